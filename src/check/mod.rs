@@ -1,0 +1,3 @@
+//! From a program and a suite to a report.
+
+pub mod result;

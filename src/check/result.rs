@@ -1,0 +1,201 @@
+//! The plain value that a check returns. Its JSON form is a contract: add keys, never rename.
+
+use serde::{Deserialize, Serialize};
+
+pub use crate::assignment::model::Drawing;
+
+pub const FORMAT: u32 = 1;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub format: u32,
+    pub version: String,
+    pub assignment: String,
+    pub seed: u64,
+    pub suite_hash: String,
+    pub verdict: Verdict,
+    /// 100 exactly with `pass`; none with `no-submission` and `checker-error`.
+    pub score: Option<f64>,
+    pub message: Option<String>,
+    pub build_log: Option<String>,
+    pub cases: CaseCounts,
+    pub rules: Vec<RuleResult>,
+    pub findings: Vec<Finding>,
+    /// How the program was run; none if it never was.
+    #[serde(default)]
+    pub program: Option<ProgramInfo>,
+    #[serde(default)]
+    pub sandbox: Option<SandboxInfo>,
+    /// Remarks on the whole check, a sentence each.
+    #[serde(default)]
+    pub notes: Vec<String>,
+    /// The command that repeats this check.
+    #[serde(default)]
+    pub replay: Option<String>,
+    /// Who handed it in; only from `grade`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub student: Option<Student>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Pass,
+    Fail,
+    BuildError,
+    NoSubmission,
+    /// The default, so that a report nobody finished is never a mark.
+    #[default]
+    CheckerError,
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::BuildError => "build-error",
+            Self::NoSubmission => "no-submission",
+            Self::CheckerError => "checker-error",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CaseCounts {
+    pub total: usize,
+    pub run: usize,
+    pub passed: usize,
+    pub skipped: usize,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct RuleResult {
+    pub rule: String,
+    pub status: RuleStatus,
+    pub weight: f64,
+    /// The rule in one sentence.
+    #[serde(default)]
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum RuleStatus {
+    Passed,
+    Failed,
+    /// Hidden by the program's other faults. It earns nothing.
+    Untested,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    #[default]
+    WrongOutput,
+    Timeout,
+    Crash,
+    MemoryLimit,
+    OutputLimit,
+    Inconsistent,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::WrongOutput => "wrong-output",
+            Self::Timeout => "timeout",
+            Self::Crash => "crash",
+            Self::MemoryLimit => "memory-limit",
+            Self::OutputLimit => "output-limit",
+            Self::Inconsistent => "inconsistent",
+        }
+    }
+}
+
+/// One fault, with the simplest input found for it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub kind: Kind,
+    pub rule: Option<String>,
+    /// The diagnosis if there is one; otherwise what happened, and the rule's sentence.
+    pub message: String,
+    pub input: String,
+    pub expected: String,
+    /// Bytes that are not UTF-8 are written as `\xNN`.
+    pub actual: String,
+    /// Whether `actual` was cut.
+    pub truncated: bool,
+    /// The name of the catalogued mistake that the program's outputs match.
+    #[serde(default)]
+    pub mistake: Option<String>,
+    /// For a fault of size, as in "fails from 101 levels on".
+    #[serde(default)]
+    pub size: Option<String>,
+    /// The end of the program's standard error.
+    #[serde(default)]
+    pub stderr: String,
+    /// For `inconsistent`: what another run on the same input wrote.
+    #[serde(default)]
+    pub other_actual: Option<String>,
+    /// Further rules that the same fault seems to break.
+    #[serde(default)]
+    pub also: Vec<AlsoBroken>,
+    /// Hints, and why shrinking stopped early: a sentence each.
+    #[serde(default)]
+    pub notes: Vec<String>,
+    /// The name of the `--corpus` case, if `input` is that case unshrunk.
+    #[serde(default)]
+    pub corpus_case: Option<String>,
+    /// The right tree at the end of `input`.
+    #[serde(default)]
+    pub drawing: Option<Drawing>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct AlsoBroken {
+    pub rule: String,
+    /// Empty if it is long, or an unshrunk `--corpus` case.
+    pub input: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct ProgramInfo {
+    /// As in "Java, class Main".
+    pub description: String,
+    /// `stdio`, `files` or `input-file`.
+    pub io: String,
+    /// `detected`, `given` or `no-evidence`.
+    pub io_source: String,
+    /// Whether small cases were screened in a warm interpreter.
+    pub warm: bool,
+    /// `lines`, `exact` or `tokens`.
+    pub compare: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct SandboxInfo {
+    /// The layers in force, such as `landlock`, `seccomp` and `namespaces`.
+    pub enforced: Vec<String>,
+    /// What no layer protects, a phrase each.
+    pub unprotected: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Student {
+    /// Unique in the class and safe as a file name: the STUDENT of `results/STUDENT.json`.
+    pub key: String,
+    pub name: String,
+    /// The course site's identifiers for matching a gradebook, such as a user id or an e-mail address.
+    pub ids: Vec<String>,
+    /// The other members of a group submission.
+    pub partners: Vec<Student>,
+    pub late: bool,
+    /// What intake did, such as which attempt it took: a sentence each.
+    pub notes: Vec<String>,
+    /// A hash of the graded files, to notice a resubmission.
+    pub submission_hash: String,
+    /// A hash of all that bears on the marks, to notice changed settings.
+    pub settings_hash: String,
+}

@@ -1,0 +1,1 @@
+//! Grading a class: intake, the results folder and gradebooks.
