@@ -24,7 +24,9 @@ macro_rules! registry {
     };
 }
 
-registry! {}
+registry! {
+    tritree,
+}
 
 pub fn builtin_names() -> impl Iterator<Item = &'static str> {
     REGISTRY.iter().map(|(name, _)| *name)

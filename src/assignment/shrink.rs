@@ -16,19 +16,21 @@ pub struct Shrinker<'a> {
     test: &'a mut dyn FnMut(&str) -> Trial,
     rejected: HashSet<String>,
     exhausted: bool,
+    /// Lets an assignment prefer, among inputs of as many lines, those that need fewer rules.
+    pub oddity: fn(&str) -> usize,
 }
 
-/// Fewer lines, then fewer bytes, then plainer characters.
-pub fn is_simpler(candidate: &str, than: &str) -> bool {
-    let size = |text: &str| (text.lines().count(), text.len());
+/// Fewer lines, then less oddity, then fewer bytes, then plainer characters.
+fn is_simpler(candidate: &str, than: &str, oddity: fn(&str) -> usize) -> bool {
     let plainness = |byte: u8| match byte {
         b'a'..=b'z' => (0, byte),
         b'0'..=b'9' => (1, byte),
         b'A'..=b'Z' => (2, byte),
         _ => (3, byte),
     };
-    size(candidate)
-        .cmp(&size(than))
+    (candidate.lines().count().cmp(&than.lines().count()))
+        .then_with(|| oddity(candidate).cmp(&oddity(than)))
+        .then(candidate.len().cmp(&than.len()))
         .then_with(|| candidate.bytes().map(plainness).cmp(than.bytes().map(plainness)))
         .is_lt()
 }
@@ -40,7 +42,7 @@ pub fn join_lines<S: AsRef<str>>(lines: &[S]) -> String {
 
 impl<'a> Shrinker<'a> {
     pub fn new(failing: String, test: &'a mut dyn FnMut(&str) -> Trial) -> Self {
-        Self { best: failing, test, rejected: HashSet::new(), exhausted: false }
+        Self { best: failing, test, rejected: HashSet::new(), exhausted: false, oddity: |_| 0 }
     }
 
     /// Repeats `pass` until it no longer helps or the budget ends.
@@ -70,7 +72,7 @@ impl<'a> Shrinker<'a> {
     /// Makes `candidate` the best input if it is strictly simpler and still fails.
     pub fn attempt(&mut self, candidate: String) -> bool {
         let hopeless = self.exhausted || candidate.is_empty() || self.rejected.contains(&candidate);
-        if hopeless || !is_simpler(&candidate, &self.best) {
+        if hopeless || !is_simpler(&candidate, &self.best, self.oddity) {
             return false;
         }
         let trial = (self.test)(&candidate);

@@ -1,0 +1,84 @@
+//! Cases that steer into each rule's situation and then make its effect visible.
+
+mod basics;
+mod large;
+mod near_misses;
+mod payloads;
+mod script;
+mod ties;
+mod walks;
+
+use crate::assignment::Draft;
+use crate::assignment::dice::Dice;
+use crate::assignment::readings::Readings;
+use script::Script;
+
+/// A kind of case. `write` gets a number below `size`; a default run meets each number once, so
+/// whatever a family derives from it is covered outright, on every seed.
+struct Family {
+    aim: &'static str,
+    size: usize,
+    write: fn(&mut Script, usize),
+}
+
+const fn family(aim: &'static str, size: usize, write: fn(&mut Script, usize)) -> Family {
+    Family { aim, size, write }
+}
+
+const LARGE: &str = "size";
+
+const FAMILIES: &[Family] = &[
+    family("print.order", 42, basics::shapes),
+    family("add.occupied", 42, basics::taken_places),
+    family("del.child", 48, basics::deletions),
+    family("no-match", 28, basics::no_match),
+    family("exchange.all", 60, basics::exchanges),
+    family("dollar.overwrite", 72, basics::dollars),
+    family("reused-names", 90, basics::reused_names),
+    family("smallest", ties::SMALLEST, ties::smallest),
+    family("add.rightmost", 168, ties::add_tie),
+    family("del.leftmost", 168, ties::del_tie),
+    family("deepest", 120, ties::depths),
+    family("far-tie", 48, ties::far_down),
+    family("comma", payloads::PATTERN_CASES, payloads::patterns),
+    family("syntax.payload", payloads::CHARACTER_CASES, payloads::characters),
+    family("syntax.payload", payloads::WORD_CASES, payloads::words),
+    family("exact-match", payloads::PAIR_CASES, payloads::near_equal),
+    family("readings", 12, payloads::unsettled),
+    family("syntax", near_misses::CASES, near_misses::listed),
+    family("syntax", 40, near_misses::mutated),
+    family("mixed", 140, walks::short),
+    family("mixed", 130, walks::long),
+    family(LARGE, large::CASES, large::write),
+];
+
+/// The number of cases that meets every number of every family.
+pub fn round() -> usize {
+    FAMILIES.iter().map(|family| family.size).sum()
+}
+
+pub fn generate(seed: u64, count: usize, readings: &Readings) -> Vec<Draft> {
+    let plan = plan(seed);
+    let draft = |(stream, &(family, number)): (u64, &(&Family, usize))| {
+        let mut script = Script::new(Dice::new(seed, stream), readings);
+        (family.write)(&mut script, number);
+        Draft { aim: script.aim.unwrap_or(family.aim).into(), input: script.finish().into_bytes() }
+    };
+    (1..).zip(plan.iter().cycle().take(count)).map(draft).collect()
+}
+
+/// Interleaves the families, so that a shorter run has its share of each.
+fn plan(seed: u64) -> Vec<(&'static Family, usize)> {
+    let mut dice = Dice::new(seed, 0);
+    let mut plan = Vec::new();
+    for family in FAMILIES {
+        let mut numbers: Vec<usize> = (0..family.size).collect();
+        dice.shuffle(&mut numbers);
+        // No large case stands in for another, so they all come early.
+        let span = if family.aim == LARGE { 80_000 } else { 1_000_000 };
+        let placed = numbers.into_iter().enumerate();
+        plan.extend(placed.map(|(turn, number)| (turn * span / family.size, family, number)));
+    }
+    plan.sort_by_key(|&(place, ..)| place);
+    plan.into_iter().map(|(_, family, number)| (family, number)).collect()
+}

@@ -1,0 +1,116 @@
+//! Lines that are nearly a command. The first one ends a run, so each needs a case of its own.
+
+use super::super::syntax;
+use super::script::Script;
+
+// `N` is the command's name, `n` the same in lower case, `U` in upper case, and `@` a payload.
+#[rustfmt::skip]
+const ANY_COMMAND: &[&str] = &[
+    "n(#)", "U(#)", "Nx(#)", "xN(#)", "N", "N(#", "N#)", "N[#)", "N(#]", "N(#)z", "N(#);", "N (#)", " N(#)", "N(#) ",
+    "N(#) z", "N(#z", "N( #)", "N(# )",
+];
+#[rustfmt::skip]
+const TWO_ARGUMENTS: &[&str] = &[
+    "N()", "N(@)", "N(@,)", "N(,@)", "N(,)", "N(@,,)", "N(@,,,)", "N(,,)", "N(,@,y)", "N(,@,,y)", "N(,$y)", "N(@;y)",
+    "N(@, y)", "N(@ ,y)", "N(@,y z)", "N(@ z,y)", "N(@, )", "N(@,$ y)", "N(@,y, z)", "N(@),y",
+];
+const ONE_ARGUMENT: &[&str] = &["N()", "N( )", "N(@ z)", "N(@, z)", "N(", "N)@("];
+#[rustfmt::skip]
+const WHOLE_LINES: &[&str] = &[
+    "", "", "", " ", "  ", "x", "()", "(", ")", ",", "$", "Add", "Del", "(@,y)", "Add(@,y)", "Del(@)", "AddX(@,y)", "DelX(@)",
+    "Addl(@,y)", "Delm(@)", "addR(@,y)", "delL(@)", "AddLM(@,y)", "DelMR(@)", "Add L(@,y)", "Add|(@,y)", "Del,(@)", "ExchangeL(@,y)",
+    "Exchang(@,y)", "Ex(@,y)", "Delete(@)", "Prin()", "PrintL()", "Print(@)", "Print(,)", "Print(@,y)", "Print($)", "Print())", "Print(()",
+    "Print(())", "Print()()", "Print()Print()", "Print() Print()", "AddL(@,y) Print()", "Print)(", "# note", "// note", "exit", "AddL()@,y",
+];
+
+const NAMES: [&str; 8] = ["AddL", "AddM", "AddR", "Exchange", "DelL", "DelM", "DelR", "Print"];
+
+const FORMS: usize =
+    8 * ANY_COMMAND.len() + 4 * TWO_ARGUMENTS.len() + 3 * ONE_ARGUMENT.len() + WHOLE_LINES.len();
+/// Each form with a payload that is in the tree, and with one that is not.
+pub const CASES: usize = 2 * FORMS;
+
+fn form(index: usize) -> String {
+    let filled = |names: &'static [&'static str], forms: &'static [&'static str]| {
+        names.iter().flat_map(move |name| forms.iter().map(move |form| (*name, *form)))
+    };
+    let mut all = filled(&NAMES, ANY_COMMAND)
+        .chain(filled(&NAMES[..4], TWO_ARGUMENTS))
+        .chain(filled(&NAMES[4..7], ONE_ARGUMENT));
+    match all.nth(index) {
+        Some((name, form)) => fill(name, form),
+        None => WHOLE_LINES[FORMS - 1 - index].into(),
+    }
+}
+
+fn fill(name: &str, form: &str) -> String {
+    let inside = match name {
+        "Print" => "",
+        _ if name.starts_with("Del") => "@",
+        _ => "@,y",
+    };
+    let piece = |c| match c {
+        'N' => name.into(),
+        'n' => name.to_lowercase(),
+        'U' => name.to_uppercase(),
+        '#' => inside.into(),
+        _ => String::from(c),
+    };
+    form.chars().map(piece).collect()
+}
+
+pub fn listed(script: &mut Script, number: usize) {
+    let form = form(number / 2);
+    if number % 2 == 0 {
+        return amid_commands(script, &form);
+    }
+    // Here the line is the last, and often the first as well.
+    script.print_one_in(3);
+    write(script, &form.replace('@', "q"));
+}
+
+/// A valid command with one character dropped, doubled, replaced or put in.
+pub fn mutated(script: &mut Script, number: usize) {
+    loop {
+        let mut line = fill(NAMES[number % 8], "N(#)");
+        let (at, c) =
+            (script.dice.below(line.len()), char::from(script.dice.within(0x20..=0x7e) as u8));
+        match script.dice.below(4) {
+            0 => _ = line.remove(at),
+            1 => line.insert(at, char::from(line.as_bytes()[at])),
+            2 => line.replace_range(at..=at, c.encode_utf8(&mut [0; 4])),
+            _ => line.insert(at + 1, c),
+        }
+        if !script.is_valid(&line) {
+            return amid_commands(script, &line);
+        }
+    }
+}
+
+/// With output before the line, and commands after it that would show if they were carried out.
+fn amid_commands(script: &mut Script, form: &str) {
+    script.grow(0, 3);
+    if script.dice.one_in(4) {
+        script.add(0, "root", "z");
+        script.add(0, "root", "z");
+    } else {
+        script.print();
+    }
+    let node = script.any_node();
+    let line = form.replace('@', &script.name(node));
+    write(script, &line);
+    for _ in 0..script.dice.below(3) {
+        let after = script.dice.pick(&["AddL(root,w)", "AddL(root,w)", "Print()", "w"]);
+        script.line(after);
+    }
+    script.print();
+}
+
+fn write(script: &mut Script, line: &str) {
+    script.aim = Some(match syntax::parse_bare(line.trim().as_bytes()) {
+        _ if line.is_empty() => "syntax.empty-line",
+        Err(invalid) if line == line.trim() => invalid.rule,
+        _ => "syntax.outer-blank",
+    });
+    script.line(line);
+}

@@ -1,0 +1,122 @@
+//! The ternary-tree command language.
+
+mod explain;
+mod generator;
+mod mistakes;
+mod model;
+mod reference;
+mod rules;
+mod shrink;
+pub mod syntax;
+#[cfg(test)]
+mod tests;
+mod trace;
+
+use anyhow::Result;
+
+use super::layout::{Calibration, Layout, Slot};
+use super::model::{Drawing, Mistake, Model, Rule, Step, Trace};
+use super::readings::Readings;
+use super::shrink::Shrinker;
+use super::{Answer, Assignment, Draft};
+use model::{Machine, Steps};
+
+struct Tritree {
+    readings: Readings,
+}
+
+pub fn new(settings: &[String]) -> Result<Box<dyn Assignment>> {
+    Ok(Box::new(Tritree { readings: Readings::choose(rules::READINGS, settings)? }))
+}
+
+impl Assignment for Tritree {
+    fn name(&self) -> &str {
+        "tritree"
+    }
+
+    fn readings(&self) -> &Readings {
+        &self.readings
+    }
+
+    fn solve(&self, input: &[u8]) -> Result<Answer> {
+        reference::solve(input, &self.readings)
+    }
+
+    fn generate(&self, seed: u64, count: usize) -> Result<Vec<Draft>> {
+        Ok(generator::generate(seed, count, &self.readings))
+    }
+
+    fn default_cases(&self) -> usize {
+        generator::round()
+    }
+
+    fn shrink(&self, shrinker: &mut Shrinker) {
+        shrink::pass(shrinker);
+    }
+
+    fn probes(&self) -> &'static [&'static str] {
+        &[
+            "Print()\n",
+            "AddL(root,a)\nAddL(root,b)\n",
+            "AddM(root,left)\nAddR(left,deep)\nPrint()\n",
+            "AddL(root,one)\nAddR(root,two)\nPrint()\n",
+        ]
+    }
+
+    fn model(&self) -> Option<&dyn Model> {
+        Some(self)
+    }
+}
+
+impl Model for Tritree {
+    fn rules(&self) -> &'static [Rule] {
+        rules::RULES
+    }
+
+    fn mistakes(&self) -> Vec<Mistake> {
+        mistakes::catalogue().map(|entry| entry.mistake).collect()
+    }
+
+    fn bounds(&self) -> &'static str {
+        "Graded cases stay within 250 levels, 2,500 lines, 1,000 characters in a payload, \
+         nodes times commands under 1.5 million, and 1 MiB of output."
+    }
+
+    fn slots(&self) -> &'static [Slot] {
+        model::output::SLOTS
+    }
+
+    fn calibrations(&self) -> &'static [Calibration] {
+        model::output::CALIBRATIONS
+    }
+
+    fn line_end_rule(&self) -> &'static str {
+        "print.line-end"
+    }
+
+    fn can_handle(&self, input: &str) -> bool {
+        input.len() <= 1 << 20 && input.lines().count() <= 5000
+    }
+
+    fn predict(&self, input: &str, mistakes: &[usize], layout: &Layout) -> String {
+        let mut steps = Steps::RIGHT;
+        for entry in mistakes.iter().filter_map(|&index| mistakes::catalogue().nth(index)) {
+            (entry.apply)(&mut steps);
+        }
+        Machine::new(steps, &self.readings, layout).run(input)
+    }
+
+    fn trace(&self, input: &str) -> Trace {
+        trace::trace(input, &self.readings)
+    }
+
+    fn explain(&self, input: &str) -> Result<Vec<Step>> {
+        Ok(explain::explain(input, &self.readings))
+    }
+
+    fn draw(&self, input: &str) -> Option<Drawing> {
+        let mut machine = Machine::right(&self.readings);
+        input.split_terminator('\n').for_each(|line| machine.carry_out(line));
+        explain::draw(&machine.tree)
+    }
+}
