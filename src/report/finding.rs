@@ -1,0 +1,116 @@
+//! A finding with every part bounded and made visible. Withholding happens here, once for all
+//! formats.
+
+use super::diff::{Compare, Diff, Options};
+use super::visible::{self, Line};
+use crate::check::result::{Drawing, Finding, Kind};
+
+const WITHHELD: &str = "This is one of the course's own test cases, so it is not shown.";
+
+/// How much room a format has.
+#[derive(Debug, Clone, Copy)]
+pub struct Room {
+    pub input_rows: usize,
+    pub diff_rows: usize,
+    pub stderr_rows: usize,
+    pub width: usize,
+}
+
+#[derive(Debug, Clone)]
+pub struct Shown {
+    pub rule: Option<String>,
+    pub kind: &'static str,
+    pub message: String,
+    pub size: Option<String>,
+    /// None if withheld.
+    pub evidence: Option<Evidence>,
+    pub also: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Evidence {
+    pub corpus_case: Option<String>,
+    pub input: Vec<Line>,
+    pub diff: Diff,
+    pub other_run: Option<Diff>,
+    pub stderr: Vec<String>,
+    pub drawing: Option<Drawing>,
+}
+
+impl Shown {
+    pub fn new(finding: &Finding, compare: Compare, room: Room, reveal_corpus: bool) -> Self {
+        let is_revealed = reveal_corpus || finding.corpus_case.is_none();
+        Self {
+            rule: finding.rule.as_deref().map(visible::name),
+            kind: kind_phrase(finding.kind),
+            message: visible::prose(&finding.message),
+            size: finding.size.as_deref().map(visible::prose),
+            evidence: is_revealed.then(|| Evidence::new(finding, compare, room)),
+            also: finding.also.iter().map(|also| visible::name(&also.rule)).collect(),
+            // Hints may quote the case.
+            notes: match is_revealed {
+                true => finding.notes.iter().map(|note| visible::prose(note)).collect(),
+                false => vec![WITHHELD.into()],
+            },
+        }
+    }
+}
+
+impl Evidence {
+    fn new(finding: &Finding, compare: Compare, room: Room) -> Self {
+        let diff = |actual: &str, actual_is_cut| {
+            let options =
+                Options { compare, actual_is_cut, rows: room.diff_rows, width: room.width };
+            Diff::new(finding.expected.as_bytes(), &written_bytes(actual, finding), options)
+        };
+        Self {
+            corpus_case: finding.corpus_case.as_deref().map(visible::name),
+            input: visible::listing(&finding.input, room.input_rows, room.width),
+            diff: diff(&finding.actual, finding.truncated),
+            other_run: finding.other_actual.as_deref().map(|other| {
+                // The other run has no flag of its own, but is cut at about the same length.
+                diff(other, finding.truncated && 2 * other.len() >= finding.actual.len())
+            }),
+            stderr: visible::log_end(&finding.stderr, room.stderr_rows),
+            drawing: finding.drawing.clone().filter(|drawing| !drawing.nodes.is_empty()),
+        }
+    }
+}
+
+pub fn kind_phrase(kind: Kind) -> &'static str {
+    match kind {
+        Kind::WrongOutput => "wrong output",
+        Kind::Timeout => "timeout",
+        Kind::Crash => "crash",
+        Kind::MemoryLimit => "memory limit",
+        Kind::OutputLimit => "output limit",
+        Kind::Inconsistent => "inconsistent",
+    }
+}
+
+/// Undoes the report's `\xNN` for invalid bytes, unless the case itself holds that very text.
+fn written_bytes(actual: &str, finding: &Finding) -> Vec<u8> {
+    let mut is_literal = [None; 256];
+    let mut bytes = Vec::with_capacity(actual.len());
+    let mut rest = actual;
+    while let Some((before, after)) = rest.split_once("\\x") {
+        bytes.extend(before.bytes());
+        let byte = after.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok());
+        let byte = byte.filter(|&byte| {
+            let escape = format!("\\x{byte:02x}");
+            !byte.is_ascii()
+                && after.starts_with(&escape[2..])
+                && !*is_literal[usize::from(byte)].get_or_insert_with(|| {
+                    finding.input.contains(&escape) || finding.expected.contains(&escape)
+                })
+        });
+        match byte {
+            Some(byte) => bytes.push(byte),
+            None => bytes.extend(b"\\x"),
+        }
+        rest = if byte.is_some() { &after[2..] } else { after };
+    }
+    bytes.extend(rest.bytes());
+    bytes
+}

@@ -1,0 +1,67 @@
+//! A report as a list of named tests, which is how JUnit and Gradescope see it.
+
+use std::collections::HashSet;
+
+use super::finding::kind_phrase;
+use super::{summary, text, visible};
+use crate::check::result::{Report, RuleStatus};
+
+/// The name that each format gives to its own test of the whole check.
+pub const VERDICT: &str = "verdict";
+
+pub struct Outcome {
+    /// Unique, since GitLab drops tests that share a name.
+    pub name: String,
+    pub status: RuleStatus,
+    pub message: String,
+    pub details: String,
+}
+
+/// A test per rule, and one for each finding that belongs to no rule in the table.
+pub fn outcomes(report: &Report, reveal_corpus: bool) -> Vec<Outcome> {
+    let details = |index| text::plain_finding(report, index, reveal_corpus);
+    let mut unplaced: Vec<usize> = (0..report.findings.len()).collect();
+    let mut outcomes = Vec::new();
+    for rule in &report.rules {
+        let is_own = |index: &mut usize| report.findings[*index].rule.as_ref() == Some(&rule.rule);
+        let own: Vec<_> = match rule.status {
+            RuleStatus::Failed => unplaced.extract_if(.., is_own).collect(),
+            _ => Vec::new(),
+        };
+        let sentence = visible::prose(&rule.text);
+        let explanation = match (rule.status, summary::finding_for(report, &rule.rule)) {
+            (RuleStatus::Failed, _) if !own.is_empty() => {
+                own.iter().map(|&index| details(index)).collect::<Vec<_>>().join("\n")
+            }
+            (RuleStatus::Failed, Some(number)) => details(number - 1),
+            (RuleStatus::Untested, _) => summary::UNTESTED.into(),
+            _ => String::new(),
+        };
+        outcomes.push(Outcome {
+            name: visible::name(&rule.rule),
+            status: rule.status,
+            details: format!("{sentence}\n\n{explanation}").trim().into(),
+            message: match (own.first(), rule.status) {
+                (Some(&index), _) => visible::prose(&report.findings[index].message),
+                (None, RuleStatus::Untested) => summary::UNTESTED.into(),
+                (None, _) => sentence,
+            },
+        });
+    }
+    outcomes.extend(unplaced.into_iter().map(|index| Outcome {
+        name: format!("finding {}: {}", index + 1, kind_phrase(report.findings[index].kind)),
+        status: RuleStatus::Failed,
+        message: visible::prose(&report.findings[index].message),
+        details: details(index),
+    }));
+    let mut taken = HashSet::from([VERDICT.to_owned()]);
+    for outcome in &mut outcomes {
+        let wanted = outcome.name.clone();
+        let mut copy = 1;
+        while !taken.insert(outcome.name.clone()) {
+            copy += 1;
+            outcome.name = format!("{wanted} ({copy})");
+        }
+    }
+    outcomes
+}

@@ -1,0 +1,426 @@
+//! The report for a terminal of 80 columns. It holds colours: print it through `anstream`.
+
+use anstyle::{AnsiColor, Style};
+
+use super::diff::{Compare, Diff, Row};
+use super::finding::{Evidence, Room, Shown};
+use super::summary;
+use super::visible::{self, Line, columns};
+use crate::assignment::model::Step;
+use crate::check::result::{Drawing, Report, RuleStatus, Verdict};
+
+const WIDTH: usize = 80;
+const INDENT: &str = "   ";
+/// A shrunk input has up to 15 lines, each of which matters.
+const ROOM: Room = Room { input_rows: 15, diff_rows: 9, stderr_rows: 5, width: 58 };
+const BUILD_LOG_ROWS: usize = 20;
+
+const PLAIN: Style = Style::new();
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const GREEN: Style = AnsiColor::Green.on_default();
+const RED: Style = AnsiColor::Red.on_default();
+const YELLOW: Style = AnsiColor::Yellow.on_default();
+const CYAN: Style = AnsiColor::Cyan.on_default();
+
+pub fn render(report: &Report) -> String {
+    let mut page = Page::default();
+    page.heading(report);
+    for (index, finding) in report.findings.iter().enumerate() {
+        page.space();
+        page.finding(index + 1, &Shown::new(finding, Compare::of(report), ROOM, true));
+    }
+    page.trouble(report);
+    if report.verdict == Verdict::Fail && !report.rules.is_empty() {
+        page.space();
+        page.rule_table(report);
+    }
+    page.space();
+    for note in &report.notes {
+        page.labelled("Note", note);
+    }
+    page.verdict(report);
+    if let Some(replay) = &report.replay {
+        page.line(paint(DIM, "Replay   ") + &visible::clipped(replay, usize::MAX));
+    }
+    page.text
+}
+
+/// The finding at `index` without colours, for formats that embed text.
+pub(super) fn plain_finding(report: &Report, index: usize, reveal_corpus: bool) -> String {
+    let shown = Shown::new(&report.findings[index], Compare::of(report), ROOM, reveal_corpus);
+    let mut page = Page::default();
+    page.finding(index + 1, &shown);
+    page.without_colours()
+}
+
+/// All but the findings, the rules and the replay command, without colours.
+pub(super) fn plain_summary(report: &Report) -> String {
+    let mut page = Page::default();
+    page.heading(report);
+    page.trouble(report);
+    page.space();
+    for note in &report.notes {
+        page.labelled("Note", note);
+    }
+    page.verdict(report);
+    page.without_colours()
+}
+
+/// A tree with a line per node.
+pub fn drawing(drawing: &Drawing) -> String {
+    let nodes = &drawing.nodes;
+    let mut page = Page::default();
+    let mut stems: Vec<String> = Vec::new();
+    for (index, node) in nodes.iter().enumerate() {
+        let label = Line::plain(0, node.label.as_bytes(), 40).text();
+        let Some(stem) = node.parent.and_then(|parent| stems.get(parent)) else {
+            page.line(label);
+            stems.push(String::new());
+            continue;
+        };
+        let is_last = nodes[index + 1..].iter().all(|later| later.parent != node.parent);
+        let (branch, below) = if is_last { ("└─", "  ") } else { ("├─", "│ ") };
+        let edge = visible::name(&node.edge);
+        page.line(format!(
+            "{}{} {label}",
+            paint(DIM, &format!("{stem}{branch}")),
+            paint(CYAN, &edge)
+        ));
+        stems.push(format!("{stem}{below}{}", " ".repeat(columns(&edge) + 1)));
+    }
+    page.text
+}
+
+/// The steps of `explain`.
+pub fn steps(steps: &[Step]) -> String {
+    let digits = steps.iter().map(|step| step.line.to_string().len()).max().unwrap_or(1);
+    let indent = " ".repeat(digits + 2);
+    let width = WIDTH.saturating_sub(indent.len() + 8);
+    let mut page = Page::default();
+    for step in steps {
+        page.space();
+        let source = Line::plain(step.line, step.source.as_bytes(), width);
+        let number = paint(DIM, &format!("{:>digits$}", step.line));
+        page.line(format!("{number}  {}", spans(&source, BOLD)));
+        for remark in &step.remarks {
+            page.wrapped(&indent, &visible::prose(remark), PLAIN);
+        }
+        let label = |name: &str| format!("{indent}{}", paint(DIM, &format!("{name:8}")));
+        if !step.rules.is_empty() {
+            page.hanging(&label("rules"), indent.len() + 8, &step.rules.join(", "), CYAN);
+        }
+        if !step.output.is_empty() {
+            for (index, line) in visible::listing(&step.output, 40, width).iter().enumerate() {
+                page.line(label(if index == 0 { "output" } else { "" }) + &spans(line, GREEN));
+            }
+        }
+        for (index, line) in
+            step.drawing.as_ref().map(drawing).unwrap_or_default().lines().enumerate()
+        {
+            page.line(label(if index == 0 { "tree" } else { "" }) + line);
+        }
+    }
+    page.text
+}
+
+fn paint(style: Style, text: &str) -> String {
+    if text.is_empty() { String::new() } else { format!("{style}{text}{style:#}") }
+}
+
+fn spans(line: &Line, style: Style) -> String {
+    let painted = line.spans.iter().map(|span| match (span.changed, span.sign) {
+        (true, _) => paint(style.bold().invert(), &span.text),
+        (false, true) if line.number.is_none() => paint(DIM, &span.text),
+        (false, true) => paint(CYAN, &span.text),
+        (false, false) => paint(style, &span.text),
+    });
+    painted.collect()
+}
+
+fn carets(line: &Line) -> String {
+    let under =
+        |span: &visible::Span| if span.changed { "^" } else { " " }.repeat(columns(&span.text));
+    line.spans.iter().map(under).collect::<String>().trim_end().into()
+}
+
+/// Whether the lower carets already point at every column that the upper ones would.
+fn is_covered(upper: &str, lower: &str) -> bool {
+    upper.match_indices('^').all(|(column, _)| lower.as_bytes().get(column) == Some(&b'^'))
+}
+
+fn status_style(status: RuleStatus) -> Style {
+    match status {
+        RuleStatus::Passed => GREEN,
+        RuleStatus::Failed => RED,
+        RuleStatus::Untested => YELLOW,
+    }
+}
+
+/// Breaks at blanks, and inside a word only if it is longer than a line.
+fn wrap(text: &str, width: usize) -> Vec<String> {
+    let mut lines = Vec::new();
+    let mut line = String::new();
+    for (index, word) in text.split(' ').enumerate() {
+        if !line.is_empty() && columns(&line) + 1 + columns(word) > width {
+            lines.push(std::mem::take(&mut line));
+        } else if index > 0 {
+            line.push(' ');
+        }
+        for character in word.chars() {
+            if columns(&line) >= width {
+                lines.push(std::mem::take(&mut line));
+            }
+            line.push(character);
+        }
+    }
+    lines.push(line);
+    lines
+}
+
+/// A line beside a gutter.
+struct Entry {
+    label: &'static str,
+    style: Style,
+    number: Option<usize>,
+    content: String,
+}
+
+impl Entry {
+    fn new(label: &'static str, style: Style, line: &Line) -> Self {
+        Self { label, style, number: line.number, content: spans(line, style) }
+    }
+
+    fn unnumbered(label: &'static str, content: String) -> Self {
+        Self { label, style: PLAIN, number: None, content }
+    }
+}
+
+fn diff_entries(diff: &Diff, title: &'static str) -> Vec<Entry> {
+    let mut entries = Vec::new();
+    let mark = |style: Style, carets: &str| {
+        (!carets.is_empty()).then(|| Entry::unnumbered("", paint(style.bold(), carets)))
+    };
+    // Set against the first line alone, "no output" would split the lines that it stands for.
+    let mut silence = None;
+    for (index, row) in diff.rows.iter().enumerate() {
+        let title = if index == 0 { title } else { "" };
+        match row {
+            Row::Same { actual: line, .. } | Row::Gap(line) => {
+                entries.push(Entry::new(title, PLAIN, line));
+            }
+            Row::Changed { expected, actual } if actual.number.is_none() => {
+                entries.push(Entry::new("expected", GREEN, expected));
+                silence = Some(Entry::new("actual", RED, actual));
+            }
+            Row::Changed { expected, actual } => {
+                entries.push(Entry::new("expected", GREEN, expected));
+                if !is_covered(&carets(expected), &carets(actual)) {
+                    entries.extend(mark(GREEN, &carets(expected)));
+                }
+                entries.push(Entry::new("actual", RED, actual));
+                entries.extend(mark(RED, &carets(actual)));
+            }
+            Row::Missing(line) if silence.is_some() => entries.push(Entry::new("", GREEN, line)),
+            Row::Missing(line) => {
+                entries.push(Entry::new("missing", GREEN, line));
+                entries.extend(mark(GREEN, &carets(line)));
+            }
+            Row::Extra(line) => {
+                entries.push(Entry::new("extra", RED, line));
+                entries.extend(mark(RED, &carets(line)));
+            }
+        }
+    }
+    entries.extend(silence);
+    entries
+}
+
+#[derive(Default)]
+struct Page {
+    text: String,
+}
+
+impl Page {
+    fn without_colours(&self) -> String {
+        anstream::adapter::strip_str(&self.text).to_string()
+    }
+
+    fn line(&mut self, line: impl AsRef<str>) {
+        self.text.push_str(line.as_ref().trim_end());
+        self.text.push('\n');
+    }
+
+    fn space(&mut self) {
+        if !self.text.is_empty() && !self.text.ends_with("\n\n") {
+            self.text.push('\n');
+        }
+    }
+
+    /// `lead`, which is `indent` columns wide, starts the first line.
+    fn hanging(&mut self, lead: &str, indent: usize, text: &str, style: Style) {
+        let blanks = " ".repeat(indent);
+        for (index, line) in wrap(text, WIDTH.saturating_sub(indent).max(20)).iter().enumerate() {
+            self.line(format!("{}{}", if index == 0 { lead } else { &blanks }, paint(style, line)));
+        }
+    }
+
+    fn wrapped(&mut self, indent: &str, text: &str, style: Style) {
+        self.hanging(indent, indent.len(), text, style);
+    }
+
+    fn labelled(&mut self, label: &str, text: &str) {
+        self.hanging(&paint(DIM, &format!("{label:9}")), 9, &visible::prose(text), PLAIN);
+    }
+
+    fn heading(&mut self, report: &Report) {
+        let Some(program) = &report.program else { return };
+        self.labelled(
+            "Checked",
+            &format!("{}, against {}", program.description, report.assignment),
+        );
+        self.labelled("I/O", &summary::io_convention(program));
+        if matches!(Compare::of(report), Compare::Exact | Compare::Tokens) {
+            self.labelled("Compare", &program.compare);
+        }
+    }
+
+    fn finding(&mut self, number: usize, finding: &Shown) {
+        let title = match &finding.rule {
+            Some(rule) => {
+                format!("{} {}", paint(BOLD, rule), paint(DIM, &format!("({})", finding.kind)))
+            }
+            None => paint(BOLD, finding.kind),
+        };
+        self.line(format!("{} {title}", paint(RED.bold(), &format!("{number}."))));
+        self.wrapped(INDENT, &finding.message, PLAIN);
+        let mut afterwards = Vec::new();
+        if let Some(size) = &finding.size {
+            self.wrapped(INDENT, &format!("Size: {size}"), YELLOW);
+        }
+        if let Some(evidence) = &finding.evidence {
+            self.space();
+            self.evidence(evidence);
+            afterwards.extend(evidence.diff.remarks.iter().cloned());
+            let others = evidence.other_run.iter().filter(|diff| diff.differs());
+            let others = others.flat_map(|diff| &diff.remarks);
+            afterwards.extend(others.filter(|new| !evidence.diff.remarks.contains(new)).cloned());
+            afterwards
+                .extend(evidence.corpus_case.iter().map(|name| format!("Corpus case: {name}")));
+        }
+        if !finding.also.is_empty() {
+            afterwards.push(format!("Also breaks {}.", finding.also.join(", ")));
+        }
+        afterwards.extend(finding.notes.iter().cloned());
+        if !afterwards.is_empty() {
+            self.space();
+        }
+        for sentence in afterwards {
+            self.wrapped(INDENT, &sentence, PLAIN);
+        }
+    }
+
+    fn evidence(&mut self, evidence: &Evidence) {
+        let first = |index: usize, label| if index == 0 { label } else { "" };
+        let input = evidence.input.iter().enumerate();
+        let mut blocks = vec![
+            input.map(|(index, line)| Entry::new(first(index, "input"), PLAIN, line)).collect(),
+            diff_entries(&evidence.diff, "output"),
+        ];
+        if let Some(diff) = &evidence.other_run {
+            let outcome = if diff.differs() { "wrote this instead:" } else { "was right" };
+            let title = paint(YELLOW, &format!("another run on the same input {outcome}"));
+            blocks.push(vec![Entry::unnumbered("rerun", title)]);
+            blocks.extend(diff.differs().then(|| diff_entries(diff, "output")));
+        }
+        let stderr = evidence.stderr.iter().flat_map(|line| wrap(line, ROOM.width)).enumerate();
+        blocks.push(
+            stderr.map(|(index, line)| Entry::unnumbered(first(index, "stderr"), line)).collect(),
+        );
+        blocks.retain(|block: &Vec<Entry>| !block.is_empty());
+
+        let numbers = blocks.iter().flatten().filter_map(|entry| entry.number);
+        let digits = numbers.max().unwrap_or(0).to_string().len();
+        for (index, block) in blocks.iter().enumerate() {
+            if index > 0 {
+                self.line(format!("{INDENT}{:1$}{2}", "", digits + 10, paint(DIM, "├─")));
+            }
+            for entry in block {
+                let style = if entry.style == PLAIN { DIM } else { entry.style };
+                let label = paint(style, &format!("{:8}", entry.label));
+                let number = entry.number.map(|number| number.to_string()).unwrap_or_default();
+                let gutter = paint(DIM, &format!("{number:>digits$} │"));
+                self.line(format!("{INDENT}{label} {gutter} {}", entry.content));
+            }
+        }
+    }
+
+    /// Why there are no results, and any message on the whole check.
+    fn trouble(&mut self, report: &Report) {
+        self.space();
+        if !matches!(report.verdict, Verdict::Pass | Verdict::Fail) {
+            self.wrapped("", &summary::headline(report), BOLD);
+        }
+        for line in report.message.iter().flat_map(|message| message.lines()).take(BUILD_LOG_ROWS) {
+            self.wrapped("", &visible::prose(line), PLAIN);
+        }
+        if let (Verdict::BuildError, Some(log)) = (report.verdict, &report.build_log) {
+            self.space();
+            // Not wrapped, so that the compiler's own carets stay in place.
+            for line in visible::log_start(log, BUILD_LOG_ROWS) {
+                self.line(format!("{INDENT}{} {line}", paint(DIM, "│")));
+            }
+        }
+    }
+
+    fn rule_table(&mut self, report: &Report) {
+        self.line(format!("{}    {}", paint(BOLD, "Rules"), summary::rule_tally(report)));
+        let groups = summary::by_group(&report.rules, |rule| &rule.rule);
+        let name_of = |group| visible::clipped(group, 16);
+        let name_width = groups.iter().map(|group| columns(&name_of(group.0))).max().unwrap_or(0);
+        let signs_width = groups.iter().map(|group| group.1.len()).max().unwrap_or(0);
+        let indent = INDENT.len() + name_width + signs_width + 4;
+        for (group, rules) in &groups {
+            let sign = |status| paint(status_style(status), summary::status_sign(status));
+            let signs: String = rules.iter().map(|rule| sign(rule.status)).collect();
+            let padding = " ".repeat(signs_width - rules.len());
+            let mut lead = format!("{INDENT}{:name_width$}  {signs}{padding}  ", name_of(group));
+            let mut is_listed = false;
+            for (status, label) in
+                [(RuleStatus::Failed, "fails"), (RuleStatus::Untested, "untested")]
+            {
+                let names: Vec<_> = (rules.iter().filter(|rule| rule.status == status))
+                    .map(|rule| visible::name(summary::name_in_group(&rule.rule)))
+                    .collect();
+                if !names.is_empty() {
+                    let text = format!("{label}: {}", names.join(", "));
+                    self.hanging(&lead, indent, &text, status_style(status));
+                    lead = " ".repeat(indent);
+                    is_listed = true;
+                }
+            }
+            if !is_listed {
+                self.line(lead);
+            }
+        }
+        if report.rules.iter().any(|rule| rule.status == RuleStatus::Untested) {
+            self.wrapped(INDENT, summary::UNTESTED, DIM);
+        }
+    }
+
+    fn verdict(&mut self, report: &Report) {
+        let style = match report.verdict {
+            Verdict::Pass => GREEN,
+            Verdict::Fail | Verdict::BuildError => RED,
+            Verdict::NoSubmission | Verdict::CheckerError => YELLOW,
+        };
+        let mut facts = vec![match summary::score(report) {
+            Some(score) => format!("score {}/100", summary::score_text(score)),
+            None => "no score".into(),
+        }];
+        facts.extend(summary::cases(report));
+        facts.push(format!("seed {}", report.seed));
+        let verdict = format!("{:7}  ", summary::verdict_phrase(report.verdict).to_uppercase());
+        self.hanging(&paint(style.bold(), &verdict), verdict.len(), &facts.join(" · "), PLAIN);
+    }
+}
