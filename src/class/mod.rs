@@ -1,1 +1,7 @@
 //! Grading a class: intake, the results folder and gradebooks.
+
+pub mod gradebook;
+pub mod grades;
+pub mod intake;
+mod names;
+pub mod store;
