@@ -26,6 +26,8 @@ macro_rules! registry {
 
 registry! {
     tritree,
+    plates,
+    nary,
 }
 
 pub fn builtin_names() -> impl Iterator<Item = &'static str> {
