@@ -66,7 +66,7 @@ const NOTORIOUS: &[i64] = &[
 const FIXED: &[(&str, &str)] = &[
     (rules::LINES, "1 #\n"),
     (rules::NULL, "null\n"),
-    (rules::LAST_MARKER, "1234\n"),
+    (rules::LAST_MARKER, "1234567890\n"),
     (rules::SIGN, "-1 #\n"),
     (rules::SIGN, "0 #\n"),
 ];
@@ -85,7 +85,7 @@ pub fn case(seed: u64, index: usize, wide: bool) -> Draft {
             Some(parents) => return draft("small", syntax::print(&numbered(parents.clone()))),
             None => ("mixed", mix),
         },
-        _ if round % 3 == 0 && (1..=LARGE.len()).contains(&(round / 3)) => {
+        _ if round.is_multiple_of(3) && (1..=LARGE.len()).contains(&(round / 3)) => {
             let (aim, recipe) = LARGE[round / 3 - 1];
             return draft(aim, syntax::print(&recipe(dice)));
         }

@@ -48,9 +48,12 @@ pub fn trace(tree: &Tree) -> Trace {
     note_values(tree, &mut trace);
     trace.show();
     let widest = tree.levels().map(|level| level.len()).max();
+    let depth = tree.levels().count();
+    // Shrinking leaves a chain only if the same nodes side by side pass.
+    let many_nodes = if depth == tree.len() { usize::MAX } else { 16 };
     let sizes = [
-        (NODES, "nodes", Some(tree.len()), 16),
-        (LEVELS, "levels", Some(tree.levels().count()), 8),
+        (NODES, "nodes", Some(tree.len()), many_nodes),
+        (LEVELS, "levels", Some(depth), 8),
         (NODES, "nodes in a level", widest, 10),
         (NODES, "children of a node", tree.degrees.iter().copied().max(), 10),
     ];

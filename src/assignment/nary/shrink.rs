@@ -4,6 +4,8 @@
 //! own and would take the blame for the fault. So no step aims at them, and each smaller shape is
 //! first tried without them.
 
+use std::collections::HashMap;
+
 use super::rules::number;
 use super::syntax::{self, Tree};
 use crate::assignment::shrink::Shrinker;
@@ -48,18 +50,22 @@ impl Search<'_, '_> {
         helped
     }
 
-    /// Tries a shape with plain values and every marker, then with what the best input has.
+    /// Tries a tree with every marker, then without the last if the best input lacks it.
+    fn attempt_closed_first(&mut self, tree: Tree) -> bool {
+        let fewest = tree.len() - usize::from(self.tree.markers < self.tree.len());
+        (fewest..=tree.len()).rev().any(|markers| self.attempt(Tree { markers, ..tree.clone() }))
+    }
+
+    /// Tries a shape with its nodes numbered, then with equal values kept equal, then as it is.
     fn offer(&mut self, shape: Tree) -> bool {
         let numbers = Vec::from_iter((1..=shape.len()).map(|value| value.to_string()));
-        let fewest = shape.len() - usize::from(self.tree.markers < self.tree.len());
-        [numbers, shape.values].into_iter().any(|values| {
-            (fewest..=values.len()).rev().any(|markers| {
-                self.attempt(Tree {
-                    values: values.clone(),
-                    degrees: shape.degrees.clone(),
-                    markers,
-                })
-            })
+        let mut names = HashMap::new();
+        let renamed = Vec::from_iter(shape.values.iter().map(|value| {
+            let fresh = names.len() + 1;
+            names.entry(value).or_insert(fresh).to_string()
+        }));
+        [numbers, renamed, shape.values.clone()].into_iter().any(|values| {
+            self.attempt_closed_first(Tree { values, degrees: shape.degrees.clone(), markers: 0 })
         })
     }
 
@@ -137,7 +143,10 @@ impl Search<'_, '_> {
                 alone.values[node].clone_from(&new);
                 let equal = together.values.iter_mut().filter(|value| **value == old);
                 equal.for_each(|value| value.clone_from(&new));
-                if self.shrinker.is_exhausted() || self.attempt(alone) || self.attempt(together) {
+                if self.shrinker.is_exhausted()
+                    || self.attempt_closed_first(alone)
+                    || self.attempt_closed_first(together)
+                {
                     break;
                 }
             }

@@ -9,6 +9,7 @@ use crate::assignment::dice::Dice;
 use crate::assignment::{Draft, LARGE_INPUT};
 
 type Recipe = fn(&mut Dice, Target) -> Vec<Scenario>;
+type LargeRecipe = fn(&mut Dice) -> Vec<Scenario>;
 
 /// The plain operations are named after their target, so they stand apart from [`AIMS`].
 const PLAIN: [([&str; 3], Recipe); 2] = [(rules::SHIFT, plain_shift), (rules::PERM, plain_perm)];
@@ -35,7 +36,7 @@ const AIMS: &[(&str, Recipe)] = &[
     (rules::RULES_SIZE, long_lists),
 ];
 
-const LARGE: [(&str, fn(&mut Dice) -> Vec<Scenario>); 8] = [
+const LARGE: [(&str, LargeRecipe); 8] = [
     (rules::TEXT_SIZE, most_lines),
     (rules::TEXT_SIZE, longest_lines),
     (rules::RULES_SIZE, most_operations),
@@ -60,7 +61,7 @@ pub fn case(seed: u64, index: usize, wide: bool) -> Draft {
             Some(scenario) => return draft("small", &[scenario]),
             None => ("small", tiny_mix as Recipe, dice.pick(&Target::ALL)),
         },
-        _ if round % 3 == 0 && (1..=LARGE.len()).contains(&(round / 3)) => {
+        _ if round.is_multiple_of(3) && (1..=LARGE.len()).contains(&(round / 3)) => {
             let (aim, recipe) = LARGE[round / 3 - 1];
             return draft(aim, &recipe(dice));
         }

@@ -101,14 +101,29 @@ fn compose(stages: &mut [Stage], length: usize) -> Vec<u32> {
     let mut start = 0;
     for stage in stages {
         start = wrap(start + stage.distance.modulo(length));
-        stage.exchanges.retain(|&[low, high]| {
-            let exists = (high as usize) < length;
-            if exists {
-                ring.swap(wrap(start + low as usize), wrap(start + high as usize));
-            }
-            exists
-        });
+        // Really turning the ring is a fast copy, which pays off before many exchanges.
+        if stage.exchanges.len() >= length / 8 {
+            ring.rotate_left(std::mem::take(&mut start));
+            exchange(&mut stage.exchanges, &mut ring, |place| place);
+        } else {
+            exchange(&mut stage.exchanges, &mut ring, |place| wrap(start + place));
+        }
     }
     ring.rotate_left(start);
     ring
+}
+
+/// Carries out the exchanges that fit the ring, and drops the others.
+fn exchange(exchanges: &mut Vec<[u32; 2]>, ring: &mut [u32], locate: impl Fn(usize) -> usize) {
+    let mut kept = 0;
+    for at in 0..exchanges.len() {
+        let [low, high] = exchanges[at];
+        if (high as usize) < ring.len() {
+            let (low_at, high_at) = (locate(low as usize), locate(high as usize));
+            (ring[low_at], ring[high_at]) = (ring[high_at], ring[low_at]);
+            exchanges[kept] = [low, high];
+            kept += 1;
+        }
+    }
+    exchanges.truncate(kept);
 }

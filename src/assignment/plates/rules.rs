@@ -29,7 +29,7 @@ pub const RULES_SIZE: &str = "size.rules";
 pub const RULES: &[Rule] = &[
     Rule::new(FRAME, Basic, "A scenario's output opens with `Scenario #i:`, counted from 1, and closes with an empty line."),
     Rule::new(TEXT, Basic, "Every line of the text is written, with one blank between its words."),
-    Rule::new(EMPTY_LINE, Special, "An empty line counts as a line, has no words, and is written like any other."),
+    Rule::new(EMPTY_LINE, Ordinary, "An empty line counts as a line, has no words, and is written like any other."),
     Rule::new(SYMBOLS, Special, "Capitals, digits and punctuation are ordinary characters of a word, whatever they look like."),
     Rule::new(BARE, Ordinary, "A scenario may have no lines, or no rules.").beside(SHIFT[0]),
     Rule::new(SEVERAL, Special, "Each scenario has its own number, text and rules."),
@@ -178,7 +178,7 @@ fn note_shift(target: Target, distance: &Integer, lengths: &Lengths, notes: &mut
     let size = distance.magnitude();
     let facts = [
         ("zero", size == 0),
-        ("full turn", own.iter().any(|&length| size >= length.max(2) && length > 0)),
+        ("full turn", own.iter().any(|&length| size >= length.max(2))),
         ("two digits", size >= 10),
         ("huge", size > 10_000),
         ("wide", distance.is_wide()),

@@ -20,6 +20,7 @@ pub fn pass(shrinker: &mut Shrinker) {
     let Ok(scenarios) = syntax::parse(shrinker.best().as_bytes()) else { return };
     let mut search = Search { shrinker, scenarios };
     search.cut_sizes();
+    search.leave_special_cases();
     search.simplify_in_bulk();
     search.thin(search.scenarios.clone(), |scenarios, kept| *scenarios = kept.to_vec());
     if search.scenarios.len() <= FEW {
@@ -104,6 +105,31 @@ impl Search<'_, '_> {
             |scenario| scenario.lines.iter().map(|line| line.chars().count()).max().unwrap_or(0),
             |scenario, most| scenario.lines.iter_mut().for_each(|line| cut_line(line, most.max(1))),
         );
+    }
+
+    /// Goes first, because filling an empty line makes a simpler input only while something else
+    /// can be given up in return.
+    fn leave_special_cases(&mut self) {
+        self.attempt_everywhere(|scenario| scenario.lines.retain(|line| !line.is_empty()));
+        if self.scenarios.iter().any(|scenario| scenario.lines.iter().any(String::is_empty)) {
+            for (target, places) in [
+                (Target::Lines, &[0, 1][..]),
+                (Target::Characters, &[0, 1]),
+                (Target::Words, &[0, 1, 2]),
+            ] {
+                self.attempt_everywhere(|scenario| {
+                    scenario
+                        .lines
+                        .iter_mut()
+                        .filter(|line| line.is_empty())
+                        .for_each(|line| line.push('a'));
+                    keep_places(scenario, target, places);
+                });
+            }
+        }
+        self.attempt_everywhere(|scenario| {
+            pair_lists(scenario).flatten().for_each(|pair| pair.sort_by_key(Integer::clamped));
+        });
     }
 
     /// Makes all items of a long list plain at once.
