@@ -1,3 +1,127 @@
-//! From a program and a suite to a report.
+//! From a program and a suite to a report. Nothing here prints.
 
+mod blame;
+pub mod compare;
+mod convention;
+mod describe;
+mod fault;
+mod inquiry;
+mod lab;
+mod layout;
+mod minimise;
+mod observation;
 pub mod result;
+mod score;
+mod theory;
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use crate::assignment::Assignment;
+use crate::sandbox::{Limits, Workspace};
+use crate::submission::{Prepared, Program};
+use crate::suite::Suite;
+use compare::Compare;
+pub use convention::Io;
+use inquiry::{Inquiry, Stop};
+use lab::Lab;
+use result::{CaseCounts, ProgramInfo, Report, SandboxInfo, Verdict};
+pub use score::weigh;
+
+/// By rule or by group; 1 for the rest.
+pub type Weights = BTreeMap<String, f64>;
+
+/// All that a check needs but the program.
+#[derive(Clone, Copy)]
+pub struct Exam<'a> {
+    pub assignment: &'a dyn Assignment,
+    pub suite: &'a Suite,
+    pub workspace: &'a Workspace,
+    pub limits: Limits,
+    pub compare: Compare,
+    pub io: Io,
+    pub jobs: usize,
+    pub weights: &'a Weights,
+}
+
+pub enum Progress {
+    /// This many cases have a result, or have been skipped.
+    Cases(usize),
+    Shrinking,
+}
+
+pub type Observer<'a> = &'a (dyn Fn(Progress) + Sync);
+
+impl Exam<'_> {
+    /// A report in which no case was run.
+    pub fn report(&self, verdict: Verdict, message: Option<String>) -> Report {
+        let total = self.suite.cases.len() + self.suite.skipped;
+        Report {
+            format: result::FORMAT,
+            version: env!("CARGO_PKG_VERSION").into(),
+            assignment: self.assignment.name().into(),
+            seed: self.suite.seed,
+            suite_hash: self.suite.hash().into(),
+            verdict,
+            message,
+            cases: CaseCounts { total, skipped: total, ..CaseCounts::default() },
+            ..Report::default()
+        }
+    }
+
+    /// An error is never the program's fault.
+    pub fn check(&self, prepared: &Prepared, observer: Observer) -> Result<Report> {
+        let mut report = match prepared {
+            Prepared::Ready(program) => self.run(program, observer)?,
+            Prepared::BuildFailed(log) => self.build_error(log),
+            Prepared::Nothing(reason) => self.report(Verdict::NoSubmission, Some(reason.clone())),
+        };
+        weigh(&mut report, self.weights);
+        Ok(report)
+    }
+
+    fn build_error(&self, log: &str) -> Report {
+        let report = self.report(Verdict::BuildError, Some("The sources do not build.".into()));
+        let notes = observation::denial_hint(log).into_iter().collect();
+        Report { build_log: Some(log.into()), notes, ..report }
+    }
+
+    fn run(&self, program: &Program, observer: Observer) -> Result<Report> {
+        let mut lab = Lab::new(self, program);
+        let mut notes = Vec::new();
+        loop {
+            let detection = convention::detect(&mut lab)?;
+            if let Some(log) = program.failed_build.as_ref().filter(|_| detection.right == 0) {
+                return Ok(self.build_error(log));
+            }
+            let mut inquiry = Inquiry::new(&mut lab);
+            let mut report = match inquiry.pursue(observer) {
+                Ok(()) => describe::report(&inquiry),
+                Err(Stop::Failure(error)) => return Err(error),
+                Err(Stop::ShortLimitMisled) => {
+                    lab.lengthen_short_limit();
+                    continue;
+                }
+                Err(Stop::WarmMisled) => {
+                    notes.push("The warm interpreter and a fresh one disagreed, so every case got a fresh one.".into());
+                    lab.go_fresh();
+                    continue;
+                }
+            };
+            report.notes.append(&mut notes);
+            report.program = Some(ProgramInfo {
+                description: lab.launch().description.clone(),
+                io: lab.convention.name().into(),
+                io_source: detection.source.into(),
+                warm: lab.is_warm(),
+                compare: self.compare.name().into(),
+            });
+            report.sandbox = lab.protection().map(|protection| SandboxInfo {
+                enforced: protection.enforced(),
+                unprotected: protection.unprotected(),
+            });
+            return Ok(report);
+        }
+    }
+}

@@ -2,6 +2,7 @@
 
 pub mod gradebook;
 pub mod grades;
+pub mod grading;
 pub mod intake;
 mod names;
 pub mod store;

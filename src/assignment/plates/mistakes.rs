@@ -148,7 +148,7 @@ pub const CATALOGUE: &[Catalogued<Steps>] = &[
         |steps| steps.read_distance = |distance| Integer::Small((distance.clamped() as i16).into())),
     Catalogued::new("lowest-distance-ignored", DISTANCE,
         "SHIFT does nothing for -2147483648, which overflows when negated; it must take the remainder first.",
-        |steps| steps.reduce = |distance, length| if distance.clamped() == i32::MIN.into() { 0 } else { distance.modulo(length) }),
+        |steps| steps.reduce = |distance, length| if distance.clamped() == i64::from(i32::MIN) { 0 } else { distance.modulo(length) }),
     Catalogued::new("remainder-carries-over", DISTANCE,
         "SHIFT W reuses the distance as reduced for the line above; it must reduce the original distance for each line.",
         |steps| steps.visit[WORDS] = words_with_shrinking_distance),

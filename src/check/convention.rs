@@ -1,0 +1,184 @@
+//! How a program takes its input and gives its output, and which of its entry points is the program.
+
+use std::collections::HashSet;
+use std::ffi::OsString;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::lab::{Lab, Mode};
+use super::result::Kind;
+use crate::sandbox::Sink;
+use crate::suite::Case;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Io {
+    /// Find out by trying a few small cases
+    #[default]
+    Auto,
+    /// Standard input and standard output
+    Stdio,
+    /// The arguments INPUT OUTPUT
+    Files,
+    /// The argument INPUT, and standard output
+    InputFile,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Convention {
+    Stdio,
+    /// Some programs insist that the output file exists, and others that it does not.
+    Files(Sink),
+    InputFile,
+    /// A command with `{output}` but no `{input}`.
+    OutputFile(Sink),
+}
+
+const FILE_SINKS: [Sink; 2] = [Sink::NewFile, Sink::EmptyFile];
+
+fn names(words: &[OsString], placeholder: &str) -> bool {
+    words.iter().any(|word| word.to_str().is_some_and(|word| word.contains(placeholder)))
+}
+
+impl Convention {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Stdio => "stdio",
+            Self::Files(_) | Self::OutputFile(_) => "files",
+            Self::InputFile => "input-file",
+        }
+    }
+
+    pub fn reads_file(self) -> bool {
+        matches!(self, Self::Files(_) | Self::InputFile)
+    }
+
+    pub fn sink(self) -> Sink {
+        match self {
+            Self::Files(sink) | Self::OutputFile(sink) => sink,
+            Self::Stdio | Self::InputFile => Sink::Stdout,
+        }
+    }
+
+    /// The words with the files in their placeholders, or else after them.
+    pub fn arguments(self, words: &[OsString], input: OsString, output: OsString) -> Vec<OsString> {
+        if names(words, "{input}") || names(words, "{output}") {
+            let fill = |word: &str| {
+                word.replace("{input}", &input.to_string_lossy())
+                    .replace("{output}", &output.to_string_lossy())
+            };
+            return words
+                .iter()
+                .map(|word| word.to_str().map_or(word.clone(), |word| fill(word).into()))
+                .collect();
+        }
+        let files =
+            [self.reads_file().then_some(input), (self.sink() != Sink::Stdout).then_some(output)];
+        words.iter().cloned().chain(files.into_iter().flatten()).collect()
+    }
+}
+
+pub struct Detection {
+    /// `detected`, `given` or `no-evidence`.
+    pub source: &'static str,
+    /// How many probes were answered rightly.
+    pub right: usize,
+}
+
+/// Compared field by field: most right answers win, then any output.
+#[derive(Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Evidence {
+    right: usize,
+    /// A usage message is the same whatever the input.
+    different_outputs: usize,
+    wrote_file: bool,
+    /// A hang at least got as far as the input; a crash may be for want of an argument.
+    without_crash: usize,
+}
+
+/// Leaves the lab set to the best launch and convention.
+pub fn detect(lab: &mut Lab) -> Result<Detection> {
+    let (conventions, given) = candidates(lab);
+    let probes = lab.exam.suite.probes(lab.exam.assignment)?;
+    let mut limit = lab.exam.limits.cpu_seconds;
+    let mut best: Option<(Evidence, usize, Convention, f64)> = None;
+    'launches: for launch in 0..lab.program.launches.len() {
+        for &convention in &conventions {
+            (lab.chosen, lab.convention) = (launch, convention);
+            let (evidence, seconds) = probe(lab, &probes, &mut limit)?;
+            if best.is_none_or(|(other, ..)| evidence > other) {
+                best = Some((evidence, launch, convention, seconds));
+            }
+            if evidence.right == probes.len() {
+                break 'launches;
+            }
+        }
+    }
+    let (mut evidence, mut launch, mut convention, mut seconds) =
+        best.unwrap_or((Evidence::default(), 0, Convention::Stdio, 0.0));
+    if let Some(&second) =
+        conventions.get(1).filter(|_| evidence.right == 0 && limit < lab.exam.limits.cpu_seconds)
+    {
+        // It may hang for want of arguments, and be too slow a starter for the shortened limit.
+        (lab.chosen, lab.convention) = (0, second);
+        let retried = lab.run(&probes[0], Mode::Decide)?;
+        if retried.failure.is_none() {
+            (evidence.right, launch, convention, seconds) = (1, 0, second, retried.seconds);
+        }
+    }
+    (lab.chosen, lab.convention) = (launch, convention);
+    lab.allow_for(seconds);
+    let seen = evidence.right + evidence.different_outputs > 0;
+    let source = if given {
+        "given"
+    } else if seen {
+        "detected"
+    } else {
+        "no-evidence"
+    };
+    Ok(Detection { source, right: evidence.right })
+}
+
+/// The conventions to try, and whether the user has settled which it is.
+fn candidates(lab: &Lab) -> (Vec<Convention>, bool) {
+    let (words, files) =
+        (&lab.program.launches[0].argv, FILE_SINKS.map(Convention::Files).to_vec());
+    match (names(words, "{input}"), names(words, "{output}"), lab.exam.io) {
+        (true, true, _) | (false, false, Io::Files) => (files, true),
+        (true, false, _) | (false, false, Io::InputFile) => (vec![Convention::InputFile], true),
+        (false, true, _) => (FILE_SINKS.map(Convention::OutputFile).to_vec(), true),
+        (false, false, Io::Stdio) => (vec![Convention::Stdio], true),
+        (false, false, Io::Auto) => {
+            ([vec![Convention::Stdio], files, vec![Convention::InputFile]].concat(), false)
+        }
+    }
+}
+
+/// Also returns the time that a run which ends takes. After a hang, `limit` is shortened.
+fn probe(lab: &Lab, probes: &[Case], limit: &mut f64) -> Result<(Evidence, f64)> {
+    let (mut evidence, mut outputs, mut hangs, mut times) =
+        (Evidence::default(), HashSet::new(), 0, Vec::new());
+    for case in probes {
+        let seen = lab.run(case, Mode::Probe(*limit))?;
+        evidence.right += usize::from(seen.failure.is_none());
+        evidence.without_crash += usize::from(seen.failure != Some(Kind::Crash));
+        if seen.is_costly() {
+            (*limit, hangs) = (lab.exam.limits.cpu_seconds / 8.0, hangs + 1);
+        } else {
+            times.push(seen.seconds);
+        }
+        if !seen.output.is_empty() && seen.failure != Some(Kind::OutputLimit) {
+            outputs.insert(seen.output);
+        }
+        if hangs == 2 {
+            evidence.without_crash = probes.len();
+            break;
+        }
+    }
+    evidence.different_outputs = outputs.len();
+    evidence.wrote_file = !outputs.is_empty() && lab.convention.sink() != Sink::Stdout;
+    // The median, as the first run also pays for cold caches.
+    times.sort_by(f64::total_cmp);
+    Ok((evidence, times.get(times.len() / 2).copied().unwrap_or(0.0)))
+}

@@ -1,0 +1,131 @@
+//! One finding for each fault: when two minimal failures are the same fault, and when a diagnosis
+//! has to be taken back.
+
+use super::super::fault::{Cause, Fault};
+use super::Inquiry;
+use crate::assignment::model::{Tier, group_of};
+
+/// This many undiagnosed faults of one group, with one symptom, are taken for one.
+const A_PATTERN: usize = 3;
+
+fn group(fault: &Fault) -> Option<&str> {
+    fault.rule.map(group_of)
+}
+
+fn share_a_symptom(one: &Fault, other: &Fault) -> bool {
+    let shared =
+        one.symptoms.as_ref().zip(other.symptoms.as_ref()).is_none_or(|(a, b)| !a.is_disjoint(b));
+    shared && one.fails_like(&other.seen)
+}
+
+impl Inquiry<'_, '_> {
+    /// The earlier fault that `new` is another sighting of.
+    pub(super) fn same_fault(&self, new: &Fault, neighbours: &[usize]) -> Option<usize> {
+        let trace = self.trace(&new.case).filter(|_| new.cause == Cause::Unknown)?;
+        let rules = self.lab.exam.assignment.model()?.rules();
+        let is_special =
+            |name| rules.iter().any(|rule| rule.name == name && rule.tier == Tier::Special);
+        let is_same = |(index, old): (usize, &Fault)| {
+            let (Some(old_rule), Some(new_rule)) = (old.rule, new.rule) else { return false };
+            let alike = old.fails_like(&new.seen);
+            if old.cause != Cause::Unknown {
+                return alike && old_rule == new_rule;
+            }
+            // As `add.deepest` and `del.deepest`, which one shared search would both break.
+            let twins =
+                old_rule.split('.').nth(1) == new_rule.split('.').nth(1) && is_special(new_rule);
+            let close = group(old) == group(new)
+                && neighbours.contains(&index)
+                && share_a_symptom(old, new);
+            let contained = old.is_triggered_by(Some(trace))
+                || is_special(old_rule) && trace.exercises(old_rule) && old.threshold.is_none();
+            let one_size = group(old) == Some("size")
+                && group(new) == Some("size")
+                && self.are_of_a_size(old, new);
+            old_rule == new_rule
+                || old.crashes_where(&new.seen)
+                || one_size
+                || alike && (twins || close || contained)
+        };
+        self.faults.iter().enumerate().position(is_same)
+    }
+
+    /// Whether two faults of size set in at about the same value of some measure.
+    fn are_of_a_size(&self, one: &Fault, other: &Fault) -> bool {
+        let Some((ours, theirs)) = self.trace(&one.case).zip(self.trace(&other.case)) else {
+            return false;
+        };
+        let mut pairs =
+            ours.sizes.iter().zip(&theirs.sizes).filter(|(size, _)| ours.exercises(size.rule));
+        pairs.any(|(a, b)| 4 * a.amount.abs_diff(b.amount) <= a.amount.max(b.amount))
+    }
+
+    pub(super) fn merge_into(&mut self, known: usize, mut new: Fault) {
+        if self.faults[known].is_triggered_by(self.trace(&new.case)) {
+            // Just another symptom: it is no evidence against any further rule.
+            (new.rule, new.triggers) = (None, Vec::new());
+        }
+        // What else breaks its rule shows that the catalogued mistake was not the whole story.
+        self.faults[known].cause = match &self.faults[known].cause {
+            Cause::Layout(slots) => Cause::Layout(slots.clone()),
+            _ => Cause::Unknown,
+        };
+        self.faults[known].absorb(new);
+    }
+
+    /// The last look, with all results in.
+    pub(super) fn settle(&mut self) {
+        for index in 0..self.faults.len() {
+            if matches!(self.faults[index].cause, Cause::Mistake(mistake) if self.is_contradicted(mistake))
+            {
+                self.faults[index].cause = Cause::Unknown;
+            }
+            // A hang was blamed before most cases had run.
+            let fault = &self.faults[index];
+            if fault.seen.is_costly() && fault.also.is_empty() && fault.symptoms.is_some() {
+                let mut fault = self.faults.remove(index);
+                self.assign_blame(&mut fault);
+                self.faults.insert(index, fault);
+            }
+        }
+        let mut index = 0;
+        while index < self.faults.len() {
+            let first = &self.faults[index];
+            let undiagnosed = |fault: &Fault| fault.cause == Cause::Unknown && fault.rule.is_some();
+            let kin = |other: &Fault| {
+                undiagnosed(first) && undiagnosed(other) && group(first) == group(other)
+            };
+            let later = index + 1..self.faults.len();
+            let mut same: Vec<usize> = later
+                .clone()
+                .filter(|&at| kin(&self.faults[at]) && share_a_symptom(first, &self.faults[at]))
+                .collect();
+            if 1 + first.also.len()
+                + same.iter().map(|&at| 1 + self.faults[at].also.len()).sum::<usize>()
+                < A_PATTERN
+            {
+                same = later
+                    .filter(|&at| kin(&self.faults[at]) && self.faults[at].rule == first.rule)
+                    .collect();
+            }
+            for at in same.into_iter().rev() {
+                let other = self.faults.remove(at);
+                self.faults[index].absorb(other);
+            }
+            index += 1;
+        }
+    }
+
+    /// Whether the program does without the mistake somewhere that no undiagnosed fault can excuse.
+    fn is_contradicted(&self, mistake: usize) -> bool {
+        let without = self.theory.without(mistake);
+        let excused = |case| {
+            self.faults.iter().any(|fault| {
+                fault.cause == Cause::Unknown && fault.is_triggered_by(self.trace(case))
+            })
+        };
+        self.observed().into_iter().any(|(case, seen)| {
+            !self.theory.foresees(case, seen) && without.foresees(case, seen) && !excused(case)
+        })
+    }
+}

@@ -1,0 +1,171 @@
+//! `export gradescope`: an autograder zip around a static binary.
+
+use std::io::{Cursor, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use zip::write::SimpleFileOptions;
+
+use super::flags::{Marking, Sandbox, Seed};
+use super::session::{self, Session};
+use super::{publish, terminal};
+use crate::class::store::write_atomically;
+use crate::sandbox::{self, toolchains};
+use crate::suite::stored;
+use crate::text::{self, MIB};
+
+/// Leaves room for a JVM's own needs, a second JVM and the checker, within Gradescope's 768 MB.
+const MEMORY_MIB: f64 = 384.0;
+
+#[derive(Clone, clap::ValueEnum)]
+enum Target {
+    Gradescope,
+}
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  tritree-check export gradescope --out autograder.zip --points 20"
+)]
+pub struct Flags {
+    target: Target,
+    /// The zip to write
+    #[arg(long, value_name = "ZIP")]
+    out: PathBuf,
+    /// A statically linked x86-64 Linux tritree-check [default: this one]
+    #[arg(long, value_name = "PATH")]
+    binary: Option<PathBuf>,
+    /// The assignment's full marks on Gradescope
+    #[arg(long, value_name = "N", default_value_t = 100.0, value_parser = publish::points)]
+    points: f64,
+    /// Show students the --corpus cases that could not be shrunk
+    #[arg(long)]
+    reveal_corpus: bool,
+    #[command(flatten)]
+    marking: Marking,
+}
+
+pub fn run(flags: Flags) -> Result<()> {
+    let Target::Gradescope = flags.target;
+    let path = flags.binary.map_or_else(sandbox::own_executable, Ok)?;
+    let binary = text::read_file(&path, 512 * MIB)?;
+    ensure!(
+        is_static_x86_64(&binary) == Some(true),
+        "{} is not a statically linked x86-64 Linux binary; give the one from a release as --binary PATH, or build one with\n  \
+         RUSTFLAGS='-C target-feature=+crt-static' cargo build --release --target x86_64-unknown-linux-gnu",
+        path.canonicalize()?.display()
+    );
+    let session = Session::new(flags.marking)?;
+    let (assignment, seed) = (
+        session.load()?.assignment,
+        session.flags.generating.seed.unwrap_or(Seed::Random).number(),
+    );
+    // What is wrong with the settings should show now, not in every student's results.
+    session
+        .exam(&*assignment, &session::suite(&session.flags, &*assignment, seed, session.jobs())?)?;
+
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let mut add = |name: &Path, bytes: &[u8], runnable: bool| -> Result<()> {
+        zip.start_file(
+            name.to_string_lossy(),
+            SimpleFileOptions::default().unix_permissions(if runnable { 0o755 } else { 0o644 }),
+        )?;
+        Ok(zip.write_all(bytes)?)
+    };
+    let options = format!(
+        "--points {}{}",
+        flags.points,
+        if flags.reveal_corpus { " --reveal-corpus" } else { "" }
+    );
+    add("setup.sh".as_ref(), include_bytes!("gradescope/setup.sh"), true)?;
+    add(
+        "run_autograder".as_ref(),
+        include_str!("gradescope/run_autograder").replace("@OPTIONS@", &options).as_bytes(),
+        true,
+    )?;
+    add("tritree-check".as_ref(), &binary, true)?;
+    add("config.toml".as_ref(), config(&session, seed)?.as_bytes(), false)?;
+    let custom = session.custom_file().map(std::path::absolute).transpose()?;
+    for (name, folder) in [
+        ("corpus", session.flags.stored.corpus.as_deref()),
+        ("assignment", custom.as_deref().and_then(Path::parent)),
+    ] {
+        let Some(folder) = folder else { continue };
+        for file in stored::list(folder)?
+            .iter()
+            .filter(|file| folder.join(file).canonicalize().ok() != flags.out.canonicalize().ok())
+        {
+            let path = folder.join(file);
+            add(
+                &Path::new(name).join(file),
+                &text::read_file(&path, 256 * MIB)?,
+                toolchains::is_executable(&path),
+            )?;
+        }
+    }
+    if let Some(input) = &session.flags.stored.input {
+        add("input.txt".as_ref(), &stored::read_input(input)?, false)?;
+    }
+    write_atomically(&flags.out, &zip.finish()?.into_inner())
+        .with_context(|| format!("cannot write {}", flags.out.display()))?;
+    terminal::print_styled(&format!(
+        "Wrote {} (seed {seed}). Upload it as the assignment's autograder.\n",
+        flags.out.display()
+    ))
+}
+
+/// The settings as a file, with paths as they are inside the zip.
+fn config(session: &Session, seed: u64) -> Result<String> {
+    let Marking { topic, generating, stored, running } = &session.flags;
+    let custom = session
+        .custom_file()
+        .and_then(Path::file_name)
+        .map(|name| format!("assignment/{}", name.display()));
+    let mut settings = serde_json::json!({
+        "assignment": custom.as_deref().unwrap_or(session.assignment_name()),
+        "reading": topic.reading,
+        "seed": seed,
+        "cases": generating.cases,
+        "corpus": stored.corpus.as_ref().map(|_| "corpus"),
+        "input": stored.input.as_ref().map(|_| "input.txt"),
+        "main": running.main,
+        "build": running.build,
+        "io": running.io,
+        "compare": running.compare,
+        "time-limit": running.time_limit,
+        "memory-limit": running.memory_limit.unwrap_or(MEMORY_MIB),
+        "output-limit": running.output_limit,
+        "sandbox": (running.sandbox == Some(Sandbox::Off)).then_some("off"),
+        "allow-read": running.allow_read,
+        "fresh": running.fresh,
+        "jobs": running.jobs.jobs.unwrap_or(1),
+        "weights": session.extras.weights,
+    });
+    settings
+        .as_object_mut()
+        .into_iter()
+        .for_each(|table| table.retain(|_, value| !value.is_null()));
+    Ok(toml::to_string(&settings)?)
+}
+
+/// An ELF file for x86-64 that asks for no dynamic loader.
+pub fn is_static_x86_64(file: &[u8]) -> Option<bool> {
+    const X86_64: usize = 62;
+    const LOADER: usize = 3;
+    let number = |at: usize, width: usize| {
+        Some(
+            file.get(at..at.checked_add(width)?)?
+                .iter()
+                .rfold(0, |sum, &byte| sum << 8 | usize::from(byte)),
+        )
+    };
+    let (table, size, entries) = (number(32, 8)?, number(54, 2)?, number(56, 2)?);
+    let kinds = (0..entries)
+        .map(|index| number(table.checked_add(index * size)?, 4))
+        .collect::<Option<Vec<_>>>()?;
+    Some(
+        file.starts_with(b"\x7fELF\x02\x01")
+            && number(18, 2)? == X86_64
+            && !kinds.is_empty()
+            && !kinds.contains(&LOADER),
+    )
+}

@@ -1,0 +1,52 @@
+//! `gen`: a corpus on disk.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::flags::{Generating, Jobs, Marking, Seed, Topic};
+use super::session::Session;
+use super::terminal;
+use crate::suite::{Suite, compact, corpus};
+use crate::text::count;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Without --cases, the corpus is a compact suite of at most 200 cases that covers every rule.
+
+Examples:
+  tritree-check gen --out tests
+  tritree-check gen --out many --cases 5000 --seed random"
+)]
+pub struct Flags {
+    /// The folder to write to
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    #[command(flatten)]
+    generating: Generating,
+    #[command(flatten)]
+    topic: Topic,
+    #[command(flatten)]
+    jobs: Jobs,
+}
+
+pub fn run(flags: Flags) -> Result<()> {
+    let mut marking = Marking { generating: flags.generating, ..flags.topic.into() };
+    marking.running.jobs = flags.jobs;
+    let session = Session::new(marking)?;
+    let (assignment, jobs) = (session.load()?.assignment, session.jobs());
+    let seed = session.flags.generating.seed.map_or(0, Seed::number);
+    let generate =
+        |cases| Suite::generate(&*assignment, seed, cases, jobs).map(|suite| suite.cases);
+    let cases = match session.flags.generating.cases {
+        Some(cases) => generate(cases as usize)?,
+        None if assignment.model().is_none() => generate(compact::MAX_CASES)?,
+        None => compact::select(&*assignment, generate(assignment.default_cases())?, jobs),
+    };
+    corpus::write(&flags.out, &*assignment, seed, &cases)?;
+    terminal::print_styled(&format!(
+        "Wrote {} to {} (seed {seed}).\n",
+        count(cases.len(), "case"),
+        flags.out.display()
+    ))
+}

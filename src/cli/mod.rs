@@ -1,0 +1,193 @@
+//! Flags in, exit status out.
+
+mod audit;
+mod check;
+mod config;
+mod explain;
+mod export;
+mod flags;
+mod generate;
+mod grade;
+mod publish;
+mod rules;
+mod run;
+mod session;
+mod terminal;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::sandbox::keeper;
+#[doc(hidden)]
+pub use config::Config;
+
+const EXAMPLES: &str = "\
+Examples:
+  tritree-check ./student-binary              check an executable
+  tritree-check src/                          build and check Java, C, C++, Python or Rust
+  tritree-check --cmd 'node tree.js'          check any command
+  tritree-check explain input.txt             see what the reference does, line by line
+  tritree-check gen --out tests               write a compact test suite
+  tritree-check grade class.zip --out results grade a class
+
+Exit status: 0 passed; 1 the submission or corpus is at fault; 2 wrong usage, bad input or our own failure.";
+
+/// Checks a student's program against a reference, and explains each mistake
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES, arg_required_else_help = true)]
+#[command(
+    override_usage = "tritree-check SUBMISSION [OPTIONS]\n       tritree-check COMMAND [OPTIONS]"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check one program (the default)
+    Check(check::Flags),
+    /// Run the reference on an input
+    Run(run::Flags),
+    /// Show the reference step by step, with the rules that apply
+    Explain(explain::Flags),
+    /// List the assignment's rules and readings
+    Rules(rules::Flags),
+    /// Write a corpus of NAME.in and NAME.out files
+    Gen(generate::Flags),
+    /// Check a corpus's answers, and list the mistakes that it would miss
+    Audit(audit::Flags),
+    /// Grade a folder or archive of submissions
+    Grade(grade::Flags),
+    /// Rebuild the class pages and gradebook from stored results
+    Report(publish::Flags),
+    /// Package the checker for a course site
+    Export(export::Flags),
+    /// Print a completion script for your shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
+}
+
+/// Who is at fault when all went as it should on our side.
+enum Outcome {
+    Fine,
+    AtFault,
+}
+
+pub fn main() -> ExitCode {
+    let arguments: Vec<OsString> = std::env::args_os().collect();
+    if arguments.len() == 2 && arguments[1] == keeper::FLAG {
+        return keeper::main();
+    }
+    match terminal::without_panic(|| dispatch(with_subcommand_first(arguments)?)) {
+        Ok(Outcome::Fine) => ExitCode::SUCCESS,
+        Ok(Outcome::AtFault) => ExitCode::from(1),
+        Err(error) => {
+            terminal::error(&error);
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch(arguments: Vec<OsString>) -> Result<Outcome> {
+    match Cli::parse_from(&arguments).command {
+        Command::Check(flags) => return check::run(flags, &arguments[2..]),
+        Command::Audit(flags) => return audit::run(flags),
+        Command::Run(flags) => run::run(flags)?,
+        Command::Explain(flags) => explain::run(flags)?,
+        Command::Rules(flags) => rules::run(flags)?,
+        Command::Gen(flags) => generate::run(flags)?,
+        Command::Grade(flags) => grade::run(flags)?,
+        Command::Report(flags) => publish::run(flags)?,
+        Command::Export(flags) => export::run(flags)?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(
+                shell,
+                &mut Cli::command(),
+                env!("CARGO_PKG_NAME"),
+                &mut script,
+            );
+            terminal::print_bytes(&script)?;
+        }
+        Command::Man => terminal::print_bytes(&manual()?)?,
+    }
+    Ok(Outcome::Fine)
+}
+
+/// One page, with a section for each subcommand's options.
+fn manual() -> Result<Vec<u8>> {
+    let mut page = Vec::new();
+    clap_mangen::Man::new(Cli::command()).render(&mut page)?;
+    for command in
+        Cli::command().get_subcommands().filter(|command| command.get_arguments().count() > 0)
+    {
+        let mut options = Vec::new();
+        clap_mangen::Man::new(command.clone()).render_options_section(&mut options)?;
+        let options = String::from_utf8_lossy(&options).replace(".SH ", ".SS ");
+        page.extend(
+            format!(".SH \"TRITREE-CHECK {}\"\n{options}", command.get_name().to_uppercase())
+                .bytes(),
+        );
+    }
+    Ok(page)
+}
+
+/// Moves the subcommand before the flags, or puts `check` there if none is named.
+fn with_subcommand_first(mut arguments: Vec<OsString>) -> Result<Vec<OsString>> {
+    let cli = Cli::command();
+    let takes_value = |word: &str| {
+        let mut flags = cli.get_subcommands().flat_map(|command| command.get_arguments());
+        word == "-j"
+            || flags.any(|flag| {
+                flag.get_action().takes_values()
+                    && flag.get_long().is_some()
+                    && word.strip_prefix("--") == flag.get_long()
+            })
+    };
+    let mut at = 1;
+    while let Some(word) = arguments
+        .get(at)
+        .map(|word| word.to_string_lossy().into_owned())
+        .filter(|word| word != "--")
+    {
+        if at == 1 && ["-h", "--help", "-V", "--version", "help"].contains(&word.as_str()) {
+            return Ok(arguments);
+        } else if word.starts_with('-') {
+            at += 1 + usize::from(takes_value(&word));
+        } else if cli.find_subcommand(&word).is_some() {
+            arguments[1..=at].rotate_right(1);
+            return Ok(arguments);
+        } else {
+            refuse_misspelling(&word, &cli)?;
+            break;
+        }
+    }
+    if arguments.len() > 1 {
+        arguments.insert(1, "check".into());
+    }
+    Ok(arguments)
+}
+
+fn refuse_misspelling(word: &str, cli: &clap::Command) -> Result<()> {
+    if word.contains(['/', '.']) || Path::new(word).exists() {
+        return Ok(());
+    }
+    let names = cli.get_subcommands().map(clap::Command::get_name);
+    let closest = names
+        .map(|name| (strsim::jaro_winkler(&word.to_lowercase(), name), name))
+        .max_by(|a, b| a.0.total_cmp(&b.0));
+    match closest.filter(|(likeness, _)| *likeness > 0.75) {
+        Some((_, name)) => {
+            bail!("`{word}` is neither a command nor a file; did you mean `{name}`?")
+        }
+        None => bail!(
+            "`{word}` is neither a command nor a file; `tritree-check --help` lists the commands"
+        ),
+    }
+}

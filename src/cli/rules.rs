@@ -1,0 +1,81 @@
+//! `rules`: the assignment's rules, readings and bounds.
+
+use std::fmt::Write;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::flags::{Plain, Topic};
+use super::session::Session;
+use super::terminal::{self, BOLD};
+use crate::assignment::Assignment;
+use crate::assignment::model::group_of;
+use crate::assignment::readings::Choice;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tritree-check rules --assignment plates")]
+pub struct Flags {
+    #[arg(long, value_enum, default_value_t)]
+    format: Plain,
+    #[command(flatten)]
+    topic: Topic,
+}
+
+pub fn run(flags: Flags) -> Result<()> {
+    let session = Session::new(flags.topic)?;
+    let assignment = session.load()?.assignment;
+    match flags.format {
+        Plain::Text => terminal::print_styled(&as_text(&*assignment)?),
+        Plain::Json => terminal::print_json(&as_json(&*assignment)),
+    }
+}
+
+fn as_text(assignment: &dyn Assignment) -> Result<String> {
+    let Some(model) = assignment.model() else {
+        return Ok("A teacher's own assignment has no named rules. The score is the share of cases passed.\n".into());
+    };
+    let mut text = format!("{BOLD}Rules of {}{BOLD:#}\n", assignment.name());
+    let width = model.rules().iter().map(|rule| rule.name.len()).max().unwrap_or(0);
+    for group in model.rules().chunk_by(|a, b| group_of(a.name) == group_of(b.name)) {
+        text.push('\n');
+        group.iter().try_for_each(|rule| {
+            writeln!(text, "  {BOLD}{:width$}{BOLD:#}  {}", rule.name, rule.sentence)
+        })?;
+    }
+    writeln!(
+        text,
+        "\n{BOLD}Readings{BOLD:#} (--reading NAME=VALUE grades one, --reading NAME=open stops that)\n"
+    )?;
+    for Choice { reading, value, open } in assignment.readings().choices() {
+        writeln!(
+            text,
+            "  {BOLD}{}={value}{BOLD:#}, {}",
+            reading.name,
+            if *open { "open" } else { "graded" }
+        )?;
+        writeln!(text, "      {} Values: {}.", reading.question, reading.values.join(", "))?;
+    }
+    writeln!(text, "\n{}", model.bounds())?;
+    Ok(text)
+}
+
+fn as_json(assignment: &dyn Assignment) -> serde_json::Value {
+    let model = assignment.model();
+    let rules = model
+        .iter()
+        .flat_map(|model| model.rules())
+        .map(|rule| json!({ "rule": rule.name, "text": rule.sentence }));
+    let mistakes = model.iter().flat_map(|model| model.mistakes());
+    let mistakes = mistakes.map(|mistake| json!({ "mistake": mistake.name, "rule": mistake.rule, "message": mistake.message }));
+    let readings = assignment.readings().choices().iter().map(|Choice { reading, value, open }| {
+        json!({ "name": reading.name, "value": value, "open": open, "values": reading.values, "question": reading.question })
+    });
+    json!({
+        "format": 1,
+        "assignment": assignment.name(),
+        "rules": Vec::from_iter(rules),
+        "readings": Vec::from_iter(readings),
+        "mistakes": Vec::from_iter(mistakes),
+        "bounds": model.map(|model| model.bounds()),
+    })
+}

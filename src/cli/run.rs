@@ -1,0 +1,68 @@
+//! `run`: the reference on one input.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::flags::Topic;
+use super::session::Session;
+use super::terminal;
+use crate::suite::stored;
+use crate::text::{self, MAX_INPUT};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  tritree-check run input.txt output.txt\n  echo '1 2 3 # # #' | tritree-check run --assignment nary"
+)]
+pub struct Flags {
+    /// [default: standard input]
+    input: Option<PathBuf>,
+    /// [default: standard output]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    topic: Topic,
+}
+
+/// A path, unless it is `-`.
+pub fn file(path: &Option<PathBuf>) -> Option<&Path> {
+    path.as_deref().filter(|path| *path != Path::new("-"))
+}
+
+/// The normalised input, and what to call it.
+pub fn read(path: Option<&Path>) -> Result<(Vec<u8>, String)> {
+    if let Some(path) = path {
+        return Ok((stored::read_input(path)?, path.display().to_string()));
+    }
+    let input = text::read_limited(std::io::stdin().lock(), MAX_INPUT)
+        .and_then(|bytes| Ok(text::normalize(&bytes)?.into_owned()));
+    Ok((input.context("cannot read standard input")?, "standard input".into()))
+}
+
+pub fn run(flags: Flags) -> Result<()> {
+    let session = Session::new(flags.topic)?;
+    let assignment = session.load()?.assignment;
+    let (from, to) = (file(&flags.input), file(&flags.output));
+    let identity = |path: &Path| {
+        path.metadata().ok().filter(|found| found.is_file()).map(|found| (found.dev(), found.ino()))
+    };
+    if let Some(to) = to {
+        let source = identity(from.unwrap_or(Path::new("/dev/stdin")));
+        ensure!(
+            source.is_none() || source != identity(to),
+            "{} is the input too, and would be destroyed; name another output file",
+            to.display()
+        );
+    }
+    let (input, name) = read(from)?;
+    let answer = assignment.solve(&input).context(name.clone())?;
+    match to {
+        Some(path) => match std::fs::write(path, &answer.output) {
+            Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => {}
+            written => written.with_context(|| format!("cannot write {}", path.display()))?,
+        },
+        None => terminal::print_bytes(&answer.output)?,
+    }
+    answer.remark.inspect(|remark| terminal::note(&format!("{name}: {remark}")));
+    Ok(())
+}

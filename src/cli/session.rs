@@ -1,0 +1,199 @@
+//! From flags to the things that a subcommand works with.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+
+use super::config::{self, Extras};
+use super::flags::{Marking, Sandbox};
+use super::terminal;
+use crate::assignment::model::group_of;
+use crate::assignment::{self, Assignment};
+use crate::check::Exam;
+use crate::class::grading::GRADING_FILE;
+use crate::custom::Custom;
+use crate::sandbox::{Access, Limits, Workspace, toolchains};
+use crate::submission::{Found, IsSecret, Site};
+use crate::suite::Suite;
+use crate::suite::corpus::Manifest;
+use crate::suite::stored::{self, Corpus};
+use crate::text::MIB;
+
+pub struct Session {
+    /// With the configuration file filled in.
+    pub flags: Marking,
+    pub extras: Extras,
+    /// Made only when needed: `run` must work where nothing can be written.
+    workspace: OnceCell<Workspace>,
+}
+
+pub struct Loaded<'a> {
+    pub assignment: Box<dyn Assignment + 'a>,
+    /// A custom assignment's own files.
+    pub secrets: Vec<PathBuf>,
+}
+
+impl Session {
+    pub fn new(flags: impl Into<Marking>) -> Result<Self> {
+        let mut flags = flags.into();
+        let extras = config::apply(&mut flags)?;
+        Ok(Self { flags, extras, workspace: OnceCell::new() })
+    }
+
+    pub fn workspace(&self) -> Result<&Workspace> {
+        match self.workspace.get() {
+            Some(workspace) => Ok(workspace),
+            None => terminal::workspace().map(|made| self.workspace.get_or_init(|| made)),
+        }
+    }
+
+    pub fn jobs(&self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        self.flags.running.jobs.jobs.map_or_else(cores, |jobs| jobs as usize)
+    }
+
+    pub fn assignment_name(&self) -> &str {
+        self.flags.topic.assignment.as_deref().unwrap_or("tritree")
+    }
+
+    pub fn custom_file(&self) -> Option<&Path> {
+        let name = self.assignment_name();
+        (name.to_lowercase().ends_with(".toml") || name.contains('/')).then(|| Path::new(name))
+    }
+
+    pub fn load(&self) -> Result<Loaded<'_>> {
+        let readings = &self.flags.topic.reading;
+        let loaded = match self.custom_file() {
+            None => Loaded {
+                assignment: assignment::builtin(self.assignment_name(), readings)?,
+                secrets: Vec::new(),
+            },
+            Some(file) => {
+                ensure!(
+                    readings.is_empty(),
+                    "{} has no readings; its reference decides everything",
+                    file.display()
+                );
+                let custom = Custom::load(file, self.workspace()?, self.jobs())?;
+                Loaded { secrets: custom.secrets(), assignment: Box::new(custom) }
+            }
+        };
+        let rules = loaded.assignment.model().map_or(&[][..], |model| model.rules());
+        for name in self.extras.weights.keys() {
+            if !rules.iter().any(|rule| rule.name == name || group_of(rule.name) == name) {
+                let file = self.flags.topic.config.as_deref().unwrap_or(Path::new("")).display();
+                bail!(
+                    "in {file}: there is no rule or group `{name}` to weigh; `tritree-check rules` lists them"
+                );
+            }
+        }
+        Ok(loaded)
+    }
+
+    pub fn limits(&self) -> Result<Limits> {
+        let within = |flag: &str, value: Option<f64>, default: f64, least: f64, most: f64| {
+            let value = value.unwrap_or(default);
+            ensure!((least..=most).contains(&value), "{flag} must be from {least} to {most}");
+            Ok(value)
+        };
+        let running = &self.flags.running;
+        Ok(Limits {
+            cpu_seconds: within("--time-limit", running.time_limit, 2.0, 0.01, 3600.0)?,
+            memory: (within("--memory-limit", running.memory_limit, 512.0, 16.0, 1_048_576.0)?
+                * MIB as f64) as u64,
+            output: (within("--output-limit", running.output_limit, 8.0, 0.001, 4096.0)?
+                * MIB as f64) as u64,
+        })
+    }
+
+    /// Everything that no submission may read, canonical. `named` is exempt: a teacher may well
+    /// check the reference itself.
+    pub fn secrets(&self, loaded: &Loaded, more: &[&Path], named: Option<&Path>) -> Vec<PathBuf> {
+        let given = [&self.flags.stored.corpus, &self.flags.topic.config]
+            .into_iter()
+            .flatten()
+            .map(PathBuf::as_path);
+        let all =
+            given.chain(loaded.secrets.iter().map(PathBuf::as_path)).chain(more.iter().copied());
+        let named =
+            named.filter(|path| !path.is_symlink()).and_then(|path| path.canonicalize().ok());
+        all.flat_map(Path::canonicalize)
+            .filter(|path| Some(path) != named.as_ref() || path.is_dir())
+            .collect()
+    }
+
+    pub fn site<'a>(&'a self, secrets: &[PathBuf], is_secret: IsSecret<'a>) -> Result<Site<'a>> {
+        let running = &self.flags.running;
+        let mut access = Access::system();
+        toolchains::allow_all(&mut access);
+        for path in &running.allow_read {
+            ensure!(path.exists(), "--allow-read names {}, which does not exist", path.display());
+            access.allow(path);
+        }
+        secrets.iter().for_each(|path| access.hide(path));
+        Ok(Site {
+            workspace: self.workspace()?,
+            access: (running.sandbox != Some(Sandbox::Off)).then_some(access),
+            limits: self.limits()?,
+            warm: !running.fresh,
+            is_secret,
+            found: Found::default(),
+        })
+    }
+
+    pub fn exam<'a>(
+        &'a self,
+        assignment: &'a dyn Assignment,
+        suite: &'a Suite,
+    ) -> Result<Exam<'a>> {
+        let (running, limits) = (&self.flags.running, self.limits()?);
+        // A limit that the right answer passes would fail every right program.
+        if let Some(case) = suite
+            .cases
+            .iter()
+            .find(|case| (case.expected.len() + case.bulk().1) as u64 > limits.output)
+        {
+            bail!(
+                "the answer to the case {} takes {} bytes; raise --output-limit",
+                case.name,
+                case.expected.len()
+            );
+        }
+        Ok(Exam {
+            assignment,
+            suite,
+            workspace: self.workspace()?,
+            limits,
+            compare: running.compare.unwrap_or_default(),
+            io: running.io.unwrap_or_default(),
+            jobs: self.jobs(),
+            weights: &self.extras.weights,
+        })
+    }
+}
+
+pub fn suite(
+    flags: &Marking,
+    assignment: &dyn Assignment,
+    seed: u64,
+    jobs: usize,
+) -> Result<Suite> {
+    let count = flags.generating.cases.map_or(assignment.default_cases(), |cases| cases as usize);
+    let suite = match (&flags.stored.corpus, &flags.stored.input) {
+        (Some(folder), _) => {
+            Corpus::read(folder, assignment, flags.running.compare.unwrap_or_default(), jobs)?
+                .into_suite()?
+        }
+        (None, Some(file)) => stored::single(file, assignment)?,
+        (None, None) => Suite::generate(assignment, seed, count, jobs)?,
+    };
+    Ok(suite)
+}
+
+/// One of the secrets, or a folder that some run of ours filled with answers or marks.
+pub fn is_secret(secrets: &[PathBuf], path: &Path) -> bool {
+    secrets.iter().any(|secret| secret == path)
+        || path.join(GRADING_FILE).exists()
+        || matches!(Manifest::read(path), Ok(Some(_)))
+}

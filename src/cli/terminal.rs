@@ -1,0 +1,97 @@
+//! Standard output, standard error, the progress bar and Ctrl-C.
+
+use std::io::{self, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anstyle::{AnsiColor, Style};
+use anyhow::{Context, Result, anyhow};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::sandbox::Workspace;
+use crate::text;
+
+pub const BOLD: Style = Style::new().bold();
+const INTERRUPTED: i32 = 130;
+
+/// Ctrl-C takes this for good, so that no verdict is given on runs that it has disturbed.
+static VERDICTS: Mutex<()> = Mutex::new(());
+
+pub fn unless_interrupted() -> MutexGuard<'static, ()> {
+    VERDICTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The keepers end their programs as soon as this process is gone.
+pub fn workspace() -> Result<Workspace> {
+    let workspace = Workspace::new()?;
+    let path = workspace.path().to_owned();
+    ctrlc::set_handler(move || {
+        let _no_more_verdicts = unless_interrupted();
+        let _ = std::fs::remove_dir_all(&path);
+        std::process::exit(INTERRUPTED);
+    })?;
+    Ok(workspace)
+}
+
+/// A reader that has had enough, such as `head`, is no error.
+fn write_all(mut to: impl Write, bytes: &[u8]) -> Result<()> {
+    let _verdict = unless_interrupted();
+    match to.write_all(bytes).and_then(|()| to.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(error).context("cannot write to standard output")
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn print_bytes(bytes: &[u8]) -> Result<()> {
+    write_all(io::stdout().lock(), bytes)
+}
+
+/// Colours are dropped for a pipe and under NO_COLOR.
+pub fn print_styled(text: &str) -> Result<()> {
+    write_all(anstream::stdout().lock(), text.as_bytes())
+}
+
+pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
+    print_bytes((serde_json::to_string_pretty(value)? + "\n").as_bytes())
+}
+
+/// Messages may quote students' file names, so each line is disarmed.
+fn tell(label: &str, colour: AnsiColor, message: &str) {
+    let style = colour.on_default().bold();
+    let lines: Vec<String> = message.lines().map(text::printable).collect();
+    let _ = writeln!(anstream::stderr(), "{style}{label}{style:#}{}", lines.join("\n"));
+}
+
+pub fn note(message: &str) {
+    tell("", AnsiColor::White, message);
+}
+
+pub fn warn(message: &str) {
+    tell("warning: ", AnsiColor::Yellow, message);
+}
+
+pub fn error(error: &anyhow::Error) {
+    let _verdict = unless_interrupted();
+    tell("error: ", AnsiColor::Red, &format!("{error:#}"));
+}
+
+/// Drawn only on a terminal.
+pub fn progress(total: usize, unit: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(&format!(
+        "{{spinner}} {{bar:30}} {{pos}}/{{len}} {unit}  {{wide_msg}}"
+    ));
+    let bar = ProgressBar::new(total as u64)
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(std::time::Duration::from_millis(120));
+    }
+    bar.with_finish(ProgressFinish::AndClear)
+}
+
+/// A bug of ours must end as our failure, and not take a whole class with it.
+pub fn without_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(anyhow!("the checker itself failed; please report this as a bug")))
+}

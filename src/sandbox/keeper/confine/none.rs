@@ -1,0 +1,49 @@
+//! The plain Unix path, for systems other than Linux: limits and a process group, no confinement.
+
+use std::fs::{self, File};
+use std::io::{self, Seek, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use crate::sandbox::Protection;
+use crate::sandbox::protocol::Setup;
+
+pub fn isolate(_: &Setup) -> Option<u8> {
+    None
+}
+
+pub struct Confinement {
+    pub protection: Protection,
+    pub pass: Pass,
+}
+
+impl Confinement {
+    pub fn new(_: &Setup) -> io::Result<Self> {
+        Ok(Self { protection: Protection::default(), pass: Pass })
+    }
+
+    pub fn enter(&self) -> Option<()> {
+        rustix::process::setsid().ok().map(|_| ())
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Pass;
+
+impl Pass {
+    pub fn kill(self, pid: libc::pid_t) {
+        // SAFETY: takes no pointer; the caller names only the keeper's descendants.
+        unsafe { libc::kill(pid, libc::SIGKILL) };
+    }
+
+    pub fn make_private(self, folder: &Path) {
+        let _ = fs::set_permissions(folder, fs::Permissions::from_mode(0o700));
+    }
+
+    pub fn nameless_file(self, content: &[u8]) -> io::Result<File> {
+        let mut file = tempfile::tempfile()?;
+        file.write_all(content)?;
+        file.rewind()?;
+        Ok(file)
+    }
+}

@@ -1,0 +1,146 @@
+//! The one folder that a job may write to. All that a job leaves there is hostile.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+use super::super::protocol::Setup;
+use super::super::{Ending, INPUT_FILE, Job, OUTPUT_FILE, Sink};
+use super::confine::{Confinement, Pass};
+
+pub const MAX_FILES: usize = 20_000;
+/// Where a warm worker puts its standard output.
+pub const STDOUT_FILE: &str = ".stdout";
+
+pub struct Scratch {
+    pub path: PathBuf,
+    is_build: bool,
+    /// None where the kernel bounds the folder.
+    watched_size: Option<u64>,
+    pass: Pass,
+}
+
+impl Scratch {
+    pub fn new(setup: &Setup, confinement: &Confinement) -> Self {
+        let bounded = confinement.protection.namespaces && !setup.is_build;
+        let (path, watched_size) = (setup.scratch.clone().into(), (!bounded).then_some(setup.disk));
+        Self { path, is_build: setup.is_build, watched_size, pass: confinement.pass }
+    }
+
+    /// Never writes through a link.
+    pub fn create(&self, name: &str, content: &[u8]) -> io::Result<()> {
+        io::Write::write_all(&mut File::create_new(self.path.join(name))?, content)
+    }
+
+    pub fn prepare(&self, job: &Job) -> io::Result<()> {
+        if job.input_in_file {
+            self.create(INPUT_FILE, job.input)?;
+        }
+        if job.sink == Sink::EmptyFile {
+            self.create(OUTPUT_FILE, b"")?;
+        }
+        Ok(())
+    }
+
+    /// The file with its length. A link, a pipe or anything else counts as no file.
+    pub fn open(&self, name: &str) -> Option<(File, u64)> {
+        let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK;
+        let file =
+            File::options().read(true).custom_flags(flags).open(self.path.join(name)).ok()?;
+        let length = file.metadata().ok().filter(|found| found.is_file())?.len();
+        Some((file, length))
+    }
+
+    /// The start of a file, and its whole length.
+    pub fn read(&self, name: &str, keep: usize) -> io::Result<(Vec<u8>, u64)> {
+        let Some((file, length)) = self.open(name) else { return Ok((Vec::new(), 0)) };
+        let wanted = length.min(keep as u64);
+        let mut start = Vec::with_capacity(wanted as usize);
+        file.take(wanted).read_to_end(&mut start)?;
+        Ok((start, length))
+    }
+
+    pub fn overflow(&self, job: &Job, pids: &[i32]) -> Option<Ending> {
+        let answer = match job.sink {
+            Sink::NewFile | Sink::EmptyFile => OUTPUT_FILE,
+            Sink::Stdout | Sink::Merged => STDOUT_FILE,
+        };
+        if self.open(answer).is_some_and(|(_, length)| length > job.limits.output) {
+            return Some(Ending::TooMuchOutput);
+        }
+        let limit = self.watched_size?;
+        let (mut files, mut bytes) = (0, 0);
+        for entry in walkdir::WalkDir::new(&self.path).into_iter().take(MAX_FILES + 1) {
+            files += 1;
+            match entry
+                .map_err(io::Error::from)
+                .and_then(|entry| fs::symlink_metadata(entry.path()))
+            {
+                Ok(found) => bytes += found.blocks() * 512,
+                // A folder that we may not read could hold anything.
+                Err(error) if error.kind() == io::ErrorKind::PermissionDenied => files += MAX_FILES,
+                Err(_) => {}
+            }
+        }
+        (files > MAX_FILES || bytes + deleted_but_open(pids) > limit).then_some(Ending::ScratchFull)
+    }
+
+    pub fn clean(&self) {
+        if !self.is_build {
+            empty(&self.path, self.pass);
+        }
+    }
+}
+
+fn deleted_but_open(pids: &[i32]) -> u64 {
+    let open =
+        pids.iter().flat_map(|pid| fs::read_dir(format!("/proc/{pid}/fd"))).flatten().flatten();
+    let files =
+        open.filter(|entry| entry.file_name() != "0").flat_map(|entry| fs::metadata(entry.path()));
+    let sizes: std::collections::HashMap<_, _> = files
+        .filter(|file| file.is_file() && file.nlink() == 0)
+        .map(|file| (file.ino(), file.blocks() * 512))
+        .collect();
+    sizes.values().sum()
+}
+
+pub fn remove(folder: &Path) {
+    // Other keepers may be at it too.
+    for _ in 0..20 {
+        match fs::remove_dir_all(folder) {
+            Err(_) if folder.exists() => std::thread::sleep(std::time::Duration::from_millis(50)),
+            _ => break,
+        }
+    }
+}
+
+/// Moves nested folders up instead of descending, so that no depth is too deep.
+fn empty(top: &Path, pass: Pass) {
+    pass.make_private(top);
+    let entries = |folder: &Path| {
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+    };
+    let mut waiting: Vec<PathBuf> = entries(top).collect();
+    let mut moved = 0u64;
+    while let Some(path) = waiting.pop() {
+        if fs::remove_file(&path).is_ok()
+            || !fs::symlink_metadata(&path).is_ok_and(|found| found.is_dir())
+        {
+            continue;
+        }
+        pass.make_private(&path);
+        for inner in entries(&path).filter(|inner| fs::remove_file(inner).is_err()) {
+            pass.make_private(&inner);
+            let raised = loop {
+                moved += 1;
+                let name = top.join(format!("raised-{moved}"));
+                if fs::symlink_metadata(&name).is_err() {
+                    break name;
+                }
+            };
+            waiting.extend(fs::rename(&inner, &raised).map(|()| raised));
+        }
+        let _ = fs::remove_dir(&path);
+    }
+}

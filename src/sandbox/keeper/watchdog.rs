@@ -1,0 +1,71 @@
+//! Holds a running job to its limits.
+
+use std::time::{Duration, Instant};
+
+use super::super::{Ending, Job};
+use super::processes::Processes;
+use super::scratch::Scratch;
+
+const FIRST_LOOK: Duration = Duration::from_millis(5);
+const BETWEEN_LOOKS: Duration = Duration::from_millis(15);
+
+pub struct Watchdog<'a> {
+    job: &'a Job<'a>,
+    started: Instant,
+    last_look: Instant,
+    next_look: Instant,
+    /// What a warm worker had used before this job; known after the first look.
+    earlier_cpu_seconds: Option<f64>,
+    pub cpu_seconds: f64,
+    pub idle_seconds: f64,
+}
+
+impl<'a> Watchdog<'a> {
+    pub fn new(job: &'a Job) -> Self {
+        let now = Instant::now();
+        Self {
+            job,
+            started: now,
+            last_look: now,
+            next_look: now + FIRST_LOOK,
+            earlier_cpu_seconds: job.resident.is_none().then_some(0.0),
+            cpu_seconds: 0.0,
+            idle_seconds: 0.0,
+        }
+    }
+
+    pub fn patience(&self) -> Duration {
+        self.next_look.saturating_duration_since(Instant::now())
+    }
+
+    /// The limit that the job has passed, if it is time to look and there is one.
+    pub fn look(&mut self, processes: &mut Processes, scratch: &Scratch) -> Option<Ending> {
+        let now = Instant::now();
+        if now < self.next_look {
+            return None;
+        }
+        let (usage, limits) = (processes.count(), &self.job.limits);
+        let total = usage.cpu_seconds + processes.finished.cpu_seconds;
+        self.cpu_seconds =
+            self.cpu_seconds.max(total - *self.earlier_cpu_seconds.get_or_insert(total));
+        if !usage.busy {
+            // If we were kept waiting ourselves, we do not know what the program did meanwhile.
+            self.idle_seconds += (now - self.last_look).min(2 * BETWEEN_LOOKS).as_secs_f64();
+        }
+        (self.last_look, self.next_look) = (now, Instant::now() + BETWEEN_LOOKS);
+        // Where we cannot see processes, all time looks idle, so there has to be room for load.
+        let idle_limit = limits.idle_seconds() * if processes.are_visible() { 1.0 } else { 3.0 };
+        let stuck = (now - self.started).as_secs_f64() > 30.0 * limits.cpu_seconds + 30.0;
+        if usage.has_too_many_processes() {
+            Some(Ending::TooManyProcesses)
+        } else if usage.memory > limits.memory {
+            Some(Ending::OutOfMemory)
+        } else if let Some(ending) = scratch.overflow(self.job, &usage.pids) {
+            Some(ending)
+        } else if self.cpu_seconds > limits.cpu_seconds {
+            Some(Ending::OutOfTime)
+        } else {
+            (self.idle_seconds > idle_limit || stuck).then_some(Ending::Idle)
+        }
+    }
+}

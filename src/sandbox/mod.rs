@@ -1,0 +1,183 @@
+//! Runs one program on one input within limits. It knows nothing of right and wrong.
+//!
+//! Each [`Runner`] talks over pipes to a *keeper*: a small process, started once, that confines
+//! itself as far as it can and then starts, watches and cleans up after every job. The keeper
+//! ends all that it started when those pipes close, so nothing outlives the checker.
+#![allow(unsafe_code)]
+
+mod access;
+pub mod keeper;
+mod protocol;
+mod runner;
+pub mod toolchains;
+mod workspace;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+pub use access::Access;
+pub use runner::{Purpose, Runner};
+pub use workspace::Workspace;
+
+/// The files of a job, in its scratch folder. They are not `input.txt` and `output.txt`, which a
+/// program might open whatever its arguments say.
+pub const INPUT_FILE: &str = "case-in.txt";
+pub const OUTPUT_FILE: &str = "case-out.txt";
+
+pub const MAX_PROCESSES: usize = 64;
+pub const MAX_THREADS: usize = 256;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Limits {
+    pub cpu_seconds: f64,
+    pub memory: u64,
+    pub output: u64,
+}
+
+impl Limits {
+    /// How long a program may sleep or block. Time spent waiting for a core does not count, so a
+    /// loaded machine fails nobody.
+    pub fn idle_seconds(&self) -> f64 {
+        self.cpu_seconds * 1.5
+    }
+}
+
+/// Where a program leaves its answer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Sink {
+    Stdout,
+    /// Standard output and standard error together, as a build's log.
+    Merged,
+    /// [`OUTPUT_FILE`], which does not exist beforehand.
+    NewFile,
+    /// [`OUTPUT_FILE`], which exists and is empty.
+    EmptyFile,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Job<'a> {
+    /// Starts with the program's absolute path; for a resident, just the words to pass on.
+    pub argv: Vec<OsString>,
+    /// The warm worker that carries the job out, in place of a fresh process.
+    pub resident: Option<Vec<OsString>>,
+    /// The working folder, if not the scratch folder.
+    pub folder: Option<OsString>,
+    #[serde(with = "serde_bytes")]
+    pub input: &'a [u8],
+    /// In [`INPUT_FILE`], not on standard input.
+    pub input_in_file: bool,
+    pub sink: Sink,
+    pub limits: Limits,
+    /// How many bytes of the answer are worth keeping.
+    pub keep: usize,
+}
+
+impl<'a> Job<'a> {
+    /// A job on standard input and output that keeps its whole answer.
+    pub fn plain(argv: Vec<OsString>, input: &'a [u8], limits: Limits) -> Self {
+        let (resident, folder, keep) = (None, None, usize::MAX);
+        Self {
+            argv,
+            resident,
+            folder,
+            input,
+            input_in_file: false,
+            sink: Sink::Stdout,
+            limits,
+            keep,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ending {
+    Exited(i32),
+    Signalled(i32),
+    OutOfTime,
+    Idle,
+    OutOfMemory,
+    TooMuchOutput,
+    ScratchFull,
+    TooManyProcesses,
+    /// It could not be started; this is the system's error number.
+    NotStarted(i32),
+    /// A warm worker cannot tell what a fresh process would do.
+    Undecided,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Outcome {
+    pub ending: Ending,
+    #[serde(with = "serde_bytes")]
+    pub output: Vec<u8>,
+    /// Whether there was more output than the job kept.
+    pub cut: bool,
+    /// The start and the end of standard error.
+    #[serde(with = "serde_bytes")]
+    pub stderr: Vec<u8>,
+    /// On a core, plus asleep.
+    pub seconds: f64,
+    /// Whether a warm worker had to be started for this job.
+    pub cold: bool,
+}
+
+/// The layers that a keeper managed to set up.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Protection {
+    /// Landlock's version, or 0.
+    pub landlock: i32,
+    pub seccomp: bool,
+    pub namespaces: bool,
+    /// Whether the watchdog can see processes.
+    pub watchdog: bool,
+}
+
+impl Protection {
+    pub fn confines_files(&self) -> bool {
+        self.landlock > 0
+    }
+
+    pub fn enforced(&self) -> Vec<String> {
+        let layers = [
+            (self.confines_files(), "landlock"),
+            (self.seccomp, "seccomp"),
+            (self.namespaces, "namespaces"),
+            (true, "rlimits"),
+            (self.watchdog, "watchdog"),
+        ];
+        named(&layers)
+    }
+
+    pub fn unprotected(&self) -> Vec<String> {
+        named(&[
+            (!self.confines_files(), "files"),
+            (!self.seccomp && !self.namespaces, "the network"),
+            (!self.seccomp && !self.namespaces && self.landlock < 6, "other processes"),
+            (!self.seccomp && !self.namespaces, "file permissions"),
+            (!self.seccomp && self.namespaces, "local sockets"),
+            (!self.watchdog, "memory and the number of processes, while a program runs"),
+        ])
+    }
+}
+
+fn named(flags: &[(bool, &str)]) -> Vec<String> {
+    flags.iter().filter(|(set, _)| *set).map(|(_, name)| name.to_string()).collect()
+}
+
+/// What all the jobs of a runner share.
+#[derive(Debug, Clone, Default)]
+pub struct Policy {
+    /// None runs without confinement, though within the limits.
+    pub access: Option<Access>,
+    pub environment: Vec<(OsString, OsString)>,
+    /// The most that the scratch folder may hold.
+    pub disk: u64,
+}
+
+/// The checker's own executable.
+pub fn own_executable() -> std::io::Result<PathBuf> {
+    let live = PathBuf::from("/proc/self/exe");
+    if live.exists() { Ok(live) } else { std::env::current_exe() }
+}

@@ -1,0 +1,26 @@
+//! TOML files, as people save them.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
+use serde::de::DeserializeOwned;
+
+use crate::text;
+
+pub fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    parse(&text::read_file(path, text::MIB)?)
+        .with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    let source = text::decode_leniently(bytes);
+    toml::from_str(&source).map_err(|error| {
+        let before = error.span().and_then(|span| source.get(..span.start)).unwrap_or_default();
+        let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
+        anyhow!(
+            "line {}, column {column}: {}",
+            before.matches('\n').count() + 1,
+            text::printable(error.message())
+        )
+    })
+}

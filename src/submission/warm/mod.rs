@@ -1,0 +1,69 @@
+//! Warm workers: an interpreter that is started once and screens many cases.
+//! `sandbox::keeper::resident` describes what they say to the keeper.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use anyhow::Result;
+use tempfile::TempDir;
+
+use super::Site;
+use super::build::{Builder, words};
+use crate::sandbox::Access;
+
+#[derive(Debug, Clone)]
+pub struct Warm {
+    pub argv: Vec<OsString>,
+    /// The program's own arguments, before any that name its files.
+    pub arguments: Vec<OsString>,
+}
+
+/// The folder with the worker's classes. Without one, fresh JVMs do all the work.
+pub fn java_worker<'s>(site: &'s Site) -> Option<&'s Path> {
+    let compile = || -> Result<Option<TempDir>> {
+        let folder = site.workspace.folder("worker-")?;
+        let mut call = super::java::javac()?;
+        call.extend(words(["-d", "."]));
+        for (name, source) in [
+            ("Worker.java", include_str!("Worker.java")),
+            ("Loader.java", include_str!("Loader.java")),
+            ("Runtime.java", include_str!("Runtime.java")),
+        ] {
+            std::fs::write(folder.path().join(name), source)?;
+            call.push(name.into());
+        }
+        let built = Builder::new(site, folder.path()).run(call, folder.path())?;
+        Ok(built.ok().map(|()| folder))
+    };
+    site.warm
+        .then(|| site.found.java_worker.get_or_init(|| compile().ok().flatten()))?
+        .as_ref()
+        .map(TempDir::path)
+}
+
+pub fn allow(access: &mut Access, site: &Site) {
+    site.found.java_worker.get().into_iter().flatten().for_each(|folder| access.allow(folder));
+}
+
+pub fn java(site: &Site, classes: &Path, main_class: &str) -> Option<Warm> {
+    let mut argv = super::java::jvm(site).ok()?;
+    // The fresh runs verify the classes, and no case is long enough to repay the second compiler.
+    argv.extend(words([
+        "-XX:TieredStopAtLevel=1",
+        "-XX:+UnlockDiagnosticVMOptions",
+        "-XX:-BytecodeVerificationRemote",
+    ]));
+    argv.extend(words(["-Xmn16m", "-XX:MaxJavaStackTraceDepth=16", "-cp"]));
+    argv.extend([
+        java_worker(site)?.into(),
+        "tritree.Worker".into(),
+        classes.into(),
+        main_class.into(),
+    ]);
+    Some(Warm { argv, arguments: Vec::new() })
+}
+
+pub fn python(site: &Site, python: &Path, script: &Path) -> Option<Warm> {
+    let argv = vec![python.into(), "-c".into(), include_str!("worker.py").into(), script.into()];
+    site.warm.then_some(Warm { argv, arguments: Vec::new() })
+}

@@ -1,0 +1,79 @@
+//! Picks a small suite that is nearly as strong as a large one.
+
+use std::collections::BTreeMap;
+
+use super::Case;
+use crate::assignment::layout::Layout;
+use crate::assignment::model::{Fact, Model};
+use crate::assignment::{Assignment, LARGE_INPUT};
+use crate::check::compare::Compare;
+use crate::parallel;
+
+pub const MAX_CASES: usize = 200;
+
+/// Whether a program with this catalogued mistake fails the case.
+pub fn catches(assignment: &dyn Assignment, compare: Compare, case: &Case, mistake: usize) -> bool {
+    case.modelled(assignment).is_some_and(|(model, input)| {
+        let output = model.predict(input, &[mistake], &Layout::standard(model.slots()));
+        !compare.equal(&case.expected, output.as_bytes(), assignment.optional_newlines())
+    })
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Goal {
+    Catch(usize),
+    Show(Fact),
+    /// Two facts of one rule, such as a kind of invalid line and its command.
+    Combine(Fact, Fact),
+}
+
+/// Keeps every large case, since each has its own kind of size. The others are chosen greedily; a
+/// goal is worth less each time it is met, but still something, and that is the margin for faults
+/// that the catalogue lacks.
+pub fn select(assignment: &dyn Assignment, pool: Vec<Case>, jobs: usize) -> Vec<Case> {
+    let Some(model) = assignment.model() else { return pool.into_iter().take(MAX_CASES).collect() };
+    let goals = parallel::map(&pool, jobs, |case| goals(assignment, model, case));
+    let mut met: BTreeMap<&Goal, u32> = BTreeMap::new();
+    let mut chosen: Vec<usize> =
+        (0..pool.len()).filter(|&index| pool[index].input.len() >= LARGE_INPUT).collect();
+    while chosen.len() < MAX_CASES {
+        let worth = |goal| {
+            let times = met.get(goal).copied().unwrap_or(0);
+            let first = if matches!(goal, Goal::Combine(..)) { 100 } else { 1000 };
+            if times == 0 { first * 1000 } else { (first * 100u64) >> times.min(20) }
+        };
+        let left = (0..pool.len()).filter(|index| !chosen.contains(index));
+        let merit = |&index: &usize| {
+            (
+                goals[index].iter().map(worth).sum::<u64>() / (20 + pool[index].bulk().1 as u64),
+                std::cmp::Reverse(index),
+            )
+        };
+        let Some(best) = left.max_by_key(merit) else { break };
+        goals[best].iter().for_each(|goal| *met.entry(goal).or_default() += 1);
+        chosen.push(best);
+    }
+    let aim = |case: &Case| case.name.split_once('-').map_or("", |(_, aim)| aim).to_owned();
+    chosen.sort_by_key(|&index| (aim(&pool[index]), pool[index].bulk(), index));
+    let renamed = |(number, &index): (usize, &usize)| Case {
+        name: format!("{number:03}-{}", aim(&pool[index])),
+        ..pool[index].clone()
+    };
+    (1..).zip(&chosen).map(renamed).collect()
+}
+
+fn goals(assignment: &dyn Assignment, model: &dyn Model, case: &Case) -> Vec<Goal> {
+    let Some(trace) = case.trace(assignment).filter(|_| case.input.len() < LARGE_INPUT) else {
+        return Vec::new();
+    };
+    let facts: Vec<Fact> =
+        trace.facts.iter().copied().filter(|fact| trace.shown.contains(fact.rule)).collect();
+    let detailed =
+        facts.windows(2).filter(|pair| pair[0].rule == pair[1].rule && !pair[0].detail.is_empty());
+    let caught = (0..model.mistakes().len())
+        .filter(|&mistake| catches(assignment, Compare::Lines, case, mistake));
+    (caught.map(Goal::Catch))
+        .chain(facts.iter().copied().map(Goal::Show))
+        .chain(detailed.map(|pair| Goal::Combine(pair[0], pair[1])))
+        .collect()
+}
