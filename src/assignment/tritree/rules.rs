@@ -38,10 +38,10 @@ pub const RULES: &[Rule] = &[
     Rule::new("syntax.empty-line", Special, "An empty line is an input error, unless the reading `empty-line` says `skip`.").beside("syntax.valid"),
     Rule::new("syntax.stop", Special, "After `Input error.` the program stops and writes nothing more.").beside("syntax.valid"),
     Rule::new("syntax.earlier-output", Special, "The lines before an invalid one are carried out, and their output stays.").beside("syntax.valid"),
-    Rule::new("syntax.payload", Special, "A payload is any run of printable characters without a blank, and none has a special meaning."),
+    Rule::new("syntax.payload", Ordinary, "A payload is any run of printable characters without a blank, and none has a special meaning."),
     Rule::new("syntax.inner-parenthesis", Special, "Parentheses between the first `(` and the last `)` belong to the payloads."),
 
-    Rule::new("comma.first", Special, "The first comma separates the arguments; later ones belong to the second."),
+    Rule::new("comma.first", Special, "The separator lies in the first run of commas; later commas belong to the second argument."),
     Rule::new("comma.run", Special, "If more commas follow the first, the last of that run separates; the others end the first argument."),
     Rule::new("comma.only", Special, "The first argument may consist of commas alone, as in `AddL(,,y)`."),
     Rule::new("comma.empty-argument", Special, "If splitting at the first run of commas leaves an argument empty, the line is an input error.").beside("syntax.valid"),
@@ -88,7 +88,7 @@ pub const RULES: &[Rule] = &[
     Rule::new("print.separator", Basic, "The payloads of a level are joined by ` ; `; missing children add nothing."),
     Rule::new("print.order", Ordinary, "A level is written from left to right, across all its parents."),
     Rule::new("print.repeat", Ordinary, "Each Print writes the tree as it is then, and leaves it unchanged."),
-    Rule::new("print.verbatim", Special, "Print writes every payload as it is, repeated ones too."),
+    Rule::new("print.verbatim", Ordinary, "Print writes every payload as it is, repeated ones too."),
 
     Rule::new("size.lines", Special, "The input may have any number of lines."),
     Rule::new("size.nodes", Special, "The tree may have any number of nodes."),

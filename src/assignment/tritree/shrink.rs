@@ -7,7 +7,7 @@ use super::model::tree::ROOT;
 use super::rules::{READINGS, RULES};
 use super::syntax::{self, Command, SIDES};
 use super::trace::{self, piece};
-use crate::assignment::model::Tier;
+use crate::assignment::model::{Tier, group_of};
 use crate::assignment::readings::Readings;
 use crate::assignment::shrink::{Shrinker, join_lines};
 
@@ -112,7 +112,9 @@ fn oddity(input: &str) -> usize {
     }
     let trace = trace::trace(input, &DEFAULTS);
     let weight = |tier| if tier == Tier::Special { 3 } else { usize::from(tier == Tier::Ordinary) };
-    RULES.iter().filter(|rule| trace.exercises(rule.name)).map(|rule| weight(rule.tier)).sum()
+    // Size is no oddity: a fault of size has to be reached, however plain the way.
+let exercised = RULES.iter().filter(|rule| trace.exercises(rule.name) && group_of(rule.name) != "size");
+exercised.map(|rule| weight(rule.tier)).sum()
 }
 
 pub fn pass(shrinker: &mut Shrinker) {
@@ -219,7 +221,7 @@ fn rewrites(lines: &[Line], at: usize) -> Vec<Vec<Line>> {
             texts.push(line.with_payloads(change).text());
         }
     }
-    if !payloads.is_empty() && line.name != "Exchange" {
+    if text.get(3..4).is_some_and(|side| SIDES.contains(&side)) {
         texts.extend(SIDES.map(|side| format!("{}{side}{}", &text[..3], &text[4..])));
     }
     let replaced = |text: &String| [&lines[..at], &[Line::parse(text)], &lines[at + 1..]].concat();

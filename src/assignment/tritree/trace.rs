@@ -26,10 +26,10 @@ pub fn trace(input: &str, readings: &Readings) -> Trace {
     let widest = output.lines().map(str::len).max().unwrap_or(0);
     for (rule, unit, amount, notable) in [
         ("size.lines", "lines", tracer.lines, 16),
-        ("size.nodes", "nodes made", tracer.machine.tree.nodes.len(), 16),
-        ("size.nodes", "nodes", tracer.most_nodes, 16),
-        ("size.depth", "levels", tracer.most_levels, 8),
-        ("size.width", "nodes on a level", tracer.most_on_a_level, 9),
+        ("size.nodes", "nodes made", tracer.machine.tree.nodes.len(), 10),
+        ("size.nodes", "nodes", tracer.most_nodes, 10),
+        ("size.depth", "levels", tracer.most_levels, 6),
+        ("size.width", "nodes on a level", tracer.most_on_a_level, 6),
         ("size.payload", "characters in a payload", tracer.longest_payload, 8),
         ("size.payload", "characters in a line", tracer.longest_line, 32),
         ("size.output", "bytes of output", output.len(), 1000),
@@ -122,6 +122,7 @@ impl<'a> Tracer<'a> {
     fn invalid(&mut self, line: &str, invalid: Invalid) {
         let verb = ["Add", "Del", "Exchange", "Print"].into_iter().find(|verb| line.contains(verb));
         self.when(true, invalid.rule, invalid.why);
+self.when(line.matches(',').count() > 1, "comma.first", "");
         self.when(true, invalid.rule, verb.unwrap_or(""));
         self.when(!self.machine.output.is_empty(), "syntax.earlier-output", "");
     }
@@ -150,6 +151,7 @@ impl<'a> Tracer<'a> {
     fn arguments(&mut self, verb: &'static str, a: &str, b: &str) {
         let bare = b.strip_prefix('$').unwrap_or(b);
         self.when(b.contains(','), "comma.first", verb);
+self.when(a.contains(','), "comma.first", "");
         self.when(
             a.ends_with(','),
             if a.starts_with(',') { "comma.only" } else { "comma.run" },
@@ -178,8 +180,10 @@ impl<'a> Tracer<'a> {
     fn search(&mut self, a: &str, exact_match: &'static str) -> Vec<Id> {
         let tree = &self.machine.tree;
         let matches = tree.find(a);
-        let near = tree.below(ROOT).iter().any(|&node| nearly_equal(&tree[node].payload, a));
-        self.when(near, exact_match, "");
+        // A large tree cannot help having similar names.
+let others = if tree.nodes.len() <= 23 { tree.below(ROOT) } else { Vec::new() };
+let near = others.iter().filter_map(|&node| likeness(&tree[node].payload, a));
+self.facts.extend(near.map(|detail| Fact { rule: exact_match, detail }));
         if let Some(&rule) = self.changed.get(a) {
             self.when(true, rule, if matches.is_empty() { "absent" } else { "present" });
         }
@@ -215,6 +219,7 @@ impl<'a> Tracer<'a> {
             (Some(_), None) => self.when(true, "add.occupied", letter),
             (Some(child), Some(payload)) => {
                 self.when(true, "dollar.overwrite", letter);
+self.when(true, "dollar.overwrite", unusual(payload).unwrap_or(""));
                 self.when(child.children != [None; 3], "dollar.keeps-subtree", letter);
                 self.changed
                     .extend([child.payload, payload.into()].map(|name| (name, "dollar.new-name")));
@@ -236,6 +241,7 @@ impl<'a> Tracer<'a> {
         self.when(doomed.is_empty() && child_elsewhere, "del.pick-first", letter);
         self.when(true, if doomed.is_empty() { "del.empty-place" } else { "del.child" }, letter);
         if !doomed.is_empty() {
+self.when(true, "del.child", unusual(a).unwrap_or(""));
             self.emptied.push((parent, side));
         }
     }
@@ -249,8 +255,9 @@ impl<'a> Tracer<'a> {
             return self.when(true, "exchange.no-match", "");
         }
         let rule = if appends { "dollar.append" } else { "exchange.rename" };
-        self.when(true, rule, "");
-        self.when(matches.len() > 1, "exchange.all", "");
+        self.when(true, rule, unusual(b).or(unusual(a)).unwrap_or(""));
+self.when(matches.len() > 1, rule, "several");
+self.when(matches.len() > 1, "exchange.all", "");
         self.when(matches[0] == ROOT, "exchange.root", "");
         let new = (self.machine.steps.renamed)(a, b);
         self.longest_payload = self.longest_payload.max(new.len());
@@ -266,14 +273,14 @@ impl<'a> Tracer<'a> {
         let parent = |node: &super::model::tree::Node| node.parent.map(|(parent, _)| parent);
         let (wide, cousins) = (beside().count() > 0, beside().any(|(a, b)| parent(a) != parent(b)));
         let mut payloads: Vec<&str> = order.iter().map(|&node| &*tree[node].payload).collect();
-        let odd = payloads.iter().any(|payload| unusual(payload).is_some());
+        let odd: Vec<_> = payloads.iter().take(50).filter_map(|payload| unusual(payload)).collect();
         payloads.sort_unstable();
         let repeated = payloads.windows(2).any(|pair| pair[0] == pair[1]);
         self.when(true, "print.levels", if order.len() > 1 { "several" } else { "" });
         self.when(true, "print.line-end", "");
         self.when(wide, "print.separator", "");
         self.when(wide, "print.order", if cousins { "cousins" } else { "" });
-        self.when(odd, "print.verbatim", "characters");
+        odd.into_iter().for_each(|kind| self.when(true, "print.verbatim", kind));
         self.when(repeated, "print.verbatim", "repeated");
         self.when(self.printed, "print.repeat", "");
         self.printed = true;
@@ -297,13 +304,16 @@ fn unusual(payload: &str) -> Option<&'static str> {
     }
 }
 
-/// Whether a sloppy comparison could take one for the other.
-fn nearly_equal(payload: &str, wanted: &str) -> bool {
-    let (long, short) =
-        if payload.len() < wanted.len() { (wanted, payload) } else { (payload, wanted) };
-    let alike = match long.len() == short.len() {
-        true => long.len() > 1 || long.eq_ignore_ascii_case(short) || unusual(wanted).is_some(),
-        false => long.contains(short) || unusual(wanted).is_some_and(|kind| kind.len() == 1),
-    };
-    alike && payload != wanted
+/// How a sloppy comparison could take one for the other, if it could.
+fn likeness(payload: &str, wanted: &str) -> Option<&'static str> {
+    let is_pattern = unusual(wanted).is_some_and(|kind| kind.len() == 1);
+    let ways = [
+        (payload.eq_ignore_ascii_case(wanted), "case"),
+        (payload.starts_with(wanted), "longer"),
+        (wanted.starts_with(payload), "shorter"),
+        (payload.contains(wanted) || wanted.contains(payload), "within"),
+        (payload.len() == wanted.len() && payload.len() > 1, "as long"),
+        (is_pattern || unusual(wanted) == Some("digit") && unusual(payload).is_some(), "pattern"),
+    ];
+    ways.into_iter().find(|(applies, _)| *applies && payload != wanted).map(|(_, way)| way)
 }

@@ -13,7 +13,7 @@ use super::super::result::Kind;
 use super::{Inquiry, Stop};
 use crate::assignment::LARGE_INPUT;
 use crate::assignment::layout::Layout;
-use crate::assignment::model::{Tier, group_of};
+use crate::assignment::model::{Tier, Trace, group_of};
 use crate::suite::Case;
 use crate::text;
 
@@ -205,9 +205,8 @@ impl Inquiry<'_, '_> {
                 }
             }
         }
-        fault.threshold =
-            fault.threshold.filter(|_| fault.rule.is_some_and(|rule| group_of(rule) == "size"));
-        Ok(fault)
+        fault.drop_idle_threshold();
+Ok(fault)
     }
 
     pub(super) fn assign_blame(&self, fault: &mut Fault) {
@@ -232,7 +231,12 @@ impl Inquiry<'_, '_> {
             self.cases.iter().zip(&self.results).filter_map(|pair| {
                 Some(Record { failed: record(pair)?, trace: self.trace(pair.0)? })
             });
-        let blamed = blame(model, trace, fault.case.bulk().1, &known.collect::<Vec<_>>());
+        // An input that only grows is as good as minimal.
+let is_plain = |trace: &Trace| {
+let special = model.rules().iter().filter(|rule| rule.tier == Tier::Special && trace.exercises(rule.name));
+special.filter(|rule| group_of(rule.name) != "size").count() <= 2
+};
+let blamed = blame(model, trace, !fault.out_of_budget || is_plain(trace), &known.collect::<Vec<_>>());
         (fault.rule, fault.threshold) =
             blamed.map_or((None, None), |(rule, threshold)| (Some(rule), threshold));
     }

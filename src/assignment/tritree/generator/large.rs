@@ -5,10 +5,13 @@ use super::super::model::tree::ROOT;
 use super::script::Script;
 use super::ties::{Route, Verb, contest, crossing};
 
-const KINDS: &[(&str, fn(&mut Script))] = &[
+type Write = fn(&mut Script);
+
+const KINDS: &[(&str, Write)] = &[
     ("size.depth", deep),
     ("size.depth", deep_on_each_side),
     ("size.depth", deep_ties),
+("size.depth", deep_rivals),
     ("size.width", wide),
     ("size.nodes", one_payload_everywhere),
     ("size.lines", long),
@@ -52,9 +55,9 @@ fn deep_on_each_side(script: &mut Script) {
 
 fn deep_ties(script: &mut Script) {
     for verb in [Verb::Add, Verb::Del] {
-        let stem = script.path(110);
+        let stem = script.path(236);
         let forks = [
-            crossing(script, 112).to_vec(),
+            crossing(script, 240).to_vec(),
             crossing(script, 2).map(|path| [&stem[..], &path].concat()).to_vec(),
         ];
         for paths in forks {
@@ -62,6 +65,27 @@ fn deep_ties(script: &mut Script) {
             let side = script.side();
             contest(script, paths, verb, side, Route::Exchanged);
         }
+    }
+}
+
+/// One payload at many depths along a chain. Each takes its turn as the deepest.
+fn deep_rivals(script: &mut Script) {
+    let path = script.path(246);
+    script.reach(ROOT, &path);
+    let depths = [1, 14, 17, 30, 33, 62, 65, 98, 101, 126, 129, 199, 245];
+    let places = depths.map(|depth| (script.name(depth), (path[depth] + 1) % 3));
+    for (parent, side) in &places {
+        script.add(*side, parent, "rival");
+    }
+    for (parent, side) in places.iter().rev() {
+        for side in 0..3 {
+            let name = script.fresh();
+            script.add(side, "rival", &name);
+        }
+        script.print();
+        (0..3).for_each(|side| script.del(side, "rival"));
+        script.print();
+        script.del(*side, parent);
     }
 }
 

@@ -39,7 +39,7 @@ const FAMILIES: &[Family] = &[
     family("add.rightmost", 168, ties::add_tie),
     family("del.leftmost", 168, ties::del_tie),
     family("deepest", 120, ties::depths),
-    family("far-tie", 48, ties::far_down),
+    family("far-tie", 72, ties::far_down),
     family("comma", payloads::PATTERN_CASES, payloads::patterns),
     family("syntax.payload", payloads::CHARACTER_CASES, payloads::characters),
     family("syntax.payload", payloads::WORD_CASES, payloads::words),

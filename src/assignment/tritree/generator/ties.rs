@@ -102,7 +102,7 @@ pub fn depths(script: &mut Script, number: usize) {
 
 /// Ties where a position no longer fits an int, a long or a double.
 pub fn far_down(script: &mut Script, number: usize) {
-    let depth = [9, 13, 21, 22, 33, 36, 42, 45][number / 6];
+    let depth = [7, 9, 13, 18, 21, 22, 33, 36, 42, 43, 44, 45][number / 6];
     let paths = match script.dice.below(3) {
         0 => crossing(script, depth).to_vec(),
         1 => vec![script.path(depth), script.path(depth)],
