@@ -97,13 +97,15 @@ pub struct Trace {
 impl Trace {
     /// Records the rule, and the rule with its detail.
     pub fn note(&mut self, rule: &'static str, detail: &'static str) {
-        self.facts.insert(Fact { rule, detail: "" });
-        self.facts.insert(Fact { rule, detail });
+        if self.facts.insert(Fact { rule, detail }) && !detail.is_empty() {
+            self.facts.insert(Fact { rule, detail: "" });
+        }
     }
 
     /// Marks every rule so far as able to reach the output.
     pub fn show(&mut self) {
-        self.shown.extend(self.facts.iter().map(|fact| fact.rule));
+        self.shown
+            .extend(self.facts.iter().filter(|fact| fact.detail.is_empty()).map(|fact| fact.rule));
     }
 
     /// Records a size. Its rule counts as exercised from `notable` on.

@@ -58,15 +58,18 @@ impl Fault {
     }
 
     /// A size is worth telling only if it is the rule, or the input is too long to read.
-pub fn drop_idle_threshold(&mut self) {
-    const READABLE_LINES: usize = 15;
-    if self.rule.map(group_of) != Some("size") {
-        let is_long = self.case.bulk().1 > READABLE_LINES;
-        self.threshold = self.threshold.filter(|_| is_long).map(|kept| Threshold { is_sharp: false, ..kept });
+    pub fn drop_idle_threshold(&mut self) {
+        const READABLE_LINES: usize = 15;
+        if self.rule.map(group_of) != Some("size") {
+            let is_long = self.case.bulk().1 > READABLE_LINES;
+            self.threshold = self
+                .threshold
+                .filter(|_| is_long)
+                .map(|kept| Threshold { is_sharp: false, ..kept });
+        }
     }
-}
 
-pub fn fails_like(&self, seen: &Observation) -> bool {
+    pub fn fails_like(&self, seen: &Observation) -> bool {
         let kind = self.seen.failure.or(self.other.as_ref().and_then(|other| other.failure));
         kind == seen.failure || kind.is_some_and(is_costly) && seen.is_costly()
     }

@@ -3,7 +3,9 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::Weights;
+use super::fault::{Cause, Fault};
 use super::inquiry::Inquiry;
+use super::observation::Observation;
 use super::result::{Report, RuleResult, RuleStatus, Verdict};
 use crate::assignment::model::{Model, Rule, group_of};
 use crate::suite::Case;
@@ -25,7 +27,7 @@ enum Standing {
 pub fn rules(inquiry: &Inquiry) -> Vec<RuleResult> {
     let exam = inquiry.lab.exam;
     let Some(model) = exam.assignment.model() else { return Vec::new() };
-    let blamed = |fault: &super::fault::Fault| {
+    let blamed = |fault: &Fault| {
         fault
             .also
             .iter()
@@ -49,9 +51,20 @@ pub fn rules(inquiry: &Inquiry) -> Vec<RuleResult> {
         model.rules().iter().filter(|rule| shown.contains(rule.name) || failed.contains(rule.name));
     let statuses: Vec<(&Rule, RuleStatus)> =
         exercised.map(|rule| (rule, own_status(rule))).collect();
+    // A rule that is broken only by a slip of layout still shows that the program does its work.
+    let is_only_a_slip = |rule: &Rule| {
+        let mut faults = inquiry
+            .faults
+            .iter()
+            .filter(|fault| blamed(fault).iter().any(|name| name == rule.name));
+        faults.all(|fault| matches!(fault.cause, Cause::Layout(_) | Cause::LineEnds))
+            && is_shown_to_hold(inquiry, model, rule, &standings)
+    };
     let result = |&(rule, status): &(&Rule, RuleStatus)| {
         let unsupported = statuses.iter().any(|(other, status)| {
-            Some(other.name) == rule.counterpart && *status != RuleStatus::Passed
+            Some(other.name) == rule.counterpart
+                && *status != RuleStatus::Passed
+                && !is_only_a_slip(other)
         });
         let status =
             if status == RuleStatus::Passed && unsupported { RuleStatus::Untested } else { status };
@@ -63,7 +76,7 @@ pub fn rules(inquiry: &Inquiry) -> Vec<RuleResult> {
 fn standings(inquiry: &Inquiry) -> Vec<Standing> {
     let layout_only = inquiry.theory.with_mistakes(Vec::new());
     let standing = |(case, seen): (&&Case, &Option<_>)| match seen {
-        Some(super::observation::Observation { failure: None, .. }) => Standing::Right,
+        Some(Observation { failure: None, .. }) => Standing::Right,
         Some(seen) if layout_only.foresees(case, seen) => Standing::Right,
         Some(seen) if inquiry.theory.foresees(case, seen) => Standing::Foreseen,
         _ => Standing::Spoiled,

@@ -3,9 +3,12 @@
 
 use super::diff::{Compare, Diff, Options};
 use super::visible::{self, Line};
-use crate::check::result::{Drawing, Finding, Kind};
+use crate::check::result::{AlsoBroken, Drawing, Finding, Kind};
 
 const WITHHELD: &str = "This is one of the course's own test cases, so it is not shown.";
+
+const MOST_ALSO: usize = 6;
+const MOST_ALSO_LINES: usize = 6;
 
 /// How much room a format has.
 #[derive(Debug, Clone, Copy)]
@@ -21,9 +24,10 @@ pub struct Shown {
     pub rule: Option<String>,
     pub kind: &'static str,
     pub message: String,
-    pub size: Option<String>,
+
     /// None if withheld.
     pub evidence: Option<Evidence>,
+    /// A sentence for each further rule.
     pub also: Vec<String>,
     pub notes: Vec<String>,
 }
@@ -45,9 +49,9 @@ impl Shown {
             rule: finding.rule.as_deref().map(visible::name),
             kind: kind_phrase(finding.kind),
             message: visible::prose(&finding.message),
-            size: finding.size.as_deref().map(visible::prose),
+
             evidence: is_revealed.then(|| Evidence::new(finding, compare, room)),
-            also: finding.also.iter().map(|also| visible::name(&also.rule)).collect(),
+            also: finding.also.iter().take(MOST_ALSO).map(also_broken).collect(),
             // Hints may quote the case.
             notes: match is_revealed {
                 true => finding.notes.iter().map(|note| visible::prose(note)).collect(),
@@ -76,6 +80,16 @@ impl Evidence {
             drawing: finding.drawing.clone().filter(|drawing| !drawing.nodes.is_empty()),
         }
     }
+}
+
+fn also_broken(also: &AlsoBroken) -> String {
+    let (rule, lines) = (visible::name(&also.rule), also.input.lines().count());
+    if !(1..=MOST_ALSO_LINES).contains(&lines) {
+        return format!("Also breaks {rule}.");
+    }
+    let lines = visible::listing(&also.input, MOST_ALSO_LINES, 40);
+    let lines: Vec<String> = lines.iter().map(|line| format!("`{}`", line.text())).collect();
+    format!("Also breaks {rule}, on {}.", lines.join(" / "))
 }
 
 pub fn kind_phrase(kind: Kind) -> &'static str {

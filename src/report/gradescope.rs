@@ -1,4 +1,5 @@
 //! Gradescope's `results.json`. Every format is `text`, since the default one interprets HTML.
+//! It holds no seed, with which a student could generate the answers and hand them in.
 
 use serde_json::{Value, json};
 
@@ -14,11 +15,14 @@ pub fn render(report: &Report, points: f64, reveal_corpus: bool) -> String {
     let mut output = text::plain_summary(report);
     let mut tests = Vec::new();
     if report.verdict == Verdict::CheckerError {
-        output.insert_str(0, "NOT GRADED. Please tell the course staff, who can run it again.\n\n");
         // A file without a score is malformed, but a hidden test hides the total from the student.
         let mut hidden = test("Not graded: the checker failed", false, &output);
         hidden["visibility"] = "hidden".into();
         tests.push(hidden);
+        // The cause is for the staff alone: it may quote a case and its answer.
+        let headline = summary::headline(report);
+        output =
+            format!("NOT GRADED. {headline} Please tell the course staff, who can run it again.");
     } else {
         let mut outcomes = outcomes(report, reveal_corpus);
         outcomes.sort_by_key(|outcome| match outcome.status {
@@ -40,7 +44,6 @@ pub fn render(report: &Report, points: f64, reveal_corpus: bool) -> String {
         "extra_data": {
             "verdict": report.verdict,
             "graded": summary::score(report).is_some(),
-            "seed": report.seed,
         },
         "tests": tests,
     }))

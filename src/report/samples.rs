@@ -112,7 +112,7 @@ pub fn findings() -> Vec<Finding> {
             ),
             ..finding(
                 "size.depth",
-                "The program crashed. Trees may be deep.",
+                "It fails from 101 levels on. The program crashed. Trees may be deep.",
                 &format!("Exchange(root,n0)\n{chain}Print()\n"),
                 &levels,
                 levels.trim_end_matches("n100\n"),

@@ -39,7 +39,7 @@ pub fn render(report: &Report) -> String {
     for note in &report.notes {
         page.labelled("Note", note);
     }
-    page.verdict(report);
+    page.verdict(report, Some(report.seed));
     if let Some(replay) = &report.replay {
         page.line(paint(DIM, "Replay   ") + &visible::clipped(replay, usize::MAX));
     }
@@ -54,7 +54,7 @@ pub(super) fn plain_finding(report: &Report, index: usize, reveal_corpus: bool) 
     page.without_colours()
 }
 
-/// All but the findings, the rules and the replay command, without colours.
+/// All but the findings, the rules, the seed and the replay command, without colours.
 pub(super) fn plain_summary(report: &Report) -> String {
     let mut page = Page::default();
     page.heading(report);
@@ -63,7 +63,7 @@ pub(super) fn plain_summary(report: &Report) -> String {
     for note in &report.notes {
         page.labelled("Note", note);
     }
-    page.verdict(report);
+    page.verdict(report, None);
     page.without_colours()
 }
 
@@ -157,11 +157,30 @@ fn status_style(status: RuleStatus) -> Style {
     }
 }
 
+/// The blanks in a short quotation, such as ` ; `, are what it is about, so it is one word.
+fn words(text: &str) -> Vec<&str> {
+    const SHORT_QUOTATION: usize = 12;
+    let (mut words, mut start, mut quoted) = (Vec::new(), 0, None);
+    for (at, character) in text.char_indices() {
+        match (character, quoted) {
+            ('`', None) => quoted = text[at + 1..].find('`'),
+            ('`', Some(_)) => quoted = None,
+            (' ', quotation) if quotation.is_none_or(|length| length > SHORT_QUOTATION) => {
+                words.push(&text[start..at]);
+                start = at + 1;
+            }
+            _ => {}
+        }
+    }
+    words.push(&text[start..]);
+    words
+}
+
 /// Breaks at blanks, and inside a word only if it is longer than a line.
 fn wrap(text: &str, width: usize) -> Vec<String> {
     let mut lines = Vec::new();
     let mut line = String::new();
-    for (index, word) in text.split(' ').enumerate() {
+    for (index, word) in words(text).into_iter().enumerate() {
         if !line.is_empty() && columns(&line) + 1 + columns(word) > width {
             lines.push(std::mem::take(&mut line));
         } else if index > 0 {
@@ -295,9 +314,7 @@ impl Page {
         self.line(format!("{} {title}", paint(RED.bold(), &format!("{number}."))));
         self.wrapped(INDENT, &finding.message, PLAIN);
         let mut afterwards = Vec::new();
-        if let Some(size) = &finding.size {
-            self.wrapped(INDENT, &format!("Size: {size}"), YELLOW);
-        }
+
         if let Some(evidence) = &finding.evidence {
             self.space();
             self.evidence(evidence);
@@ -308,10 +325,7 @@ impl Page {
             afterwards
                 .extend(evidence.corpus_case.iter().map(|name| format!("Corpus case: {name}")));
         }
-        if !finding.also.is_empty() {
-            afterwards.push(format!("Also breaks {}.", finding.also.join(", ")));
-        }
-        afterwards.extend(finding.notes.iter().cloned());
+        afterwards.extend(finding.also.iter().chain(&finding.notes).cloned());
         if !afterwards.is_empty() {
             self.space();
         }
@@ -408,7 +422,7 @@ impl Page {
         }
     }
 
-    fn verdict(&mut self, report: &Report) {
+    fn verdict(&mut self, report: &Report, seed: Option<u64>) {
         let style = match report.verdict {
             Verdict::Pass => GREEN,
             Verdict::Fail | Verdict::BuildError => RED,
@@ -419,7 +433,7 @@ impl Page {
             None => "no score".into(),
         }];
         facts.extend(summary::cases(report));
-        facts.push(format!("seed {}", report.seed));
+        facts.extend(seed.map(|seed| format!("seed {seed}")));
         let verdict = format!("{:7}  ", summary::verdict_phrase(report.verdict).to_uppercase());
         self.hanging(&paint(style.bold(), &verdict), verdict.len(), &facts.join(" · "), PLAIN);
     }

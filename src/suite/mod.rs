@@ -16,6 +16,8 @@ use crate::assignment::model::{Model, Trace};
 use crate::assignment::{Assignment, LARGE_INPUT};
 use crate::{parallel, text};
 
+const TRACED_AT_ONCE: usize = 128;
+
 #[derive(Debug, Clone)]
 pub struct Case {
     pub name: String,
@@ -113,10 +115,21 @@ impl Suite {
     /// The rules that the suite exercises so that they can show in an output.
     pub fn shown_rules(&self, assignment: &dyn Assignment, jobs: usize) -> &BTreeSet<&'static str> {
         self.shown.get_or_init(|| {
-            let shown = |case: &Case| {
+            let shown = |case: &&Case| {
                 case.trace(assignment).map(|trace| trace.shown.clone()).unwrap_or_default()
             };
-            parallel::map(&self.cases, jobs, shown).into_iter().flatten().collect()
+            let all = assignment.model().map_or(0, |model| model.rules().len());
+            // Tracing is slow, and a few small cases usually show every rule.
+            let (small, large): (Vec<&Case>, Vec<&Case>) =
+                self.cases.iter().partition(|case| case.input.len() < LARGE_INPUT);
+            let mut rules = BTreeSet::new();
+            for batch in small.chunks(TRACED_AT_ONCE).chain(large.chunks(jobs.max(1))) {
+                if rules.len() == all {
+                    break;
+                }
+                rules.extend(parallel::map(batch, jobs, shown).into_iter().flatten());
+            }
+            rules
         })
     }
 

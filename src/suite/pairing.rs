@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 const INPUT_WORDS: &[&str] = &["inputs", "input", "in"];
 const ANSWER_WORDS: &[&str] = &[
-    "expected", "outputs", "output", "answers", "answer", "results", "result", "res", "out", "ans",
+    "outputs", "output", "answers", "answer", "results", "result", "res", "out", "ans", "expected",
 ];
 const ANSWER_EXTENSIONS: &[&str] =
     &["out", "ans", "expected", "output", "answer", "res", "exp", "sol", "ok", "a"];
@@ -102,10 +102,11 @@ fn split_role(name: &str, glued: bool) -> (String, Option<bool>) {
         .iter()
         .map(|word| (word, true))
         .chain(INPUT_WORDS.iter().map(|word| (word, false)));
-    for (word, is_answer) in words {
-        let before = rest
-            .strip_suffix(word)
-            .filter(|before| glued && is_answer || !before.ends_with(char::is_alphabetic));
+    // Twice over, since `expected` may stand on either side of `output`.
+    for (word, is_answer) in words.clone().chain(words) {
+        let before = rest.strip_suffix(word).filter(|before| {
+            glued && is_answer && role.is_none() || !before.ends_with(char::is_alphabetic)
+        });
         let after = rest.strip_prefix(word).filter(|after| !after.starts_with(char::is_alphabetic));
         if let Some(shorter) = before.or(after) {
             (rest, role) = (shorter.trim_matches(is_mark), role.or(Some(is_answer)));
@@ -133,6 +134,7 @@ mod tests {
             ["input/input1.txt", "output/output1.txt"],
             ["in1.txt", "out1.txt"],
             ["t_in.txt", "t_expected_output.txt"],
+            ["input1.txt", "expected_output1.txt"],
             ["case1/input.txt", "case1/output.txt"],
             ["A.IN", "A.OUT"],
             ["tie.txt", "tieres.txt"],

@@ -22,7 +22,10 @@ pub fn have(tool: &str) -> bool {
     if !found {
         assert!(std::env::var("CI").as_deref() != Ok("true"), "`{tool}` is not installed");
         // Past the test harness's capture, which would hide it.
-        let _ = std::io::Write::write_all(&mut std::io::stderr(), format!("skipped: `{tool}` is not installed\n").as_bytes());
+        let _ = std::io::Write::write_all(
+            &mut std::io::stderr(),
+            format!("skipped: `{tool}` is not installed\n").as_bytes(),
+        );
     }
     found
 }
@@ -82,7 +85,11 @@ pub struct Run {
 impl From<Output> for Run {
     fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        Self { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Self {
+            status: output.status.code(),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 }
 
@@ -127,9 +134,16 @@ impl Subject {
     }
 
     pub fn with(&self, names: &[&str]) -> String {
-        let fault = |name: &&str| self.faults.iter().find(|fault| fault.name == *name).unwrap_or_else(|| panic!("no fault {name}"));
+        let fault = |name: &&str| {
+            self.faults
+                .iter()
+                .find(|fault| fault.name == *name)
+                .unwrap_or_else(|| panic!("no fault {name}"))
+        };
         let edits = names.iter().flat_map(|name| &fault(name).edits);
-        edits.fold(self.source.clone(), |source, edit| replace_once(&source, &edit.find, &edit.replace))
+        edits.fold(self.source.clone(), |source, edit| {
+            replace_once(&source, &edit.find, &edit.replace)
+        })
     }
 }
 

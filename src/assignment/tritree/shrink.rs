@@ -113,8 +113,9 @@ fn oddity(input: &str) -> usize {
     let trace = trace::trace(input, &DEFAULTS);
     let weight = |tier| if tier == Tier::Special { 3 } else { usize::from(tier == Tier::Ordinary) };
     // Size is no oddity: a fault of size has to be reached, however plain the way.
-let exercised = RULES.iter().filter(|rule| trace.exercises(rule.name) && group_of(rule.name) != "size");
-exercised.map(|rule| weight(rule.tier)).sum()
+    let exercised =
+        RULES.iter().filter(|rule| trace.exercises(rule.name) && group_of(rule.name) != "size");
+    exercised.map(|rule| weight(rule.tier)).sum()
 }
 
 pub fn pass(shrinker: &mut Shrinker) {

@@ -122,7 +122,7 @@ impl<'a> Tracer<'a> {
     fn invalid(&mut self, line: &str, invalid: Invalid) {
         let verb = ["Add", "Del", "Exchange", "Print"].into_iter().find(|verb| line.contains(verb));
         self.when(true, invalid.rule, invalid.why);
-self.when(line.matches(',').count() > 1, "comma.first", "");
+        self.when(line.matches(',').count() > 1, "comma.first", "");
         self.when(true, invalid.rule, verb.unwrap_or(""));
         self.when(!self.machine.output.is_empty(), "syntax.earlier-output", "");
     }
@@ -151,7 +151,7 @@ self.when(line.matches(',').count() > 1, "comma.first", "");
     fn arguments(&mut self, verb: &'static str, a: &str, b: &str) {
         let bare = b.strip_prefix('$').unwrap_or(b);
         self.when(b.contains(','), "comma.first", verb);
-self.when(a.contains(','), "comma.first", "");
+        self.when(a.contains(','), "comma.first", "");
         self.when(
             a.ends_with(','),
             if a.starts_with(',') { "comma.only" } else { "comma.run" },
@@ -181,9 +181,9 @@ self.when(a.contains(','), "comma.first", "");
         let tree = &self.machine.tree;
         let matches = tree.find(a);
         // A large tree cannot help having similar names.
-let others = if tree.nodes.len() <= 23 { tree.below(ROOT) } else { Vec::new() };
-let near = others.iter().filter_map(|&node| likeness(&tree[node].payload, a));
-self.facts.extend(near.map(|detail| Fact { rule: exact_match, detail }));
+        let others = if tree.nodes.len() <= 23 { tree.below(ROOT) } else { Vec::new() };
+        let near = others.iter().filter_map(|&node| likeness(&tree[node].payload, a));
+        self.facts.extend(near.map(|detail| Fact { rule: exact_match, detail }));
         if let Some(&rule) = self.changed.get(a) {
             self.when(true, rule, if matches.is_empty() { "absent" } else { "present" });
         }
@@ -219,7 +219,7 @@ self.facts.extend(near.map(|detail| Fact { rule: exact_match, detail }));
             (Some(_), None) => self.when(true, "add.occupied", letter),
             (Some(child), Some(payload)) => {
                 self.when(true, "dollar.overwrite", letter);
-self.when(true, "dollar.overwrite", unusual(payload).unwrap_or(""));
+                self.when(true, "dollar.overwrite", unusual(payload).unwrap_or(""));
                 self.when(child.children != [None; 3], "dollar.keeps-subtree", letter);
                 self.changed
                     .extend([child.payload, payload.into()].map(|name| (name, "dollar.new-name")));
@@ -241,7 +241,7 @@ self.when(true, "dollar.overwrite", unusual(payload).unwrap_or(""));
         self.when(doomed.is_empty() && child_elsewhere, "del.pick-first", letter);
         self.when(true, if doomed.is_empty() { "del.empty-place" } else { "del.child" }, letter);
         if !doomed.is_empty() {
-self.when(true, "del.child", unusual(a).unwrap_or(""));
+            self.when(true, "del.child", unusual(a).unwrap_or(""));
             self.emptied.push((parent, side));
         }
     }
@@ -256,8 +256,8 @@ self.when(true, "del.child", unusual(a).unwrap_or(""));
         }
         let rule = if appends { "dollar.append" } else { "exchange.rename" };
         self.when(true, rule, unusual(b).or(unusual(a)).unwrap_or(""));
-self.when(matches.len() > 1, rule, "several");
-self.when(matches.len() > 1, "exchange.all", "");
+        self.when(matches.len() > 1, rule, "several");
+        self.when(matches.len() > 1, "exchange.all", "");
         self.when(matches[0] == ROOT, "exchange.root", "");
         let new = (self.machine.steps.renamed)(a, b);
         self.longest_payload = self.longest_payload.max(new.len());
@@ -290,7 +290,9 @@ self.when(matches.len() > 1, "exchange.all", "");
 /// What sets a payload apart from a letter or two, other than commas, `$` and parentheses.
 fn unusual(payload: &str) -> Option<&'static str> {
     const PUNCTUATION: &str = "!\"#%&'*+-./:;<=>?@[\\]^_`{|}~";
-    if let Some(at) = payload.chars().find_map(|c| PUNCTUATION.find(c)) {
+    if let Some(at) =
+        payload.chars().filter(char::is_ascii_punctuation).find_map(|c| PUNCTUATION.find(c))
+    {
         Some(&PUNCTUATION[at..=at])
     } else if payload.contains(|c: char| !c.is_ascii_graphic()) {
         Some("unprintable")
@@ -306,14 +308,15 @@ fn unusual(payload: &str) -> Option<&'static str> {
 
 /// How a sloppy comparison could take one for the other, if it could.
 fn likeness(payload: &str, wanted: &str) -> Option<&'static str> {
-    let is_pattern = unusual(wanted).is_some_and(|kind| kind.len() == 1);
+    let kind = unusual(wanted);
+    let is_pattern = kind.is_some_and(|kind| kind.len() == 1);
     let ways = [
         (payload.eq_ignore_ascii_case(wanted), "case"),
         (payload.starts_with(wanted), "longer"),
         (wanted.starts_with(payload), "shorter"),
         (payload.contains(wanted) || wanted.contains(payload), "within"),
         (payload.len() == wanted.len() && payload.len() > 1, "as long"),
-        (is_pattern || unusual(wanted) == Some("digit") && unusual(payload).is_some(), "pattern"),
+        (is_pattern || kind == Some("digit") && unusual(payload).is_some(), "pattern"),
     ];
     ways.into_iter().find(|(applies, _)| *applies && payload != wanted).map(|(_, way)| way)
 }

@@ -3,19 +3,18 @@
 use std::collections::BTreeSet;
 
 use super::super::blame::{Record, blame};
-use super::super::compare::Compare;
+
 use super::super::fault::{Cause, Fault};
 use super::super::lab::Mode;
-use super::super::layout;
+
 use super::super::minimise::Minimal;
 use super::super::observation::Observation;
 use super::super::result::Kind;
 use super::{Inquiry, Stop};
 use crate::assignment::LARGE_INPUT;
-use crate::assignment::layout::Layout;
+
 use crate::assignment::model::{Tier, Trace, group_of};
 use crate::suite::Case;
-use crate::text;
 
 /// How often a program that is known to be erratic must repeat a failure before it is believed.
 const REPEATS_IF_ERRATIC: usize = 6;
@@ -206,7 +205,7 @@ impl Inquiry<'_, '_> {
             }
         }
         fault.drop_idle_threshold();
-Ok(fault)
+        Ok(fault)
     }
 
     pub(super) fn assign_blame(&self, fault: &mut Fault) {
@@ -232,11 +231,19 @@ Ok(fault)
                 Some(Record { failed: record(pair)?, trace: self.trace(pair.0)? })
             });
         // An input that only grows is as good as minimal.
-let is_plain = |trace: &Trace| {
-let special = model.rules().iter().filter(|rule| rule.tier == Tier::Special && trace.exercises(rule.name));
-special.filter(|rule| group_of(rule.name) != "size").count() <= 2
-};
-let blamed = blame(model, trace, !fault.out_of_budget || is_plain(trace), &known.collect::<Vec<_>>());
+        let is_plain = |trace: &Trace| {
+            let special = model
+                .rules()
+                .iter()
+                .filter(|rule| rule.tier == Tier::Special && trace.exercises(rule.name));
+            special.filter(|rule| group_of(rule.name) != "size").count() <= 2
+        };
+        let blamed = blame(
+            model,
+            trace,
+            !fault.out_of_budget || is_plain(trace),
+            &known.collect::<Vec<_>>(),
+        );
         (fault.rule, fault.threshold) =
             blamed.map_or((None, None), |(rule, threshold)| (Some(rule), threshold));
     }
@@ -250,85 +257,5 @@ let blamed = blame(model, trace, !fault.out_of_budget || is_plain(trace), &known
             }
         }
         Ok(true)
-    }
-
-    fn find_cause(&mut self, case: &Case, seen: &Observation) -> Result<Cause, Stop> {
-        let Some(model) = self.lab.exam.assignment.model().filter(|_| seen.is_orderly()) else {
-            return Ok(Cause::Unknown);
-        };
-        let mut lenient = self.theory.clone();
-        lenient.loose_line_ends = true;
-        if self.lab.exam.compare == Compare::Exact && lenient.foresees(case, seen) {
-            return Ok(Cause::LineEnds);
-        }
-        if let Some(mistake) = self.theory.diagnose((case, seen), &self.observed()) {
-            return Ok(Cause::Mistake(mistake));
-        }
-        self.calibrate()?;
-        let Some(Some(fit)) = &self.fit else { return Ok(Cause::Unknown) };
-        let slips = layout::slips(model, &fit.layout);
-        let together = slips.concat();
-        let explains = |slots: &Vec<usize>| {
-            let mut theory = self.theory.clone();
-            (theory.layout, theory.blurred) = (self.layout_with(slots), fit.blurred);
-            theory.foresees(case, seen)
-        };
-        Ok(slips
-            .into_iter()
-            .chain([together])
-            .filter(|slots| !slots.is_empty())
-            .find(explains)
-            .map_or(Cause::Unknown, Cause::Layout))
-    }
-
-    fn calibrate(&mut self) -> Result<(), Stop> {
-        let assignment = self.lab.exam.assignment;
-        let Some(model) = assignment.model().filter(|_| self.fit.is_none()) else { return Ok(()) };
-        let mut outputs = Vec::new();
-        for calibration in model.calibrations() {
-            let mut texts = Vec::new();
-            for case in
-                calibration.inputs.iter().filter_map(|input| Case::graded(assignment, input))
-            {
-                let seen = if self.known_hang(&case).is_none() {
-                    Some(self.run(&case, Mode::Screen)?)
-                } else {
-                    None
-                };
-                let text = |seen: Observation| {
-                    String::from_utf8_lossy(&text::unix_line_ends(&seen.output)).into_owned()
-                };
-                texts.extend(seen.filter(Observation::is_orderly).map(text));
-            }
-            outputs.push((texts.len() == calibration.inputs.len()).then_some(texts));
-        }
-        self.fit = Some(layout::fit(
-            model,
-            &outputs,
-            &self.theory.mistakes,
-            assignment.optional_newlines(),
-        ));
-        Ok(())
-    }
-
-    /// The theory's layout with the program's own texts in these slots.
-    fn layout_with(&self, slots: &[usize]) -> Option<Layout> {
-        let (model, fit) = (self.lab.exam.assignment.model()?, self.fit.as_ref()?.as_ref()?);
-        let mut layout =
-            self.theory.layout.clone().unwrap_or_else(|| Layout::standard(model.slots()));
-        slots.iter().for_each(|&slot| layout.0[slot] = fit.layout[slot].into());
-        Some(layout)
-    }
-
-    fn adopt(&mut self, cause: &Cause) {
-        match cause {
-            Cause::Unknown => {}
-            Cause::Mistake(mistake) => self.theory.mistakes.push(*mistake),
-            Cause::LineEnds => self.theory.loose_line_ends = true,
-            Cause::Layout(slots) => {
-                self.theory.layout = self.layout_with(slots);
-                self.theory.blurred = self.fit.iter().flatten().any(|fit| fit.blurred);
-            }
-        }
     }
 }

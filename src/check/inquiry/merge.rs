@@ -5,8 +5,8 @@ use super::super::fault::{Cause, Fault};
 use super::super::observation::Observation;
 use super::Inquiry;
 use crate::assignment::LARGE_INPUT;
-use crate::suite::Case;
 use crate::assignment::model::{Tier, group_of};
+use crate::suite::Case;
 
 /// This many undiagnosed faults of one group, with one symptom, are taken for one.
 const A_PATTERN: usize = 3;
@@ -32,16 +32,23 @@ impl Inquiry<'_, '_> {
             let (Some(old_rule), Some(new_rule)) = (old.rule, new.rule) else { return false };
             let alike = old.fails_like(&new.seen);
             if new.cause != Cause::Unknown {
-// A catalogued mistake can happen to fit a corner of a fault that is not catalogued.
-let is_corner = is_special(old_rule) && trace.exercises(old_rule) && old.threshold.is_none();
-return alike && is_corner && old.cause == Cause::Unknown && matches!(new.cause, Cause::Mistake(_));
-}
-if old.cause != Cause::Unknown {
-// Shrinking would have removed a rare mistake's effect if this fault did not need it.
-let is_at_work = |mistake| self.theory.without(mistake).predict(&new.case) != self.theory.predict(&new.case);
-let entangled = matches!(old.cause, Cause::Mistake(mistake) if is_special(old_rule) && is_at_work(mistake));
-return alike && (old_rule == new_rule || entangled);
-}
+                // A catalogued mistake can happen to fit a corner of a fault that is not catalogued.
+                let is_corner =
+                    is_special(old_rule) && trace.exercises(old_rule) && old.threshold.is_none();
+                return alike
+                    && is_corner
+                    && old.cause == Cause::Unknown
+                    && matches!(new.cause, Cause::Mistake(_));
+            }
+            if old.cause != Cause::Unknown {
+                // Shrinking would have removed a rare mistake's effect if this fault did not need it.
+                let is_at_work = |mistake| {
+                    self.theory.without(mistake).predict(&new.case)
+                        != self.theory.predict(&new.case)
+                };
+                let entangled = matches!(old.cause, Cause::Mistake(mistake) if is_special(old_rule) && is_at_work(mistake));
+                return alike && (old_rule == new_rule || entangled);
+            }
             // As `add.deepest` and `del.deepest`, which one shared search would both break.
             let twins =
                 old_rule.split('.').nth(1) == new_rule.split('.').nth(1) && is_special(new_rule);
@@ -56,37 +63,58 @@ return alike && (old_rule == new_rule || entangled);
             old_rule == new_rule
                 || old.crashes_where(&new.seen)
                 || one_size
-                || alike && (twins || close || contained || self.overlap(old, new) || self.needs_group_of(old, new))
+                || alike
+                    && (twins
+                        || close
+                        || contained
+                        || self.overlap(old, new)
+                        || self.needs_group_of(old, new))
         };
         self.faults.iter().enumerate().position(is_same)
     }
 
     /// The rules above the basic ones that the case exercises, but for those of size.
-fn telling_rules(&self, case: &Case) -> Vec<&'static str> {
-    let Some((model, trace)) = self.lab.exam.assignment.model().zip(self.trace(case)) else { return Vec::new() };
-    let telling = model.rules().iter().filter(|rule| rule.tier > Tier::Basic && group_of(rule.name) != "size");
-    telling.map(|rule| rule.name).filter(|rule| trace.exercises(rule)).collect()
-}
+    fn telling_rules(&self, case: &Case) -> Vec<&'static str> {
+        let Some((model, trace)) = self.lab.exam.assignment.model().zip(self.trace(case)) else {
+            return Vec::new();
+        };
+        let telling = model
+            .rules()
+            .iter()
+            .filter(|rule| rule.tier > Tier::Basic && group_of(rule.name) != "size");
+        telling.map(|rule| rule.name).filter(|rule| trace.exercises(rule)).collect()
+    }
 
-/// Whether two faults of one group need a rule of that group in common.
-fn overlap(&self, old: &Fault, new: &Fault) -> bool {
-    let theirs = self.telling_rules(&new.case);
-    let is_shared = |rule: &&str| Some(group_of(rule)) == group(old) && theirs.contains(rule);
-    group(old) == group(new) && self.telling_rules(&old.case).iter().any(is_shared)
-}
+    /// Whether two faults of one group need a rule of that group in common.
+    fn overlap(&self, old: &Fault, new: &Fault) -> bool {
+        let theirs = self.telling_rules(&new.case);
+        let is_shared = |rule: &&str| Some(group_of(rule)) == group(old) && theirs.contains(rule);
+        group(old) == group(new) && self.telling_rules(&old.case).iter().any(is_shared)
+    }
 
-/// Whether the new fault shows only where the old one's group is at work.
-fn needs_group_of(&self, old: &Fault, new: &Fault) -> bool {
-    let involves = |case: &Case| self.telling_rules(case).iter().any(|rule| Some(group_of(rule)) == group(old));
-    let Some(rule) = new.rule.filter(|_| group(old) != group(new) && involves(&new.case)) else { return false };
-    let is_sighting = |(case, seen): &(&Case, &Observation)| {
-        new.fails_like(seen) && self.trace(case).is_some_and(|trace| trace.exercises(rule)) && !self.theory.foresees(case, seen)
-    };
-    let sightings = self.observed().into_iter().filter(|(case, _)| case.input.len() < LARGE_INPUT).filter(is_sighting);
-sightings.into_iter().all(|(case, _)| involves(case))
-}
+    /// Whether the new fault shows only where the old one's group is at work.
+    fn needs_group_of(&self, old: &Fault, new: &Fault) -> bool {
+        let involves = |case: &Case| {
+            self.telling_rules(case).iter().any(|rule| Some(group_of(rule)) == group(old))
+        };
+        let Some(rule) = new.rule.filter(|_| group(old) != group(new) && involves(&new.case))
+        else {
+            return false;
+        };
+        let is_sighting = |(case, seen): &(&Case, &Observation)| {
+            new.fails_like(seen)
+                && self.trace(case).is_some_and(|trace| trace.exercises(rule))
+                && !self.theory.foresees(case, seen)
+        };
+        let sightings = self
+            .observed()
+            .into_iter()
+            .filter(|(case, _)| case.input.len() < LARGE_INPUT)
+            .filter(is_sighting);
+        sightings.into_iter().all(|(case, _)| involves(case))
+    }
 
-/// Whether two faults of size set in at about the same value of some measure.
+    /// Whether two faults of size set in at about the same value of some measure.
     fn are_of_a_size(&self, one: &Fault, other: &Fault) -> bool {
         let Some((ours, theirs)) = self.trace(&one.case).zip(self.trace(&other.case)) else {
             return false;
@@ -121,7 +149,7 @@ sightings.into_iter().all(|(case, _)| involves(case))
             if fault.seen.is_costly() && fault.also.is_empty() && fault.symptoms.is_some() {
                 let mut fault = self.faults.remove(index);
                 self.assign_blame(&mut fault);
-fault.drop_idle_threshold();
+                fault.drop_idle_threshold();
                 self.faults.insert(index, fault);
             }
         }

@@ -3,6 +3,7 @@
 //! Every budget counts runs, and cases are taken in one order, so the outcome depends neither on
 //! the number of jobs nor on the load.
 
+mod cause;
 mod isolate;
 mod merge;
 
@@ -50,8 +51,10 @@ pub struct Inquiry<'l, 'a> {
     pub results: Vec<Option<Observation>>,
     pub faults: Vec<Fault>,
     pub theory: Theory<'a>,
-    /// The program's own fixed texts, once they have been looked for.
-    fit: Option<Option<Fit>>,
+    /// The program's outputs on each calibration, once they are needed.
+    calibrated: Vec<Option<Vec<String>>>,
+    /// Its own fixed texts, as read off those.
+    fit: Option<Fit>,
     isolations: usize,
     waited: usize,
     /// How many failing cases were put down to the program's inconsistency.
@@ -75,6 +78,7 @@ impl<'l, 'a> Inquiry<'l, 'a> {
             results,
             faults: Vec::new(),
             theory,
+            calibrated: Vec::new(),
             fit: None,
             isolations: 0,
             waited: 0,

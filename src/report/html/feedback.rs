@@ -62,6 +62,8 @@ pub fn feedback(report: &Report, reveal_corpus: bool) -> String {
         (visible::name(group), rules.collect())
     });
     let build_log = report.build_log.as_deref().filter(|_| report.verdict == Verdict::BuildError);
+    // The cause of our own failure may quote a case and its answer.
+    let message = report.message.iter().filter(|_| report.verdict != Verdict::CheckerError);
     super::to_html(&Page {
         report,
         assignment: visible::name(&without_folders(&report.assignment)),
@@ -70,7 +72,7 @@ pub fn feedback(report: &Report, reveal_corpus: bool) -> String {
             .map(|name| visible::name(name)),
         score: summary::score(report),
         facts,
-        notes: (report.message.iter().chain(&report.notes))
+        notes: (message.chain(&report.notes))
             .map(|note| visible::prose(&without_folders(note)))
             .collect(),
         build_log: visible::log_start(&without_folders(build_log.unwrap_or("")), BUILD_LOG_ROWS),

@@ -78,7 +78,7 @@ pub fn no_match(script: &mut Script, number: usize) {
 
 pub fn exchanges(script: &mut Script, number: usize) {
     script.grow(0, 5);
-    let old = if number % 3 == 0 { "root".into() } else { script.fresh() };
+    let old = if number.is_multiple_of(3) { "root".into() } else { script.fresh() };
     for _ in 0..number % 5 + usize::from(old != "root") {
         script.plant(&old);
         script.grow(0, 1);

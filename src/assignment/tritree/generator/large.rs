@@ -11,7 +11,7 @@ const KINDS: &[(&str, Write)] = &[
     ("size.depth", deep),
     ("size.depth", deep_on_each_side),
     ("size.depth", deep_ties),
-("size.depth", deep_rivals),
+    ("size.depth", deep_rivals),
     ("size.width", wide),
     ("size.nodes", one_payload_everywhere),
     ("size.lines", long),

@@ -61,7 +61,7 @@ fn fill(name: &str, form: &str) -> String {
 
 pub fn listed(script: &mut Script, number: usize) {
     let form = form(number / 2);
-    if number % 2 == 0 {
+    if number.is_multiple_of(2) {
         return amid_commands(script, &form);
     }
     // Here the line is the last, and often the first as well.

@@ -41,7 +41,8 @@ impl Tree {
 
     /// `top` and all below it: level by level, each level from left to right.
     pub fn below(&self, top: Id) -> Vec<Id> {
-        let mut order = vec![top];
+        let mut order = Vec::with_capacity(self.nodes.len());
+        order.push(top);
         let mut next = 0;
         while let Some(&node) = order.get(next) {
             order.extend(self.children(node));

@@ -1,0 +1,102 @@
+//! The cause of a minimal failure: line ends, a catalogued mistake, or the program's own fixed texts.
+
+use super::super::compare::Compare;
+use super::super::fault::Cause;
+use super::super::lab::Mode;
+use super::super::layout::{self, Fit};
+use super::super::observation::Observation;
+use super::super::theory::Theory;
+use super::{Inquiry, Stop};
+use crate::assignment::LARGE_INPUT;
+use crate::assignment::layout::Layout;
+use crate::assignment::model::Model;
+use crate::suite::Case;
+use crate::text;
+
+impl<'a> Inquiry<'_, 'a> {
+    pub(super) fn find_cause(&mut self, case: &Case, seen: &Observation) -> Result<Cause, Stop> {
+        let Some(model) = self.lab.exam.assignment.model().filter(|_| seen.is_orderly()) else {
+            return Ok(Cause::Unknown);
+        };
+        let mut lenient = self.theory.clone();
+        lenient.loose_line_ends = true;
+        if self.lab.exam.compare == Compare::Exact && lenient.foresees(case, seen) {
+            return Ok(Cause::LineEnds);
+        }
+        let mistake = self.theory.diagnose((case, seen), &self.observed());
+        self.fit = self.fit_layout(model)?;
+        let slips = self.fit.iter().flat_map(|fit| layout::slips(model, &fit.layout));
+        let slips: Vec<Vec<usize>> = slips.collect();
+        let together = slips.concat();
+        let explains = |slots: &&Vec<usize>| {
+            !slots.is_empty() && self.theory_with(model, slots).foresees(case, seen)
+        };
+        Ok(match (mistake, slips.iter().chain([&together]).find(explains)) {
+            (Some(mistake), None) => Cause::Mistake(mistake),
+            // A mistake can fit just one corner of a slip, as an empty line after the last level does.
+            (Some(mistake), Some(slots))
+                if self.reach(&self.theory.with(mistake))
+                    >= self.reach(&self.theory_with(model, slots)) =>
+            {
+                Cause::Mistake(mistake)
+            }
+            (_, Some(slots)) => Cause::Layout(slots.clone()),
+            (None, None) => Cause::Unknown,
+        })
+    }
+
+    pub(super) fn adopt(&mut self, cause: &Cause) {
+        match (cause, self.lab.exam.assignment.model()) {
+            (Cause::Mistake(mistake), _) => self.theory.mistakes.push(*mistake),
+            (Cause::LineEnds, _) => self.theory.loose_line_ends = true,
+            (Cause::Layout(slots), Some(model)) => self.theory = self.theory_with(model, slots),
+            _ => {}
+        }
+    }
+
+    /// How many of the small cases the theory foresees.
+    fn reach(&self, theory: &Theory) -> usize {
+        let small = self.observed().into_iter().filter(|(case, _)| case.input.len() < LARGE_INPUT);
+        small.filter(|(case, seen)| theory.foresees(case, seen)).count()
+    }
+
+    /// Fitted anew each time, since each diagnosed mistake changes what there is to explain.
+    fn fit_layout(&mut self, model: &dyn Model) -> Result<Option<Fit>, Stop> {
+        if self.calibrated.is_empty() {
+            for calibration in model.calibrations() {
+                let outputs = self.outputs_on(calibration.inputs)?;
+                self.calibrated.push(outputs);
+            }
+        }
+        let optional_newlines = self.lab.exam.assignment.optional_newlines();
+        Ok(layout::fit(model, &self.calibrated, &self.theory.mistakes, optional_newlines))
+    }
+
+    /// None unless every run ends in the ordinary way.
+    fn outputs_on(&mut self, inputs: &[&str]) -> Result<Option<Vec<String>>, Stop> {
+        let mut outputs = Vec::new();
+        for input in inputs {
+            let case = Case::graded(self.lab.exam.assignment, input);
+            let Some(case) = case.filter(|case| self.known_hang(case).is_none()) else {
+                return Ok(None);
+            };
+            let seen = self.run(&case, Mode::Screen)?;
+            if !seen.is_orderly() {
+                return Ok(None);
+            }
+            outputs.push(String::from_utf8_lossy(&text::unix_line_ends(&seen.output)).into_owned());
+        }
+        Ok(Some(outputs))
+    }
+
+    /// The theory with the program's own texts in these slots.
+    fn theory_with(&self, model: &dyn Model, slots: &[usize]) -> Theory<'a> {
+        let mut theory = self.theory.clone();
+        if let Some(fit) = &self.fit {
+            let layout = theory.layout.get_or_insert_with(|| Layout::standard(model.slots()));
+            slots.iter().for_each(|&slot| layout.0[slot] = fit.layout[slot].into());
+            theory.blurred |= fit.blurred;
+        }
+        theory
+    }
+}

@@ -1,0 +1,165 @@
+use std::process::{Command, Stdio};
+
+use crate::common::{Scratch, Subject, have, replace_once};
+use crate::{c_subject, check_c, findings, groups};
+
+#[test]
+fn each_fault_seen_in_the_field_gets_one_finding_of_its_group() {
+    if !have("cc") {
+        return;
+    }
+    let subject = c_subject();
+    for (seed, fault) in subject.faults.iter().filter(|fault| fault.field).enumerate() {
+        let report = check_c(
+            &subject.with(&[&fault.name]),
+            &["--seed", &seed.to_string(), "--time-limit", "1"],
+        );
+        assert_eq!(report["verdict"], "fail", "{}", fault.name);
+        let [group] = groups(&report)[..] else { panic!("{}: {report:#}", fault.name) };
+        assert!(fault.groups.iter().any(|due| due == group), "{}: {group}", fault.name);
+    }
+}
+
+#[test]
+fn no_line_of_a_finding_can_be_dropped() {
+    if !have("cc") {
+        return;
+    }
+    let scratch = Scratch::new();
+    for name in ["add-tie-by-own-slot", "del-skips-leaves", "overwrite-r-hits-middle"] {
+        scratch.write("tree.c", c_subject().with(&[name]));
+        assert!(
+            Command::new("cc")
+                .args(["-o", "tree", "tree.c"])
+                .current_dir(scratch.path(""))
+                .status()
+                .unwrap()
+                .success()
+        );
+        let is_wrong_on = |input: &str| {
+            let stdin = Stdio::from(std::fs::File::open(scratch.write("input", input)).unwrap());
+            let actual = Command::new(scratch.path("tree")).stdin(stdin).output().unwrap().stdout;
+            actual != tritree_check::solve("tritree", &[], input.as_bytes()).unwrap()
+        };
+        let report = scratch.check(&["./tree", "--cases", "600"]);
+        let lines: Vec<&str> =
+            findings(&report)[0]["input"].as_str().unwrap().split_inclusive('\n').collect();
+        assert!(lines.len() <= 9 && is_wrong_on(&lines.concat()), "{lines:?}");
+        for dropped in 0..lines.len() {
+            assert!(
+                !is_wrong_on(&[&lines[..dropped], &lines[dropped + 1..]].concat().concat()),
+                "{lines:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn three_faults_are_found_past_a_wrong_separator_and_a_hang_with_any_number_of_jobs() {
+    if !have("cc") {
+        return;
+    }
+    let source = c_subject().with(&[
+        "comma-separates-nodes",
+        "exchange-with-itself-hangs",
+        "del-skips-leaves",
+    ]);
+    let [one, five] = ["1", "5"]
+        .map(|jobs| check_c(&source, &["--cases", "700", "--time-limit", "1", "-j", jobs]));
+    assert_eq!(groups(&one), ["del", "exchange", "print"]);
+    assert!(one["cases"]["skipped"].as_u64().is_some_and(|skipped| (1..200).contains(&skipped)));
+    for key in ["findings", "rules", "score", "cases"] {
+        assert_eq!(one[key], five[key]);
+    }
+}
+
+#[test]
+fn catalogued_mistakes_are_named_together_and_others_get_no_guess() {
+    if !have("cc") {
+        return;
+    }
+    let report = check_c(
+        &c_subject().with(&[
+            "add-m-picks-leftmost",
+            "empty-line-skipped",
+            "dollar-kept-in-free-slot",
+        ]),
+        &[],
+    );
+    let mut named: Vec<_> =
+        findings(&report).iter().map(|finding| finding["mistake"].as_str()).collect();
+    named.sort_unstable();
+    assert_eq!(
+        named,
+        ["add-m-leftmost", "dollar-kept-on-free-place", "skips-empty-lines"].map(Some)
+    );
+
+    // The catalogue has this mistake for all commands at once, which this program does not match.
+    let report = check_c(&c_subject().with(&["add-compares-hashes"]), &[]);
+    assert_eq!(groups(&report), ["add"]);
+    assert!(findings(&report)[0]["mistake"].is_null());
+}
+
+#[test]
+fn a_fault_of_size_is_a_fact() {
+    if !have("cc") {
+        return;
+    }
+    for (name, fact) in [
+        ("hundred-levels-crash", "fails from 101 levels on"),
+        ("two-thousand-lines-read", "fails from 2001 lines on"),
+    ] {
+        let report = check_c(&c_subject().with(&[name]), &["--cases", "400"]);
+        assert_eq!(groups(&report), ["size"]);
+        assert_eq!(findings(&report)[0]["size"], fact);
+    }
+}
+
+#[test]
+fn a_program_that_answers_at_random_is_inconsistent() {
+    if !have("cc") {
+        return;
+    }
+    let source = replace_once(&c_subject().source, "int main(", "int solve(")
+        + "#include <sys/random.h>\nint main(void) { unsigned char roll = 0; getentropy(&roll, 1); if (roll < 40) puts(\"?\"); return solve(); }";
+    let report = check_c(&source, &["--cases", "200"]);
+    assert_eq!(report["verdict"], "fail");
+    assert!(
+        findings(&report).iter().all(|finding| finding["kind"] == "inconsistent"),
+        "{report:#}"
+    );
+}
+
+#[test]
+fn a_program_that_always_hangs_or_crashes_gets_one_finding() {
+    if !have("cc") {
+        return;
+    }
+    for (body, kind) in [("sleep(20);", "timeout"), ("abort();", "crash")] {
+        let source =
+            format!("#include <stdlib.h>\n#include <unistd.h>\nint main(void) {{ {body} }}");
+        let report = check_c(&source, &["--cases", "200", "--time-limit", "0.4"]);
+        let [finding] = findings(&report) else { panic!("{report:#}") };
+        assert_eq!((finding["kind"].as_str(), report["score"].as_f64()), (Some(kind), Some(0.0)));
+    }
+}
+
+#[test]
+fn the_other_assignments_pass_a_right_program_and_fail_faulty_ones() {
+    if !have("python3") {
+        return;
+    }
+    let scratch = Scratch::new();
+    for assignment in ["plates", "nary"] {
+        let subject = Subject::load(&format!("{assignment}/python/solution.py"));
+        let variants =
+            subject.faults.iter().take(2).map(|fault| (subject.with(&[&fault.name]), "fail"));
+        for (source, verdict) in variants.chain([(subject.source.clone(), "pass")]) {
+            scratch.write("solution.py", source);
+            assert_eq!(
+                scratch.check(&["solution.py", "--assignment", assignment, "--cases", "200"])["verdict"],
+                verdict
+            );
+        }
+    }
+}
