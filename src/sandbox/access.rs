@@ -117,6 +117,9 @@ impl Access {
                 grants.readable.push(path.into());
             }
         }
+        // Each rule adds to the cost of every process start.
+        grants.readable.sort_by(|a, b| Path::new(a).cmp(Path::new(b)));
+        grants.readable.dedup_by(|inner, outer| Path::new(inner).starts_with(outer));
         grants
     }
 }

@@ -49,7 +49,6 @@ impl Runner {
             .arg0("tritree-keeper")
             .arg(keeper::FLAG)
             .env_clear()
-            .process_group(0)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::null())

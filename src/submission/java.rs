@@ -93,8 +93,10 @@ fn compile(
         }
         (None, main) => main.is_none_or(|main| is_class(main, class)),
     };
-    let mut attempt = |number: usize, paths: Vec<&PathBuf>| -> Result<Built> {
-        let classes = builder.folder.join(format!("classes-{number}"));
+    let mut attempts = 0;
+    let mut attempt = |paths: Vec<&PathBuf>| -> Result<Built> {
+        attempts += 1;
+        let classes = builder.folder.join(format!("classes-{attempts}"));
         fs::create_dir(&classes)?;
         let class_path: Vec<PathBuf> =
             [classes.clone()].into_iter().chain(sources.jars.iter().cloned()).collect();
@@ -117,7 +119,7 @@ fn compile(
             Err(log) => Err(log),
         })
     };
-    let log = match attempt(0, filed.keys().collect())? {
+    let log = match attempt(filed.keys().collect())? {
         Ok(launches) if launches.is_empty() && (main.is_none() || named.is_some()) => {
             return Ok(Err("No class has a `public static void main(String[] args)`.".into()));
         }
@@ -131,8 +133,15 @@ fn compile(
     let best = mains.iter().map(rank).min();
     mains.retain(|path| named.map_or(Some(rank(path)) == best, |(named, _)| named == *path));
     let mut found = Vec::new();
-    for (number, entry) in (1..=MAX_LAUNCHES).zip(mains).filter(|_| filed.len() > 1) {
-        found.extend(attempt(number, vec![entry])?.unwrap_or_default());
+    for &entry in mains.iter().take(MAX_LAUNCHES).filter(|_| filed.len() > 1) {
+        found.extend(attempt(vec![entry])?.unwrap_or_default());
+    }
+    // javac finds by itself only a class that is named after its file.
+    let is_blamed =
+        |path: &PathBuf| log.lines().any(|line| line.starts_with(&format!("{}:", path.display())));
+    let sound: Vec<&PathBuf> = filed.keys().filter(|path| !is_blamed(path)).collect();
+    if found.is_empty() && sound.len() < filed.len() && mains.iter().any(|main| !is_blamed(main)) {
+        found = attempt(sound)?.unwrap_or_default();
     }
     if found.is_empty() {
         builder.vouch_for_tool(javac, "Trial.java", "class Trial {}")?;
@@ -146,7 +155,8 @@ pub fn is_class(main: &str, class: &str) -> bool {
     class == main || class.ends_with(&format!(".{main}"))
 }
 
-/// Where each file belongs. Of two copies of a class, the latest resubmission wins, then the nearer.
+/// Where each file belongs. Of two copies of a class, the one that looks less like a backup wins,
+/// then the nearer, the latest resubmission, and the one that is named after the class.
 fn file_by_class<'f>(
     files: &[&'f SourceFile],
     main: Option<&str>,
@@ -159,12 +169,13 @@ fn file_by_class<'f>(
     };
     let mut files = files.to_vec();
     files.retain(|file| stem(file) != "module-info");
-    files.sort_by_key(|file| {
+    files.sort_by_cached_key(|file| {
         let aside = unlikeliness(&file.path.to_string_lossy()) / 2;
         (
             main.is_some() && is_named(main, &file.path),
             std::cmp::Reverse((aside, file.path.components().count())),
             resubmission(file),
+            sources::mentions(&top_level(&file.code()), &file.path),
         )
     });
     let place = |file: &&'f SourceFile| {
@@ -185,7 +196,7 @@ fn file_by_class<'f>(
 }
 
 /// The code outside all braces.
-fn top_level(code: &str) -> String {
+pub fn top_level(code: &str) -> String {
     let mut depth = 0;
     let outside = |c: char| {
         depth += i64::from(c == '{') - i64::from(c == '}');

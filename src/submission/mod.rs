@@ -3,11 +3,11 @@
 mod build;
 pub mod class_file;
 mod command;
-mod java;
+pub mod java;
 mod native;
 mod prebuilt;
 mod python;
-mod sources;
+pub mod sources;
 mod warm;
 
 use std::ffi::OsString;
@@ -197,11 +197,32 @@ fn is_named(main: Option<&str>, file: &Path) -> bool {
 
 /// Tests, demos and old copies are probed after the rest.
 fn unlikeliness(name: &str) -> usize {
-    let name = name.to_lowercase();
-    let aside = ["test", "demo", "example", "old", "backup", "copy", "gen"]
-        .iter()
-        .any(|word| name.contains(word));
-    2 * usize::from(aside) + usize::from(!name.contains("main"))
+    const ASIDE: &[&str] = &[
+        "test",
+        "tester",
+        "testing",
+        "demo",
+        "example",
+        "old",
+        "backup",
+        "bak",
+        "copy",
+        "gen",
+        "generate",
+        "generator",
+    ];
+    // Whole words only: `latest`, `Arnold` and `Eugene` are no reason for doubt.
+    let mut spaced = String::new();
+    for letter in name.chars() {
+        if letter.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(letter);
+    }
+    let name = spaced.to_lowercase();
+    let words = name.split(|c: char| !c.is_alphabetic());
+    let aside = words.filter(|word| ASIDE.contains(&word.trim_end_matches('s'))).count();
+    2 * aside + usize::from(!name.contains("main"))
 }
 
 /// What would be built from this folder, without building it.

@@ -62,10 +62,9 @@ pub fn build(
         // A test that builds does not make up for a solution that does not.
         Some((log, rank, true))
             if launches.is_empty()
-                || rank < 2
-                    && mains[1..]
-                        .iter()
-                        .all(|file| unlikeliness(&file.path.to_string_lossy()) >= 2) =>
+                || mains[1..]
+                    .iter()
+                    .all(|file| unlikeliness(&file.path.to_string_lossy()) / 2 > rank / 2) =>
         {
             let empty = if language == Language::Rust {
                 "fn main() {}"
@@ -107,18 +106,23 @@ fn c_recipes(
     parts: &[&SourceFile],
     program: &Path,
 ) -> Vec<Recipe> {
-    let mut folders: Vec<PathBuf> = vec![".".into(), "include".into()];
-    folders.extend(
-        sources.files.iter().filter_map(|file| Some(Path::new(".").join(file.path.parent()?))),
-    );
+    // A header may be named from any folder above it, as by `-I include` and `"tree/node.h"`.
+    let included_files = sources.headers.iter().chain(sources.files.iter().map(|file| &file.path));
+    let mut folders: Vec<PathBuf> = included_files
+        .flat_map(|path| path.ancestors().skip(1))
+        .map(|folder| Path::new(".").join(folder))
+        .collect();
     folders
-        .extend(entry.path.parent().map(|folder| Path::new(".").join(folder).join("../include")));
+        .sort_by_cached_key(|folder| (unlikeliness(&folder.to_string_lossy()) / 2, folder.clone()));
     folders.dedup();
     let call = |standard: &str, keep: &dyn Fn(&SourceFile) -> bool| {
         let language = if entry.language == Language::C { "c" } else { "c++" };
         let mut call = words([compiler.as_os_str(), "-o".as_ref(), program.as_ref()]);
-        call.extend(words(["-O2", "-w", "-pthread", standard, "-x", language]));
-        call.extend(folders.iter().flat_map(|folder| ["-iquote".into(), folder.into()]));
+        // Older compilers let a header define a global variable, as `-fcommon` does.
+        call.extend(words(["-O2", "-w", "-pthread", "-fcommon", standard, "-x", language]));
+        for option in ["-iquote", "-idirafter"] {
+            call.extend(folders.iter().flat_map(|folder| [option.into(), folder.into()]));
+        }
         call.push(argument(&entry.path).into());
         call.extend(
             parts

@@ -198,6 +198,16 @@ pub fn find(
     Ok(found)
 }
 
+/// A program that the user's own command names and the shell did not find: no student's fault.
+fn missing_tool<'c>(command: &'c str, log: &str) -> Option<&'c str> {
+    command.split([' ', ';', '&', '|', '(', '\n']).find(|word| {
+        let said = |complaint| log.contains(&format!(": {word}: {complaint}"));
+        !word.contains('/')
+            && (said("not found") || said("command not found"))
+            && toolchains::which(word).is_none()
+    })
+}
+
 /// Runs `--build` in the copy, and takes `--main`, or else whatever the build made.
 pub fn after_build(
     command: &str,
@@ -224,6 +234,9 @@ pub fn after_build(
             _ => sources.root.clone(),
         };
     if let Err(log) = builder.run(words(["/bin/sh", "-c", command]), &top)? {
+        if let Some(tool) = missing_tool(command, &log) {
+            bail!("--build needs `{tool}`, which is not on the PATH; install it");
+        }
         return Ok(Err(log));
     }
     let main = main.filter(|_| sources.named.as_deref() != main);

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use regex_lite::Regex;
 
 use super::{IsSecret, is_named};
+use crate::sandbox::Access;
 use crate::text::{self, MIB};
 
 const MAX_ENTRIES: usize = 20_000;
@@ -92,6 +93,8 @@ pub struct Sources {
     /// Where the copies are.
     pub root: PathBuf,
     pub files: Vec<SourceFile>,
+    /// Relative to the root.
+    pub headers: Vec<PathBuf>,
     pub jars: Vec<PathBuf>,
     /// The file that the user named, if it was no folder.
     pub named: Option<String>,
@@ -112,7 +115,7 @@ impl Sources {
         } else {
             path.parent().context("the submission has no folder")?
         };
-        let found = if path.is_dir() {
+        let mut found = if path.is_dir() {
             walk(base, is_secret)?
         } else {
             with_mentioned_neighbours(&path, is_secret)
@@ -122,12 +125,20 @@ impl Sources {
                 "the folder has more than {MAX_ENTRIES} files; name the one that holds the sources"
             )));
         }
+        // A copy of the checker would be within the submission's reach.
+        found.retain(|file| !Access::is_checker(file) && !file.ends_with(env!("CARGO_PKG_NAME")));
         let everything = everything || found.iter().all(|file| Language::of(file).is_none());
         let root = build_folder.join("submission");
         let named =
             path.is_file().then(|| path.file_name().unwrap_or_default().to_string_lossy().into());
-        let mut sources =
-            Self { root, files: Vec::new(), jars: Vec::new(), named, others: Vec::new() };
+        let mut sources = Self {
+            root,
+            files: Vec::new(),
+            headers: Vec::new(),
+            jars: Vec::new(),
+            named,
+            others: Vec::new(),
+        };
         fs::create_dir(&sources.root)?;
         let mut bytes = 0;
         for file in &found {
@@ -164,6 +175,7 @@ impl Sources {
             let text =
                 if extension(file) == "py" { replace(declared, &text, "${1}utf-8") } else { text };
             fs::write(&target, &text)?;
+            self.headers.extend(is_header(file).then(|| relative.into()));
             self.files.extend(Language::of(file).map(|language| SourceFile {
                 path: relative.into(),
                 language,
@@ -242,26 +254,45 @@ pub fn walk(base: &Path, is_secret: IsSecret) -> Result<Vec<PathBuf>> {
 
 /// The file, and the sources beside it that it needs, as far as their names tell.
 fn with_mentioned_neighbours(file: &Path, is_secret: IsSecret) -> Vec<PathBuf> {
-    let is_kin = |other: &PathBuf| {
-        other.is_file() && (Language::of(other) == Language::of(file) || is_header(other))
+    let base = file.parent().unwrap_or(file);
+    let is_kin = |other: &PathBuf| Language::of(other) == Language::of(file) || is_header(other);
+    let is_within = |other: &PathBuf| {
+        other.canonicalize().is_ok_and(|real| real.starts_with(base) && !is_secret(&real))
     };
-    let listed = file
-        .parent()
-        .into_iter()
-        .flat_map(fs::read_dir)
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path());
-    let mut neighbours: Vec<PathBuf> =
-        listed.filter(|other| other != file && is_kin(other) && !is_secret(other)).collect();
+    let listed = fs::read_dir(base).into_iter().flatten().flatten().map(|entry| entry.path());
+    let (mut folders, mut neighbours): (Vec<PathBuf>, Vec<PathBuf>) =
+        listed.filter(|other| other != file && is_within(other)).partition(|other| other.is_dir());
+    neighbours.retain(|other| other.is_file() && is_kin(other));
     neighbours.sort();
+    folders.sort();
     let (mut files, mut read) = (vec![file.to_owned()], 0);
-    while let Some(next) = files.get(read) {
+    while let Some(next) = files.get(read).filter(|_| files.len() <= MAX_ENTRIES) {
         let text = text::decode_leniently(
             &text::read_file(next, MAX_SOURCE_BYTES as usize).unwrap_or_default(),
         );
-        files.extend(neighbours.extract_if(.., |other| mentions(&text, other)));
+        let is_java = Language::of(file) == Some(Language::Java);
+        files.extend(neighbours.extract_if(.., |other| {
+            // Java finds a class whatever its file is called, so `Tree-1.java` serves as `Tree`.
+            let stem = other.file_stem().unwrap_or_default().to_string_lossy();
+            let class =
+                stem.split(['-', ' ', '(']).next().filter(|name| is_java && !name.is_empty());
+            mentions(&text, class.map_or(other, Path::new))
+        }));
+        let imported = imported_names(&text);
+        let is_imported = |folder: &mut PathBuf| imported.iter().any(|name| folder.ends_with(name));
+        for folder in folders.extract_if(.., is_imported) {
+            files.extend(walk(&folder, is_secret).unwrap_or_default().into_iter().filter(is_kin));
+        }
         read += 1;
     }
     files
+}
+
+/// The first part of each imported name, which may be a folder.
+fn imported_names(text: &str) -> Vec<String> {
+    let import =
+        r#"(?m)^\s*(?:import\s+(?:static\s+)?|from\s+|(?:pub\s+)?mod\s+|#\s*include\s*")(\w+)"#;
+    Regex::new(import).map_or(Vec::new(), |import| {
+        import.captures_iter(text).map(|found| found[1].to_owned()).collect()
+    })
 }

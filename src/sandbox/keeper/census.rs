@@ -65,17 +65,30 @@ impl Census {
 
     pub fn take(&mut self) -> Usage {
         let mut usage = Usage::default();
-        let Some(own_pid) = self.own_pid else { return usage };
+        self.descendants().into_iter().for_each(|(pid, found)| add(&mut usage, pid, found));
+        usage
+    }
+
+    /// Much cheaper than a whole census, which looks at each thread.
+    pub fn pids(&mut self) -> Vec<i32> {
+        self.descendants().into_iter().map(|(pid, _)| pid).collect()
+    }
+
+    fn descendants(&mut self) -> Vec<(i32, Stat)> {
+        let mut ours: Vec<(i32, Stat)> = Vec::new();
+        let Some(own_pid) = self.own_pid else { return ours };
         let (mut strangers, mut unplaced) = (HashSet::new(), Vec::new());
         let mut foreign = HashSet::from([0]);
-        let ours = |usage: &Usage, parent| parent == own_pid || usage.pids.contains(&parent);
+        let is_ours = |ours: &[(i32, Stat)], parent| {
+            parent == own_pid || ours.iter().any(|(pid, _)| *pid == parent)
+        };
         for entry in fs::read_dir("/proc").into_iter().flatten().flatten() {
             let Some(pid) = entry.file_name().to_str().and_then(|name| name.parse().ok()) else {
                 continue;
             };
             let known = pid == own_pid || self.strangers.contains(&(pid, entry.ino()));
             match if known { None } else { stat(&entry.path()) } {
-                Some(found) if ours(&usage, found.parent) => add(&mut usage, pid, found),
+                Some(found) if is_ours(&ours, found.parent) => ours.push((pid, found)),
                 Some(found) if !foreign.contains(&found.parent) => unplaced.push((pid, found)),
                 None if !known => {}
                 _ => {
@@ -84,17 +97,16 @@ impl Census {
                 }
             }
             // A fork bomb must not keep us counting.
-            if usage.has_too_many_processes() {
-                return usage;
+            if ours.len() > MAX_PROCESSES {
+                return ours;
             }
         }
         // Numbers wrap around, so a child can be listed before its parent.
-        while let Some(at) = unplaced.iter().position(|(_, found)| ours(&usage, found.parent)) {
-            let (pid, found) = unplaced.swap_remove(at);
-            add(&mut usage, pid, found);
+        while let Some(at) = unplaced.iter().position(|(_, found)| is_ours(&ours, found.parent)) {
+            ours.push(unplaced.swap_remove(at));
         }
         self.strangers = strangers;
-        usage
+        ours
     }
 }
 

@@ -41,6 +41,8 @@ struct Keeper {
 }
 
 pub fn main() -> ExitCode {
+    // Away from the user's terminal, and its Ctrl-C: we have to outlive the checker to tidy up.
+    let _ = rustix::process::setsid();
     // SAFETY: the runner gave us these two as pipes, and nothing else in this process uses them.
     let (requests, mut replies) = unsafe { (File::from_raw_fd(0), File::from_raw_fd(1)) };
     let mut requests = BufReader::new(requests);

@@ -67,6 +67,10 @@ impl Processes {
         self.census.take()
     }
 
+    pub fn number_alive(&mut self) -> usize {
+        self.census.pids().len()
+    }
+
     /// Waits until a file has data, a child ends or the time is up, and says which files have data.
     /// It fails if the checker is gone.
     pub fn wait<const N: usize>(
@@ -77,7 +81,8 @@ impl Processes {
         let mut watched: Vec<_> =
             files.iter().map(|file| PollFd::new(file, PollFlags::IN)).collect();
         watched.push(PollFd::new(&self.exits, PollFlags::IN));
-        watched.push(PollFd::from_borrowed_fd(rustix::stdio::stdin(), PollFlags::IN));
+        // The next job may be waiting there already, and must not wake us.
+        watched.push(PollFd::from_borrowed_fd(rustix::stdio::stdin(), PollFlags::HUP));
         match poll(&mut watched, Timespec::try_from(most).ok().as_ref()) {
             Ok(_) | Err(rustix::io::Errno::INTR) => {}
             Err(error) => return Err(error.into()),
@@ -127,7 +132,7 @@ impl Processes {
             } else {
                 // The group goes in one step, however fast it forks. Under seccomp none can leave it.
                 group.take().into_iter().for_each(|leader| self.pass.kill(-leader));
-                self.census.take().pids.into_iter().for_each(|pid| self.pass.kill(pid));
+                self.census.pids().into_iter().for_each(|pid| self.pass.kill(pid));
             }
             std::thread::sleep(Duration::from_micros(200));
         }

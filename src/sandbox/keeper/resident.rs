@@ -56,7 +56,7 @@ impl Keeper {
 
     pub fn reset_resident(&mut self) {
         if self.resident.is_some()
-            && !(self.becomes_ready(b"\n", RESET_SECONDS) && self.processes.count().pids.len() <= 1)
+            && !(self.becomes_ready(b"\n", RESET_SECONDS) && self.processes.number_alive() <= 1)
         {
             self.dismiss_resident();
         }

@@ -64,6 +64,7 @@ pub fn java(site: &Site, classes: &Path, main_class: &str) -> Option<Warm> {
 }
 
 pub fn python(site: &Site, python: &Path, script: &Path) -> Option<Warm> {
-    let argv = vec![python.into(), "-c".into(), include_str!("worker.py").into(), script.into()];
+    let (source, memory) = (include_str!("worker.py"), site.limits.memory.to_string());
+    let argv = vec![python.into(), "-c".into(), source.into(), script.into(), memory.into()];
     site.warm.then_some(Warm { argv, arguments: Vec::new() })
 }

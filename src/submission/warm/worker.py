@@ -7,6 +7,7 @@ import sys
 import types
 
 ORDERS, ANSWERS = 3, 4
+FORK_SAVING = 8 << 20
 # Slow to import, and harmless to have imported already.
 PRELOADABLE = """abc argparse bisect collections copy dataclasses enum fileinput functools heapq io
 itertools json logging math operator pathlib queue re string threading traceback typing
@@ -58,7 +59,7 @@ def finish(preloaded: set[str]) -> None:
             stream.flush()
 
 
-def serve(script: str) -> None:
+def serve(script: str, memory_limit: int) -> None:
     with open(script, "rb") as source:
         code = compile(source.read(), script, "exec", dont_inherit=True)
     preload(script)
@@ -85,9 +86,12 @@ def serve(script: str) -> None:
                 finish(preloaded)
             finally:
                 os._exit(status & 0xFF)
-        ended = os.waitpid(child, 0)[1]
-        os.write(ANSWERS, b"%d\n" % os.WEXITSTATUS(ended) if os.WIFEXITED(ended) else b"undecided\n")
+        _, ended, usage = os.wait4(child, 0)
+        # The watchdog can miss a short peak, and a fork counts fewer pages than a fresh process.
+        peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        decided = os.WIFEXITED(ended) and peak + FORK_SAVING < memory_limit
+        os.write(ANSWERS, b"%d\n" % os.WEXITSTATUS(ended) if decided else b"undecided\n")
         os.read(ORDERS, 1)
 
 
-serve(sys.argv[1])
+serve(sys.argv[1], int(sys.argv[2]))

@@ -1,5 +1,5 @@
 //! Confinement on Linux. All that can be is done once, in the keeper; each child then only starts
-//! a session and applies a Landlock ruleset that is ready made.
+//! a process group and applies a Landlock ruleset that is ready made.
 
 mod files;
 mod namespaces;
@@ -50,7 +50,7 @@ impl Confinement {
 
     /// Runs in the child, between `vfork` and `exec`.
     pub fn enter(&self) -> Option<()> {
-        self.pass.start_session()?;
+        self.pass.start_process_group()?;
         rustix::process::set_parent_process_death_signal(Some(Signal::KILL)).ok()?;
         let Some(ruleset) = &self.ruleset else { return Some(()) };
         // SAFETY: takes an open descriptor and no pointer. The crate's own call would consume the ruleset.

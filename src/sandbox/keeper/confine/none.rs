@@ -23,7 +23,7 @@ impl Confinement {
     }
 
     pub fn enter(&self) -> Option<()> {
-        rustix::process::setsid().ok().map(|_| ())
+        rustix::process::setpgid(None, None).ok()
     }
 }
 

@@ -32,10 +32,9 @@ impl Pass {
         unsafe { libc::syscall(number, a, b, c, 0isize, 0isize, self.0) }
     }
 
-    /// A new process group, away from the user's terminal.
-    pub(super) fn start_session(self) -> Option<()> {
-        // SAFETY: takes no argument.
-        (unsafe { self.call(libc::SYS_setsid, [0; 3]) } > 0).then_some(())
+    pub(super) fn start_process_group(self) -> Option<()> {
+        // SAFETY: takes no pointer.
+        (unsafe { self.call(libc::SYS_setpgid, [0; 3]) } == 0).then_some(())
     }
 
     pub fn kill(self, pid: libc::pid_t) {

@@ -1,0 +1,39 @@
+//! From what a student hands in to a verdict: builds, entry points, conventions and warm workers.
+
+mod commands;
+#[path = "../common/mod.rs"]
+mod common;
+mod conventions;
+mod java;
+mod projects;
+mod warm;
+
+use common::{Scratch, Subject};
+use serde_json::Value;
+
+/// For a test that is about finding and building a program, not about what it computes.
+const ONE_CASE: &[&str] = &["--input", "print.txt", "--fresh"];
+
+fn solution(path: &str) -> String {
+    Subject::load(&format!("tritree/{path}")).source
+}
+
+/// A folder with these files, and with the input for [`ONE_CASE`].
+fn folder(files: &[(&str, &str)]) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("print.txt", "Print()\n");
+    files.iter().for_each(|(name, content)| _ = scratch.write(name, content));
+    scratch
+}
+
+#[track_caller]
+fn assert_passed(report: &Value) {
+    assert_eq!(report["verdict"], "pass", "{report:#}");
+}
+
+#[track_caller]
+fn assert_passes(scratch: &Scratch, arguments: &[&str]) -> Value {
+    let report = scratch.check(&[arguments, ONE_CASE].concat());
+    assert_passed(&report);
+    report
+}
