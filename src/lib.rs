@@ -17,6 +17,8 @@ mod check;
 mod class;
 mod cli;
 mod custom;
+#[doc(hidden)]
+pub mod fuzzing;
 mod parallel;
 mod report;
 mod sandbox;

@@ -77,16 +77,7 @@ impl Store {
         serde_json::from_slice(&json).map(Some).with_context(damaged)
     }
 
-    /// Forgets a report. One that does not exist is no error.
-    pub fn remove(&self, key: &str) -> Result<()> {
-        let path = self.path(key)?;
-        match fs::remove_file(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-            other => other.with_context(|| format!("cannot remove {}", path.display())),
-        }
-    }
-
-    fn path(&self, key: &str) -> Result<PathBuf> {
+    pub fn path(&self, key: &str) -> Result<PathBuf> {
         ensure!(is_key(key), "{} cannot name a result", text::quote(key.as_bytes()));
         Ok(self.results.join(format!("{key}.json")))
     }
@@ -128,8 +119,7 @@ mod tests {
         fs::write(folder.path().join("results/._j.doe.json"), "").unwrap();
         assert_eq!(store.keys().unwrap(), ["j.doe"]);
         assert_eq!(store.read("j.doe").unwrap(), Some(report.clone()));
-        store.remove("j.doe").unwrap();
-        assert_eq!(store.read("j.doe").unwrap(), None);
+        assert_eq!(store.read("ann").unwrap(), None);
         assert!(store.write("../out", &report).is_err());
     }
 

@@ -89,6 +89,11 @@ fn check(flags: &Flags, session: &Session, seed: u64, arguments: &[OsString]) ->
         flags.submission.is_some() || flags.marking.running.build.is_none(),
         "--build needs a submission to build"
     );
+    let place = |folder: &Option<PathBuf>| folder.as_ref()?.canonicalize().ok();
+    ensure!(
+        place(&flags.save_failures).is_none_or(|to| Some(to) != place(&marking.stored.corpus)),
+        "--save-failures would replace the cases of --corpus; name another folder"
+    );
     let request =
         Request { path: flags.submission.clone(), command: flags.cmd.clone(), main, build };
     let loaded = session.load()?;
@@ -122,8 +127,7 @@ fn check(flags: &Flags, session: &Session, seed: u64, arguments: &[OsString]) ->
     {
         warn_of_gaps(&sandbox.unprotected);
     }
-    let is_generated = marking.stored.corpus.is_none() && marking.stored.input.is_none();
-    report.replay = Some(replay(arguments, is_generated.then_some(seed)));
+    report.replay = Some(replay(arguments, (!marking.stored.is_given()).then_some(seed)));
     if let Some(folder) =
         flags.save_failures.as_ref().filter(|folder| !report.findings.is_empty() || folder.exists())
     {

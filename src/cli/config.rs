@@ -7,6 +7,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 
 use super::flags::{MAX_CASES, Marking, Sandbox, Seed};
+use super::session;
 use crate::check::compare::Compare;
 use crate::check::{Io, Weights};
 use crate::report::Format;
@@ -66,10 +67,14 @@ pub fn apply(flags: &mut Marking) -> Result<Extras> {
 }
 
 impl Config {
-    fn fill(self, flags: &mut Marking, folder: &Path) -> Result<Extras> {
+    pub fn fill(self, flags: &mut Marking, folder: &Path) -> Result<Extras> {
         let Marking { topic, generating, stored, running } = flags;
         let anchored = |name: String| {
-            if name.ends_with(".toml") { folder.join(name).to_string_lossy().into() } else { name }
+            if session::names_a_file(&name) {
+                folder.join(name).to_string_lossy().into()
+            } else {
+                name
+            }
         };
         topic.assignment = topic.assignment.take().or(self.assignment.map(anchored));
         let readings = match self.reading {
@@ -90,7 +95,12 @@ impl Config {
             self.jobs.is_none_or(|jobs| (1..=256).contains(&jobs)),
             "jobs must be from 1 to 256"
         );
-        if generating.cases.is_none() && stored.corpus.is_none() && stored.input.is_none() {
+        let sources = [self.cases.is_some(), self.corpus.is_some(), self.input.is_some()];
+        ensure!(
+            sources.into_iter().filter(|&is_given| is_given).count() <= 1,
+            "give only one of cases, corpus and input"
+        );
+        if generating.cases.is_none() && !stored.is_given() {
             generating.cases = self.cases;
             (stored.corpus, stored.input) = (
                 self.corpus.map(|path| folder.join(path)),

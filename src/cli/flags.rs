@@ -69,6 +69,12 @@ pub struct Stored {
     pub input: Option<PathBuf>,
 }
 
+impl Stored {
+    pub fn is_given(&self) -> bool {
+        self.corpus.is_some() || self.input.is_some()
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, ValueEnum, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Sandbox {

@@ -37,7 +37,7 @@ pub struct Flags {
     #[arg(long)]
     dry_run: bool,
     /// Grade only the K-th of N parts of the class, counting from 1; needs --seed
-    #[arg(long, value_name = "K/N", value_parser = shard)]
+    #[arg(long, value_name = "K/N", value_parser = shard, conflicts_with = "gradebook")]
     shard: Option<(usize, usize)>,
     #[command(flatten)]
     publishing: Publishing,
@@ -58,7 +58,7 @@ pub fn run(flags: Flags) -> Result<()> {
     let session = Session::new(flags.marking)?;
     let given_seed = session.flags.generating.seed;
     ensure!(
-        flags.shard.is_none() || matches!(given_seed, Some(Seed::Fixed(_))),
+        flags.shard.is_none() || flags.dry_run || matches!(given_seed, Some(Seed::Fixed(_))),
         "--shard needs --seed N, so that every shard has the same cases"
     );
     flags.publishing.validate()?;
@@ -83,6 +83,10 @@ pub fn run(flags: Flags) -> Result<()> {
         return dry_run(&session, &class, &entries);
     };
 
+    ensure!(
+        out.canonicalize().ok() != flags.class.canonicalize().ok(),
+        "the results would be taken for submissions; give --out a folder of its own"
+    );
     let earlier = Grading::read(out)?;
     if let Some(foreign) = ["index.html", "grades.csv"]
         .iter()
@@ -117,10 +121,11 @@ pub fn run(flags: Flags) -> Result<()> {
     let site = session.site(&session.secrets(&loaded, &private, None), &|_| false)?;
 
     terminal::note(&format!(
-        "{}: {}, {} each, seed {seed}",
+        "{}: {}, {} each{}",
         class.source.name(),
         count(entries.len(), "student"),
-        count(suite.cases.len(), "case")
+        count(suite.cases.len(), "case"),
+        if session.flags.stored.is_given() { String::new() } else { format!(", seed {seed}") }
     ));
     let grader = Grader {
         exam: Exam { jobs: (session.jobs() / entries.len().max(1)).max(1), ..exam },
@@ -205,12 +210,12 @@ struct Grader<'a> {
 }
 
 impl Grader<'_> {
-    /// Returns whether the program had to be run. It fails only if the result cannot be stored.
+    /// Returns whether the submission had to be graded anew. It fails only if the result cannot be stored.
     fn bring_up_to_date(&self, entry: &Entry) -> Result<bool> {
         let mut student = Student { settings_hash: self.settings.clone(), ..entry.student.clone() };
         let stored = self.store.read(&student.key).ok().flatten();
         let graded = terminal::without_panic(|| self.grade(entry, &mut student, stored.as_ref()));
-        let (mut report, has_run) = graded.unwrap_or_else(|error| {
+        let (mut report, is_anew) = graded.unwrap_or_else(|error| {
             (self.exam.report(Verdict::CheckerError, Some(format!("{error:#}"))), true)
         });
         weigh(&mut report, self.exam.weights);
@@ -219,7 +224,7 @@ impl Grader<'_> {
             let _verdict = terminal::unless_interrupted();
             self.store.write(&entry.student.key, &report)?;
         }
-        Ok(has_run)
+        Ok(is_anew)
     }
 
     fn grade(
@@ -231,7 +236,8 @@ impl Grader<'_> {
         let folder = self.site.workspace.folder("student-")?;
         match entry.stage(folder.path())? {
             Staged::Unusable { reason } => {
-                return Ok((self.exam.report(Verdict::NoSubmission, Some(reason)), false));
+                let is_new = stored.is_none_or(|then| then.message.as_ref() != Some(&reason));
+                return Ok((self.exam.report(Verdict::NoSubmission, Some(reason)), is_new));
             }
             Staged::Ready { hash, notes } => {
                 student.submission_hash = hash;
@@ -262,9 +268,13 @@ fn dry_run(session: &Session, class: &Class, entries: &[&Entry]) -> Result<()> {
     for entry in entries {
         let (student, folder) = (&entry.student, session.workspace()?.folder("student-")?);
         let (plan, notes) = match entry.stage(folder.path())? {
-            Staged::Unusable { reason } => (format!("nothing to grade: {reason}"), Vec::new()),
+            Staged::Unusable { reason } => (reason, Vec::new()),
             Staged::Ready { notes, .. } => {
-                (submission::preview(folder.path(), session.workspace()?)?, notes)
+                let plan = match &session.flags.running.build {
+                    Some(command) => format!("built by `{command}`"),
+                    None => submission::preview(folder.path(), session.workspace()?)?,
+                };
+                (plan, notes)
             }
         };
         let name = if student.name == student.key {

@@ -22,8 +22,7 @@ use anyhow::{Result, bail};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::sandbox::keeper;
-#[doc(hidden)]
-pub use config::Config;
+pub use {config::Config, export::is_static_x86_64, flags::Marking};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -124,6 +123,9 @@ fn dispatch(arguments: Vec<OsString>) -> Result<Outcome> {
 fn manual() -> Result<Vec<u8>> {
     let mut page = Vec::new();
     clap_mangen::Man::new(Cli::command()).render(&mut page)?;
+    // The subcommands have no pages of their own to refer to.
+    let page = String::from_utf8(page)?.replace(r"tritree\-check\-", "").replace("(1)\n", "\n");
+    let mut page = page.into_bytes();
     for command in
         Cli::command().get_subcommands().filter(|command| command.get_arguments().count() > 0)
     {

@@ -67,8 +67,9 @@ pub fn run(flags: Flags) -> Result<()> {
     let own = (flags.more.is_empty() || flags.dir.join("results").exists()).then_some(&flags.dir);
     let mut first: Option<(PathBuf, String)> = None;
     for folder in own.into_iter().chain(&flags.more) {
+        let store = Store::open(folder)?;
         each_result(folder, |key, report| {
-            let file = folder.join("results").join(format!("{key}.json"));
+            let file = store.path(key)?;
             let (other, expected) =
                 first.get_or_insert_with(|| (file.clone(), settings_of(&report)));
             ensure!(
@@ -81,12 +82,39 @@ pub fn run(flags: Flags) -> Result<()> {
         })?;
     }
     ensure!(first.is_some(), "{} holds no results", flags.dir.display());
+    refuse_rival_results(&flags.dir, &flags.more)?;
     for folder in &flags.more {
         let store = Store::create(&flags.dir)?;
         each_result(folder, |key, report| store.write(key, &report))?;
         Grading::read(folder)?.map_or(Ok(()), |grading| grading.write(&flags.dir))?;
     }
     publish(&flags.dir, &flags.publishing, None)
+}
+
+/// A late student moves others to another shard, whose old folder may keep a result from before a
+/// resubmission. Only an older copy in `merged` is safe to replace.
+fn refuse_rival_results(merged: &Path, shards: &[PathBuf]) -> Result<()> {
+    let changed = |file: &Path| file.metadata().and_then(|found| found.modified()).ok();
+    let own = (!shards.is_empty() && merged.join("results").exists()).then_some(merged);
+    let mut seen: BTreeMap<String, (PathBuf, String, bool)> = BTreeMap::new();
+    for folder in own.into_iter().chain(shards.iter().map(PathBuf::as_path)) {
+        let store = Store::open(folder)?;
+        each_result(folder, |key, report| {
+            let (file, graded) =
+                (store.path(key)?, report.student.unwrap_or_default().submission_hash);
+            if let Some((other, other_graded, is_merged)) = seen.get(key) {
+                ensure!(
+                    *other_graded == graded || *is_merged && changed(other) < changed(&file),
+                    "{} and {} are results of different submissions; delete the outdated one",
+                    other.display(),
+                    file.display()
+                );
+            }
+            seen.insert(key.into(), (file, graded, folder == merged));
+            Ok(())
+        })?;
+    }
+    Ok(())
 }
 
 fn settings_of(report: &Report) -> String {

@@ -59,7 +59,7 @@ impl Session {
 
     pub fn custom_file(&self) -> Option<&Path> {
         let name = self.assignment_name();
-        (name.to_lowercase().ends_with(".toml") || name.contains('/')).then(|| Path::new(name))
+        names_a_file(name).then(|| Path::new(name))
     }
 
     pub fn load(&self) -> Result<Loaded<'_>> {
@@ -171,6 +171,11 @@ impl Session {
             weights: &self.extras.weights,
         })
     }
+}
+
+/// Whether an `--assignment` is a teacher's own.
+pub fn names_a_file(assignment: &str) -> bool {
+    assignment.to_lowercase().ends_with(".toml") || assignment.contains('/')
 }
 
 pub fn suite(

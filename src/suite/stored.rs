@@ -191,8 +191,14 @@ fn read_case(
 ) -> Result<Result<StoredCase, String>> {
     let file = folder.join(name);
     let input = read_input(&file)?;
+    // A teacher's reference may answer an illegal input, and a right program need not agree with it.
+    let is_custom = assignment.model().is_none();
+    if is_custom && !assignment.is_legal(&input) {
+        return Ok(Err("the assignment's validator does not accept this input".into()));
+    }
     let answer = match assignment.solve(&input) {
         Ok(answer) => answer,
+        Err(cause) if is_custom => return Err(cause.context(file.display().to_string())),
         Err(cause) => return Ok(Err(format!("{cause:#}"))),
     };
     // How the answer file was saved is no part of the answer.

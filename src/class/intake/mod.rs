@@ -1,7 +1,7 @@
 //! From a folder or a course site's download to a list of students and their files.
 
 mod archive;
-mod dates;
+pub mod dates;
 mod download;
 mod file_names;
 mod gradescope;

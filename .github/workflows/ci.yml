@@ -1,0 +1,29 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  schedule:
+    - cron: "17 3 * * 1"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  ci:
+    runs-on: ubuntu-24.04
+    timeout-minutes: ${{ github.event_name == 'schedule' && 150 || 30 }}
+    env:
+      FUZZ_SECONDS: ${{ github.event_name == 'schedule' && 600 || 5 }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: .ci/run
+      - name: Keep the inputs that broke a fuzz target
+        if: failure()
+        uses: actions/upload-artifact@v4
+        with:
+          name: fuzz-finds
+          path: fuzz/artifacts
+          if-no-files-found: ignore

@@ -1,0 +1,67 @@
+name: Release
+
+on:
+  push:
+    tags: ["v[0-9]+.[0-9]+.[0-9]+*"]
+
+permissions:
+  contents: read
+
+jobs:
+  build:
+    strategy:
+      matrix:
+        # Each is built on its own architecture, since packaging runs the binary.
+        include:
+          - target: x86_64-unknown-linux-gnu
+            runner: ubuntu-24.04
+            rustflags: -C target-feature=+crt-static
+          - target: aarch64-unknown-linux-gnu
+            runner: ubuntu-24.04-arm
+            rustflags: -C target-feature=+crt-static
+          - target: x86_64-apple-darwin
+            runner: macos-15-intel
+          - target: aarch64-apple-darwin
+            runner: macos-15
+    runs-on: ${{ matrix.runner }}
+    env:
+      TARGET: ${{ matrix.target }}
+      RUSTFLAGS: ${{ matrix.rustflags }}
+    steps:
+      - uses: actions/checkout@v4
+      # Naming the target keeps the flags away from procedural macros, which cannot be static.
+      - run: cargo build --release --locked --target "$TARGET"
+      - name: Check that the binary is static
+        if: runner.os == 'Linux'
+        run: file "target/$TARGET/release/tritree-check" | grep -E 'static(ally|-pie) linked'
+      - name: Check that the tag is the version
+        run: test "$("target/$TARGET/release/tritree-check" --version)" = "tritree-check ${GITHUB_REF_NAME#v}"
+      - name: Package
+        run: |
+          name=tritree-check-$GITHUB_REF_NAME-$TARGET
+          mkdir -p "$name/completions"
+          cp "target/$TARGET/release/tritree-check" LICENSE README.md "$name"
+          "$name/tritree-check" man > "$name/tritree-check.1"
+          "$name/tritree-check" completions bash > "$name/completions/tritree-check.bash"
+          "$name/tritree-check" completions zsh > "$name/completions/_tritree-check"
+          "$name/tritree-check" completions fish > "$name/completions/tritree-check.fish"
+          tar -czf "$name.tar.gz" "$name"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.target }}
+          path: tritree-check-*.tar.gz
+
+  publish:
+    needs: build
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          merge-multiple: true
+      - run: sha256sum tritree-check-*.tar.gz > SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes tritree-check-*.tar.gz SHA256SUMS
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}

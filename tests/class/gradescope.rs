@@ -1,0 +1,104 @@
+//! The exported autograder, run in a copy of Gradescope's layout.
+#![cfg(all(target_os = "linux", target_arch = "x86_64"))]
+
+use std::fs::{self, File};
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::common::{BINARY, Scratch, have, project};
+use crate::{WRONG_SEPARATOR, assert_refused, compile, solution, succeed};
+
+const SEED: &str = "8765432101234";
+
+/// Exports around a static stand-in that starts the binary under test, and unpacks that.
+fn installed(scratch: Scratch, flags: &str) -> Scratch {
+    let source = format!(
+        "#include <unistd.h>\nint main(int n, char **words) {{ return execv({BINARY:?}, words); }}"
+    );
+    compile(&scratch, "static", &source, &["-static"]);
+    succeed(
+        &scratch,
+        &format!("export gradescope --out a.zip --binary static --seed {SEED} {flags}"),
+    );
+    let mut zip = zip::ZipArchive::new(File::open(scratch.path("a.zip")).unwrap()).unwrap();
+    zip.extract(scratch.path("autograder/source")).unwrap();
+    let script = scratch.path("autograder/source/run_autograder");
+    fs::copy(script, scratch.path("autograder/run_autograder")).unwrap();
+    fs::create_dir(scratch.path("autograder/submission")).unwrap();
+    scratch
+}
+
+#[track_caller]
+fn results(scratch: &Scratch) -> Value {
+    let mut command = Command::new("bash");
+    command.arg("./run_autograder").current_dir(scratch.path("autograder"));
+    let ended = command.output().unwrap();
+    assert!(ended.status.success(), "{ended:?}");
+    let results = scratch.read("autograder/results/results.json");
+    assert!(!results.contains(SEED), "{results}");
+    serde_json::from_str(&results).unwrap()
+}
+
+#[test]
+fn there_are_valid_results_whatever_happens() {
+    if !have("cc") {
+        return;
+    }
+    let scratch = installed(Scratch::new(), "--cases 30 --points 20");
+    let empty = results(&scratch);
+    assert!(empty["score"] == 0.0 && empty["extra_data"]["verdict"] == "no-submission", "{empty}");
+    scratch.write("autograder/submission/tree.c", solution(&[WRONG_SEPARATOR]));
+    let failed = results(&scratch);
+    assert!((16.0..20.0).contains(&failed["score"].as_f64().unwrap()), "{failed}");
+    assert_eq!(failed["tests"][1]["name"], "print.separator");
+    scratch.write("autograder/submission/tree.c", solution(&[]));
+    assert_eq!(results(&scratch)["score"], 20.0);
+    for broken in ["\x7fELF", "#!/bin/sh\necho '{\"score\": 2'; kill -9 $$\n"] {
+        scratch.write("autograder/source/tritree-check", broken);
+        let ungraded = results(&scratch);
+        assert!(ungraded["score"] == 0 && ungraded["output"].to_string().contains("NOT GRADED"));
+    }
+}
+
+#[test]
+fn a_teachers_assignment_and_corpus_travel_in_the_zip() {
+    if !have("cc") {
+        return;
+    }
+    let scratch = Scratch::new();
+    std::os::unix::fs::symlink(project("examples/sum"), scratch.path("sum")).unwrap();
+    scratch.write("tests/a.in", "2\n3 4\n");
+    scratch.write("tests/b.in", "2\n3 -4\n");
+    let scratch = installed(scratch, "--assignment sum/sum.toml --corpus tests");
+    scratch.script("autograder/submission/sum.sh", &scratch.read("sum/faulty.sh"));
+    fs::remove_file(scratch.path("sum")).unwrap();
+    fs::remove_dir_all(scratch.path("tests")).unwrap();
+    assert_eq!(results(&scratch)["score"], 50.0);
+}
+
+#[test]
+fn setup_installs_only_the_missing_compilers() {
+    if !have("cc") {
+        return;
+    }
+    let scratch = installed(Scratch::new(), "--cases 30");
+    scratch.script("mock/apt-get", "#!/bin/sh\necho \"$@\"\n");
+    scratch.script("mock/python3", "#!/bin/sh\n");
+    let mut setup = Command::new("/bin/bash");
+    setup.arg(scratch.path("autograder/source/setup.sh")).env("PATH", scratch.path("mock"));
+    let ended = crate::common::Run::from(setup.output().unwrap());
+    assert!(ended.status == Some(0) && ended.stdout.starts_with("update\ninstall -y"), "{ended:?}");
+    assert!(ended.stdout.contains("default-jdk-headless") && !ended.stdout.contains("python3"));
+}
+
+#[test]
+fn a_binary_that_needs_a_loader_is_refused() {
+    if !have("cc") {
+        return;
+    }
+    let scratch = Scratch::new();
+    compile(&scratch, "dynamic", "int main(void) { return 0; }", &[]);
+    assert_refused(&scratch, "export gradescope --out a.zip --binary dynamic", "statically linked");
+    assert!(!scratch.path("a.zip").exists());
+}

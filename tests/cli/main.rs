@@ -1,0 +1,49 @@
+//! The command line, for one program at a time.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod check;
+mod config;
+mod corpora;
+mod custom;
+mod dispatch;
+mod reference;
+
+use common::{Run, Scratch, Subject};
+
+const RIGHTMOST: &str = "add-m-picks-leftmost";
+
+/// A scratch folder with `tree.c`, which has these faults.
+fn with_program(faults: &[&str]) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("tree.c", Subject::load("tritree/c/solution.c").with(faults));
+    scratch
+}
+
+/// Runs a command line that is split as a shell would.
+fn run(scratch: &Scratch, line: &str) -> Run {
+    let words = shlex::split(line).unwrap();
+    scratch.run(&Vec::from_iter(words.iter().map(String::as_str)))
+}
+
+#[track_caller]
+fn succeed(scratch: &Scratch, line: &str) -> Run {
+    let run = run(scratch, line);
+    assert_eq!(run.status, Some(0), "{line}: {run:?}");
+    run
+}
+
+#[track_caller]
+fn assert_refused(scratch: &Scratch, line: &str, cause: &str) {
+    let run = run(scratch, line);
+    assert!(run.status == Some(2) && run.stderr.contains(cause), "{line}: {run:?}");
+}
+
+/// As Notepad, an editor without a last newline, and PowerShell save the text.
+fn ways_of_saving(text: &str) -> [Vec<u8>; 4] {
+    let windows = text.replace('\n', "\r\n");
+    let marked = format!("\u{feff}{windows}");
+    let utf16 = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    [windows.into(), marked.into(), text.trim_end().into(), utf16]
+}
