@@ -1,0 +1,39 @@
+#!/usr/bin/env python3
+"""Prints the speed and memory figures of docs/figures.md. Run it on a quiet machine."""
+
+import argparse
+import subprocess
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from classroom import classroom
+from scale import references
+from speed import native, warm
+from subjects import PROJECT
+
+PARTS: dict[str, Callable[[Path, Path], None]] = {
+    "native": native,
+    "warm": warm,
+    "references": references,
+    "class": classroom,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; by default all but the class")
+    parser.add_argument("--binary", type=Path, help="by default a release build of this checkout")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"there is no part {unknown.pop()}")
+    if not options.binary:
+        subprocess.run(["cargo", "build", "--release"], cwd=PROJECT, check=True)
+    binary = (options.binary or PROJECT / "target/release/tritree-check").resolve()
+    for part in options.parts or ["native", "warm", "references"]:
+        with tempfile.TemporaryDirectory(prefix="bench-") as work:
+            PARTS[part](binary, Path(work))
+
+
+if __name__ == "__main__":
+    main()
