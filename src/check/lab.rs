@@ -18,6 +18,8 @@ use crate::submission::{Launch, Program};
 use crate::suite::Case;
 
 const SHORTEST_LIMIT: f64 = 0.1;
+/// Past this share of the time limit, a run is no short one.
+const BRISK_SHARE: f64 = 0.4;
 /// Warm workers that are lost this often, for no limit's sake, cost more than they save.
 const MAX_WASTED_STARTS: isize = 12;
 
@@ -27,8 +29,17 @@ pub enum Mode {
     Screen,
     /// Warm, under this time limit.
     Probe(f64),
+    /// As `Decide`, but first tried with the runtime tuned for a short run, where that is cheaper.
+    Fresh,
     /// A fresh process under the full limits.
     Decide,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Start {
+    Warm,
+    Brisk,
+    Plain,
 }
 
 /// A warm worker would not survive the clean-up after a fresh process, so each has its own runner.
@@ -143,21 +154,22 @@ impl<'a> Lab<'a> {
             Mode::Probe(seconds) => seconds,
             _ => full,
         });
-        let mut warm = mode != Mode::Decide && self.is_warm();
+        let mut start = match mode {
+            Mode::Screen | Mode::Probe(_) if self.is_warm() => Start::Warm,
+            Mode::Fresh if !self.launch().brisk_options.is_empty() => Start::Brisk,
+            _ => Start::Plain,
+        };
         let outcome = loop {
-            let outcome = self.start(
-                if warm { &mut bench.warm } else { &mut bench.fresh },
-                case,
-                warm,
-                cpu_seconds,
-            )?;
+            let runner = if start == Start::Warm { &mut bench.warm } else { &mut bench.fresh };
+            let outcome = self.start(runner, case, start, cpu_seconds)?;
             let stopped_by_us = !matches!(outcome.ending, Ending::Exited(_) | Ending::Undecided);
-            if warm {
+            if start == Start::Warm {
                 self.wasted_starts
                     .fetch_add(isize::from(outcome.cold) - isize::from(stopped_by_us), Relaxed);
             }
             match outcome.ending {
-                Ending::Undecided => warm = false,
+                Ending::Undecided => start = Start::Plain,
+                Ending::OutOfTime if start == Start::Brisk => start = Start::Plain,
                 Ending::NotStarted(code) => bail!(not_started(self.launch(), code)),
                 _ => break outcome,
             }
@@ -167,13 +179,20 @@ impl<'a> Lab<'a> {
             &outcome.output,
             self.exam.assignment.optional_newlines(),
         );
-        let mut observation = Observation::new(outcome, right, warm, cpu_seconds < full);
+        let mut observation =
+            Observation::new(outcome, right, start == Start::Warm, cpu_seconds < full);
         // Thousands of these are kept.
-        let worth = if mode == Mode::Decide { usize::MAX } else { 2 * case.expected.len() + 2048 };
+        let is_evidence = mode == Mode::Decide && observation.failure.is_some();
+        let worth = if is_evidence { usize::MAX } else { 2 * case.expected.len() + 2048 };
+        match (observation.failure, observation.output.len() > worth) {
+            (None, true) => observation.output = case.expected.clone(),
+            (Some(_), true) => {
+                (observation.output, observation.cut) = (observation.output[..worth].to_vec(), true)
+            }
+            (_, false) => {}
+        }
         if observation.failure.is_none() {
-            (observation.output, observation.stderr) = (case.expected.clone(), String::new());
-        } else if observation.output.len() > worth {
-            (observation.output, observation.cut) = (observation.output[..worth].to_vec(), true);
+            observation.stderr = String::new();
         }
         Ok(observation)
     }
@@ -182,7 +201,7 @@ impl<'a> Lab<'a> {
         &self,
         runner: &mut Option<Runner>,
         case: &Case,
-        warm: bool,
+        start: Start,
         cpu_seconds: f64,
     ) -> Result<Outcome> {
         let (exam, launch) = (self.exam, self.launch());
@@ -192,7 +211,7 @@ impl<'a> Lab<'a> {
                 runner.insert(Runner::start(exam.workspace, &self.program.policy, Purpose::Cases)?)
             }
         };
-        let resident = launch.warm.as_ref().filter(|_| warm);
+        let resident = launch.warm.as_ref().filter(|_| start == Start::Warm);
         let file = |name: &str| {
             if launch.bare_names {
                 OsString::from(name)
@@ -201,15 +220,19 @@ impl<'a> Lab<'a> {
             }
         };
         let words = resident.map_or(&launch.argv, |warm| &warm.arguments);
+        let mut argv = self.convention.arguments(words, file(INPUT_FILE), file(OUTPUT_FILE));
+        if start == Start::Brisk {
+            argv.splice(1..1, launch.brisk_options.iter().map(OsString::from));
+        }
         let job = Job {
-            argv: self.convention.arguments(words, file(INPUT_FILE), file(OUTPUT_FILE)),
+            argv,
             resident: resident.map(|warm| warm.argv.clone()),
             folder: launch.folder.clone().map(Into::into),
             input: &case.input,
             input_in_file: self.convention.reads_file(),
             sink: self.convention.sink(),
             limits: Limits {
-                cpu_seconds,
+                cpu_seconds: cpu_seconds * if start == Start::Brisk { BRISK_SHARE } else { 1.0 },
                 memory: exam.limits.memory + launch.overhead,
                 ..exam.limits
             },

@@ -119,6 +119,7 @@ pub fn run(flags: Flags) -> Result<()> {
     let private: Vec<&Path> =
         [&*flags.class, out].into_iter().chain(flags.publishing.gradebook.as_deref()).collect();
     let site = session.site(&session.secrets(&loaded, &private, None), &|_| false)?;
+    let site = Site { many_submissions: entries.len() > 3, ..site };
 
     terminal::note(&format!(
         "{}: {}, {} each{}",

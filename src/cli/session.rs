@@ -137,6 +137,7 @@ impl Session {
             access: (running.sandbox != Some(Sandbox::Off)).then_some(access),
             limits: self.limits()?,
             warm: !running.fresh,
+            many_submissions: false,
             is_secret,
             found: Found::default(),
         })

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::{Launch, Site};
-use crate::sandbox::{Ending, Job, Limits, Purpose, Runner, Sink, toolchains};
+use super::{Launch, Site, warm};
+use crate::sandbox::{Ending, Job, Limits, Policy, Purpose, Runner, Sink, toolchains};
 use crate::text::{self, MIB};
 
 const LIMITS: Limits =
@@ -59,7 +59,10 @@ impl<'a> Builder<'a> {
         let runner = match &mut self.runner {
             Some(runner) => runner,
             empty => {
-                let policy = crate::sandbox::Policy { disk: DISK, ..self.site.policy(|_| {}) };
+                let policy = Policy {
+                    disk: DISK,
+                    ..self.site.policy(|access| warm::allow(access, self.site))
+                };
                 empty.insert(Runner::start(
                     self.site.workspace,
                     &policy,

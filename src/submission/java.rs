@@ -16,6 +16,8 @@ use crate::text::{self, MIB};
 /// What a JVM needs beside its heap.
 pub const OVERHEAD: u64 = 160 * MIB as u64;
 
+const BRISK_OPTIONS: &[&str] = &["-XX:TieredStopAtLevel=1", "-XX:MaxNewSize=4m"];
+
 pub fn javac() -> Result<Vec<OsString>> {
     let in_java_home = std::env::var_os("JAVA_HOME").map(|home| Path::new(&home).join("bin/javac"));
     let javac =
@@ -25,6 +27,7 @@ pub fn javac() -> Result<Vec<OsString>> {
     let mut call = words([javac]);
     // Inline concatenation spares each freshly loaded class a slow bootstrap.
     call.extend(words([
+        "-J-XX:+IgnoreUnrecognizedVMOptions",
         "-J-XX:+UseSerialGC",
         "-J-XX:TieredStopAtLevel=1",
         "-J-XX:-UsePerfData",
@@ -46,6 +49,9 @@ pub fn java() -> Result<PathBuf> {
 pub fn options(site: &Site) -> Vec<String> {
     let heap = format!("-Xmx{}m", (site.limits.memory / MIB as u64).max(8));
     let fixed = [
+        "-XX:+IgnoreUnrecognizedVMOptions",
+        // The JVM's own warnings would go to standard output, and spoil a right answer.
+        "-Xlog:disable",
         "-XX:+ExitOnOutOfMemoryError",
         "-XX:+DisplayVMOutputToStderr",
         "-XX:-UsePerfData",
@@ -78,7 +84,8 @@ fn compile(
     files: &[&SourceFile],
     main: Option<&str>,
 ) -> Result<Built> {
-    let (javac, tree) = (javac()?, builder.folder.join("java"));
+    let (mut javac, tree) = (javac()?, builder.folder.join("java"));
+    javac.extend(warm::compiler_archive(builder.site));
     let filed = file_by_class(files, main);
     for (path, file) in &filed {
         fs::create_dir_all(tree.join(path).parent().unwrap_or(&tree))?;
@@ -237,6 +244,7 @@ pub fn launches(
             argv,
             bare_names: true,
             overhead: OVERHEAD,
+            brisk_options: BRISK_OPTIONS,
             warm,
             folder: None,
         })

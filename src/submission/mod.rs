@@ -45,6 +45,8 @@ pub struct Site<'a> {
     pub access: Option<Access>,
     pub limits: Limits,
     pub warm: bool,
+    /// Enough to repay speeding the compilers up.
+    pub many_submissions: bool,
     pub is_secret: IsSecret<'a>,
     pub found: Found,
 }
@@ -68,6 +70,8 @@ pub struct Launch {
     pub bare_names: bool,
     /// Memory that the runtime takes beside the program's own.
     pub overhead: u64,
+    /// For the runtime: they make a short run cheaper, and may make a long one slower.
+    pub brisk_options: &'static [&'static str],
     pub warm: Option<Warm>,
 }
 
@@ -197,20 +201,8 @@ fn is_named(main: Option<&str>, file: &Path) -> bool {
 
 /// Tests, demos and old copies are probed after the rest.
 fn unlikeliness(name: &str) -> usize {
-    const ASIDE: &[&str] = &[
-        "test",
-        "tester",
-        "testing",
-        "demo",
-        "example",
-        "old",
-        "backup",
-        "bak",
-        "copy",
-        "gen",
-        "generate",
-        "generator",
-    ];
+    const ASIDE: &str =
+        "test tester testing demo example old backup bak copy gen generate generator";
     // Whole words only: `latest`, `Arnold` and `Eugene` are no reason for doubt.
     let mut spaced = String::new();
     for letter in name.chars() {
@@ -221,7 +213,9 @@ fn unlikeliness(name: &str) -> usize {
     }
     let name = spaced.to_lowercase();
     let words = name.split(|c: char| !c.is_alphabetic());
-    let aside = words.filter(|word| ASIDE.contains(&word.trim_end_matches('s'))).count();
+    let aside = words
+        .filter(|word| ASIDE.split(' ').any(|aside| aside == word.trim_end_matches('s')))
+        .count();
     2 * aside + usize::from(!name.contains("main"))
 }
 

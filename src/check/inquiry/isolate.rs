@@ -80,6 +80,7 @@ impl Inquiry<'_, '_> {
                 (fault.kind, fault.seen) = (confirmed.failure.unwrap_or(fault.kind), confirmed)
             }
             Confirmation::Differs(one, other) => {
+                self.erratic += 1;
                 (fault.kind, fault.cause, fault.seen, fault.other) =
                     (Kind::Inconsistent, Cause::Unknown, one, Some(other));
             }
@@ -155,6 +156,21 @@ impl Inquiry<'_, '_> {
             triggers: Vec::new(),
             ..fault
         });
+        Ok(())
+    }
+
+    /// A fault that was found before the program proved erratic may have repeated by chance.
+    pub(super) fn drop_chance_faults(&mut self) -> Result<(), Stop> {
+        let is_erratic = |fault: &Fault| fault.kind == Kind::Inconsistent;
+        for index in (0..self.faults.iter().position(is_erratic).unwrap_or(0)).rev() {
+            let (case, seen) = (self.faults[index].case.clone(), self.faults[index].seen.clone());
+            for _ in 0..if seen.is_costly() { 0 } else { REPEATS_IF_ERRATIC } {
+                if self.run(&case, Mode::Screen)?.failure.is_none() {
+                    self.faults.remove(index);
+                    break;
+                }
+            }
+        }
         Ok(())
     }
 

@@ -97,6 +97,7 @@ impl<'l, 'a> Inquiry<'l, 'a> {
             observer(Progress::Shrinking);
             self.account_for(index)?;
         }
+        self.drop_chance_faults()?;
         self.settle();
         Ok(())
     }
@@ -109,7 +110,7 @@ impl<'l, 'a> Inquiry<'l, 'a> {
                 .filter(|&index| self.known_hang(self.cases[index]).is_none())
                 .collect();
             let mode = |case: &Case| {
-                if case.input.len() < LARGE_INPUT { Mode::Screen } else { Mode::Decide }
+                if case.input.len() < LARGE_INPUT { Mode::Screen } else { Mode::Fresh }
             };
             let jobs: Vec<_> =
                 pending.iter().map(|&index| (self.cases[index], mode(self.cases[index]))).collect();
@@ -138,7 +139,7 @@ impl<'l, 'a> Inquiry<'l, 'a> {
         let passes: Vec<usize> = (0..self.cases.len()).filter(warm_pass).collect();
         let step = passes.len().div_ceil(SAMPLE).max(1);
         let sample: Vec<_> =
-            passes.iter().step_by(step).map(|&index| (self.cases[index], Mode::Decide)).collect();
+            passes.iter().step_by(step).map(|&index| (self.cases[index], Mode::Fresh)).collect();
         match self.lab.run_all(&sample, &|| {})?.iter().all(|seen| seen.failure.is_none()) {
             true => Ok(()),
             false => Err(Stop::WarmMisled),

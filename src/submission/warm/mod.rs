@@ -11,6 +11,8 @@ use super::Site;
 use super::build::{Builder, words};
 use crate::sandbox::Access;
 
+const COMPILER_ARCHIVE: &str = "javac.jsa";
+
 #[derive(Debug, Clone)]
 pub struct Warm {
     pub argv: Vec<OsString>,
@@ -24,6 +26,10 @@ pub fn java_worker<'s>(site: &'s Site) -> Option<&'s Path> {
         let folder = site.workspace.folder("worker-")?;
         let mut call = super::java::javac()?;
         call.extend(words(["-d", "."]));
+        call.extend(
+            site.many_submissions
+                .then(|| format!("-J-XX:ArchiveClassesAtExit={COMPILER_ARCHIVE}").into()),
+        );
         for (name, source) in [
             ("Worker.java", include_str!("Worker.java")),
             ("Loader.java", include_str!("Loader.java")),
@@ -39,6 +45,13 @@ pub fn java_worker<'s>(site: &'s Site) -> Option<&'s Path> {
         .then(|| site.found.java_worker.get_or_init(|| compile().ok().flatten()))?
         .as_ref()
         .map(TempDir::path)
+}
+
+/// The option that lets javac start from its own classes as it left them after building the worker,
+/// which saves a third of its time.
+pub fn compiler_archive(site: &Site) -> Option<OsString> {
+    let archive = site.many_submissions.then(|| java_worker(site))??.join(COMPILER_ARCHIVE);
+    archive.is_file().then(|| format!("-J-XX:SharedArchiveFile={}", archive.display()).into())
 }
 
 pub fn allow(access: &mut Access, site: &Site) {
