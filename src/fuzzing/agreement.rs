@@ -6,6 +6,9 @@ use super::inputs::{Input, Scenarios, Script, Tree};
 use super::setting::{Setting, predict};
 use crate::report;
 
+/// Tracing and explaining a longer input would take most of the time from the comparison.
+const MOST_EXPLAINED: usize = 250;
+
 pub fn tritree_model(data: &[u8]) {
     assert_agreement::<Script>(data);
 }
@@ -31,6 +34,9 @@ fn assert_agreement<I: Input>(data: &[u8]) {
     let expected = String::from_utf8(answer.output).expect("text in, text out");
     assert_eq!(predict(model, &input, &[]), expected, "{}", context());
 
+    if input.len() > MOST_EXPLAINED {
+        return;
+    }
     for rule in model.trace(&input).rules() {
         let is_listed = model.rules().iter().any(|listed| listed.name == rule);
         assert!(is_listed, "the unknown rule {rule} is traced {}", context());

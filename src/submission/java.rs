@@ -16,7 +16,13 @@ use crate::text::{self, MIB};
 /// What a JVM needs beside its heap.
 pub const OVERHEAD: u64 = 160 * MIB as u64;
 
-const BRISK_OPTIONS: &[&str] = &["-XX:TieredStopAtLevel=1", "-XX:MaxNewSize=4m"];
+/// No second compiler, few fresh pages, and the shared classes left where they were mapped.
+pub const BRISK_OPTIONS: &[&str] = &[
+    "-XX:TieredStopAtLevel=1",
+    "-XX:MaxNewSize=4m",
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:ArchiveRelocationMode=0",
+];
 
 pub fn javac() -> Result<Vec<OsString>> {
     let in_java_home = std::env::var_os("JAVA_HOME").map(|home| Path::new(&home).join("bin/javac"));
@@ -30,6 +36,8 @@ pub fn javac() -> Result<Vec<OsString>> {
         "-J-XX:+IgnoreUnrecognizedVMOptions",
         "-J-XX:+UseSerialGC",
         "-J-XX:TieredStopAtLevel=1",
+        "-J-XX:+UnlockDiagnosticVMOptions",
+        "-J-XX:ArchiveRelocationMode=0",
         "-J-XX:-UsePerfData",
         "-J-Xmx768m",
     ]));

@@ -137,6 +137,27 @@ impl Inquiry<'_, '_> {
         self.faults[known].absorb(new);
     }
 
+    /// Shrinking a hang is dear. One that needs a known hang's special rule is taken for that hang,
+    /// whose trigger then is what the two have in common.
+    pub(super) fn widen_known_hang(&mut self, case: &Case) -> bool {
+        let Some((model, trace)) = self.lab.exam.assignment.model().zip(self.trace(case)) else {
+            return false;
+        };
+        let is_telling = |name| {
+            model.rules().iter().any(|rule| rule.name == name && rule.tier == Tier::Special)
+                && group_of(name) != "size"
+        };
+        let is_known = |fault: &&mut Fault| {
+            fault.seen.is_costly()
+                && !fault.out_of_budget
+                && fault.threshold.is_none()
+                && fault.rule.is_some_and(|rule| is_telling(rule) && trace.exercises(rule))
+        };
+        let trigger =
+            self.faults.iter_mut().find(is_known).and_then(|fault| fault.triggers.first_mut());
+        trigger.map(|trigger| trigger.retain(|fact| trace.facts.contains(fact))).is_some()
+    }
+
     /// The last look, with all results in.
     pub(super) fn settle(&mut self) {
         for index in 0..self.faults.len() {

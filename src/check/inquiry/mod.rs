@@ -154,6 +154,9 @@ impl<'l, 'a> Inquiry<'l, 'a> {
         if self.theory.foresees(case, &seen) || self.fault_behind(case, &seen).is_some() {
             return Ok(());
         }
+        if seen.is_costly() && self.widen_known_hang(case) {
+            return Ok(());
+        }
         // A failure is never left without a finding.
         if self.isolations >= MAX_ISOLATIONS && !self.faults.is_empty() {
             self.unexamined += 1;

@@ -60,13 +60,14 @@ pub fn allow(access: &mut Access, site: &Site) {
 
 pub fn java(site: &Site, classes: &Path, main_class: &str) -> Option<Warm> {
     let mut argv = super::java::jvm(site).ok()?;
-    // The fresh runs verify the classes, and no case is long enough to repay the second compiler.
+    argv.extend(words(super::java::BRISK_OPTIONS));
+    // The fresh runs verify the classes.
     argv.extend(words([
-        "-XX:TieredStopAtLevel=1",
-        "-XX:+UnlockDiagnosticVMOptions",
         "-XX:-BytecodeVerificationRemote",
+        "-XX:MaxNewSize=16m",
+        "-XX:MaxJavaStackTraceDepth=16",
+        "-cp",
     ]));
-    argv.extend(words(["-Xmn16m", "-XX:MaxJavaStackTraceDepth=16", "-cp"]));
     argv.extend([
         java_worker(site)?.into(),
         "tritree.Worker".into(),
