@@ -7,6 +7,7 @@ from pathlib import Path
 PROJECT = Path(__file__).resolve().parent.parent
 SOURCES = {
     "c": "tritree/c/solution.c",
+    "c-subtle": "tritree/c-subtle/solution.c",
     "python": "tritree/python/solution.py",
     "java": "tritree/java/Solution.java",
     "cpp": "tritree/cpp/solution.cpp",

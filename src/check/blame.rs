@@ -10,6 +10,9 @@ use crate::assignment::model::{Fact, Model, Size, Tier, Trace, group_of};
 /// How much likelier a rule is if its group is not one that every input needs.
 const NEEDED_GROUP: f64 = 3.0;
 
+/// A fault that needs an input this large is one of size, whichever rule it then shows in.
+const HUGE: usize = 100;
+
 pub struct Record<'a> {
     pub trace: &'a Trace,
     /// Otherwise it came out as the theory foresees.
@@ -27,7 +30,9 @@ pub fn blame(
         model.rules().iter().find(|rule| rule.name == fact.rule).map(|rule| rule.tier)
     };
     let is_size = |fact: &Fact| group_of(fact.rule) == "size";
+    let is_huge = minimal.sizes.first().is_some_and(|size| size.amount >= HUGE);
     let has_other_reason = is_minimal
+        && !is_huge
         && minimal.facts.iter().any(|fact| tier(fact) == Some(Tier::Special) && !is_size(fact));
     if let Some(threshold) = threshold(minimal, records)
         .filter(|threshold| threshold.is_sharp || is_minimal && !has_other_reason)

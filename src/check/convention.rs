@@ -93,6 +93,8 @@ struct Evidence {
     /// A usage message is the same whatever the input.
     different_outputs: usize,
     wrote_file: bool,
+    /// It crashes on standard input, but not for want of an argument: with no input it does not.
+    crashes_on_input: bool,
     /// A hang at least got as far as the input; a crash may be for want of an argument.
     without_crash: usize,
 }
@@ -129,7 +131,7 @@ pub fn detect(lab: &mut Lab) -> Result<Detection> {
     }
     (lab.chosen, lab.convention) = (launch, convention);
     lab.allow_for(seconds);
-    let seen = evidence.right + evidence.different_outputs > 0;
+    let seen = evidence.right + evidence.different_outputs > 0 || evidence.crashes_on_input;
     let source = if given {
         "given"
     } else if seen {
@@ -175,6 +177,14 @@ fn probe(lab: &Lab, probes: &[Case], limit: &mut f64) -> Result<(Evidence, f64)>
             evidence.without_crash = probes.len();
             break;
         }
+    }
+    if lab.convention == Convention::Stdio
+        && outputs.is_empty()
+        && evidence.without_crash < probes.len()
+    {
+        let unfed =
+            lab.run(&Case::new(String::new(), Vec::new(), Vec::new()), Mode::Probe(*limit))?;
+        evidence.crashes_on_input = unfed.failure != Some(Kind::Crash);
     }
     evidence.different_outputs = outputs.len();
     evidence.wrote_file = !outputs.is_empty() && lab.convention.sink() != Sink::Stdout;

@@ -3,7 +3,7 @@
 use super::fault::{Cause, Fault};
 use super::inquiry::Inquiry;
 use super::observation::denial_hint;
-use super::result::{CaseCounts, Finding, Kind, Report, Verdict};
+use super::result::{AlsoBroken, CaseCounts, Finding, Kind, Report, Verdict};
 use super::score;
 use crate::sandbox::{Ending, MAX_PROCESSES, MAX_THREADS};
 use crate::text::{self, MIB, count};
@@ -24,6 +24,10 @@ pub fn report(inquiry: &Inquiry) -> Report {
             "they would end at a limit in the same way"
         };
         notes.push(format!("Skipped {}: {why}.", count(inquiry.cases.len() - run, "case")));
+    }
+    let all_rules = inquiry.lab.exam.assignment.model().map_or(0, |model| model.rules().len());
+    if verdict == Verdict::Pass && rules.len() < all_rules {
+        notes.push(format!("These cases exercise only {} of the {all_rules} rules; the default cases exercise all.", rules.len()));
     }
     if inquiry.unexamined > 0 && inquiry.erratic == 0 {
         notes.push(format!(
@@ -84,6 +88,8 @@ fn finding(inquiry: &Inquiry, fault: &Fault) -> Finding {
     notes.extend(
         denial_hint(&fault.seen.stderr).filter(|_| inquiry.lab.program.policy.access.is_some()),
     );
+    let has_no_finding =
+        |also: &&AlsoBroken| inquiry.faults.iter().all(|other| other.rule != Some(&also.rule));
     let shown = 2 * case.expected.len() + 4096;
     let actual = |output: &[u8]| text::escape_invalid(&output[..output.len().min(shown)]);
     Finding {
@@ -98,7 +104,7 @@ fn finding(inquiry: &Inquiry, fault: &Fault) -> Finding {
         size,
         stderr: stderr_end(inquiry, &fault.seen.stderr),
         other_actual: fault.other.as_ref().map(|other| actual(&other.output)),
-        also: fault.also.clone(),
+        also: fault.also.iter().filter(has_no_finding).cloned().collect(),
         notes,
         corpus_case: fault.unshrunk.clone().filter(|_| exam.suite.is_stored),
         drawing: case.modelled(exam.assignment).and_then(|(model, input)| model.draw(input)),

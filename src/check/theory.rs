@@ -4,6 +4,7 @@ use super::Exam;
 use super::compare::Compare;
 use super::layout::blur;
 use super::observation::Observation;
+use super::result::Kind;
 use crate::assignment::LARGE_INPUT;
 use crate::assignment::layout::Layout;
 use crate::assignment::model::group_of;
@@ -55,6 +56,9 @@ impl<'a> Theory<'a> {
     }
 
     pub fn foresees(&self, case: &Case, seen: &Observation) -> bool {
+        if seen.cut && seen.failure == Some(Kind::WrongOutput) && self.layout.is_some() {
+            return self.foresees_start(case, &seen.output);
+        }
         if !seen.is_orderly() {
             return false;
         }
@@ -65,19 +69,30 @@ impl<'a> Theory<'a> {
             || self.blurred && compare.equal(&blurred(&predicted), &blurred(&seen.output), optional)
     }
 
+    /// A wordy layout can make an output longer than we keep.
+    fn foresees_start(&self, case: &Case, kept: &[u8]) -> bool {
+        let tidy = |bytes: &[u8]| {
+            let text = String::from_utf8_lossy(&text::unix_line_ends(bytes)).into_owned();
+            if self.blurred { blur(&text) } else { text }
+        };
+        tidy(&self.predict(case)).starts_with(tidy(kept).trim_end_matches('\r'))
+    }
+
     /// The catalogued mistake that accounts for the minimal case, and best for all the others.
     /// A few cases may speak against it: a fault that is not found yet can hide it there.
     pub fn diagnose(
         &self,
         minimal: (&Case, &Observation),
         all: &[(&Case, &Observation)],
+        ruled_out: &[usize],
     ) -> Option<usize> {
         let catalogue = self.exam.assignment.model()?.mistakes();
         let is_large = |case: &Case| case.input.len() >= LARGE_INPUT;
         let plausible =
             |&index: &usize| !is_large(minimal.0) || group_of(catalogue[index].rule) == "size";
-        let candidates =
-            (0..catalogue.len()).filter(|index| !self.mistakes.contains(index)).filter(plausible);
+        let candidates = (0..catalogue.len())
+            .filter(|index| !self.mistakes.contains(index) && !ruled_out.contains(index))
+            .filter(plausible);
         let candidates: Vec<usize> =
             candidates.filter(|&index| self.with(index).foresees(minimal.0, minimal.1)).collect();
         if candidates.is_empty() {

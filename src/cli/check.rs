@@ -9,8 +9,8 @@ use super::flags::{Marking, Sandbox, Seed};
 use super::session::{self, Session};
 use super::{Outcome, terminal};
 use crate::assignment::Assignment;
-use crate::check::Progress;
 use crate::check::result::{FORMAT, Report, Verdict};
+use crate::check::{Io, Progress};
 use crate::report::{self, Format};
 use crate::submission::{self, Request};
 use crate::suite::{Case, corpus};
@@ -89,6 +89,13 @@ fn check(flags: &Flags, session: &Session, seed: u64, arguments: &[OsString]) ->
         flags.submission.is_some() || flags.marking.running.build.is_none(),
         "--build needs a submission to build"
     );
+    let names_files =
+        |command: &String| command.contains("{input}") || command.contains("{output}");
+    if flags.cmd.as_ref().is_some_and(names_files) && marking.running.io == Some(Io::Stdio) {
+        terminal::warn(
+            "--io stdio is ignored: {input} and {output} in --cmd say how the program does its I/O",
+        );
+    }
     let place = |folder: &Option<PathBuf>| folder.as_ref()?.canonicalize().ok();
     ensure!(
         place(&flags.save_failures).is_none_or(|to| Some(to) != place(&marking.stored.corpus)),

@@ -54,6 +54,13 @@ pub fn run(flags: Flags) -> Result<()> {
          RUSTFLAGS='-C target-feature=+crt-static' cargo build --release --target x86_64-unknown-linux-gnu",
         path.canonicalize()?.display()
     );
+    let mark = sandbox::keeper::NAME.as_bytes();
+    if !binary.windows(mark.len()).any(|bytes| bytes == mark) {
+        terminal::warn(&format!(
+            "{} does not look like tritree-check; if it is not, nobody will be graded",
+            path.display()
+        ));
+    }
     let session = Session::new(flags.marking)?;
     let (assignment, seed) = (
         session.load()?.assignment,

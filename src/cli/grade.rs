@@ -16,7 +16,7 @@ use crate::class::intake::{Class, Entry, Staged};
 use crate::class::store::Store;
 use crate::parallel;
 use crate::sandbox::{Policy, Purpose, Runner};
-use crate::submission::{self, Request, Site};
+use crate::submission::{self, MissingMain, Prepared, Request, Site};
 use crate::suite::hex_digest;
 use crate::text::{count, printable};
 
@@ -61,7 +61,7 @@ pub fn run(flags: Flags) -> Result<()> {
         flags.shard.is_none() || flags.dry_run || matches!(given_seed, Some(Seed::Fixed(_))),
         "--shard needs --seed N, so that every shard has the same cases"
     );
-    flags.publishing.validate()?;
+    flags.publishing.validate(flags.out.as_deref())?;
     let loaded = session.load()?;
     let staging = session.workspace()?.folder("class-")?;
     let skipped = [
@@ -259,7 +259,10 @@ impl Grader<'_> {
         let prepared = submission::prepare(
             &Request { path: Some(folder.path().into()), command: None, main, build },
             self.site,
-        )?;
+        )
+        .or_else(|error| {
+            error.downcast::<MissingMain>().map(|missing| Prepared::Nothing(missing.to_string()))
+        })?;
         Ok((self.exam.check(&prepared, &|_| {})?, true))
     }
 }

@@ -56,14 +56,20 @@ impl Publishing {
     }
 
     /// A misspelled column should not cost a whole grading run.
-    pub fn validate(&self) -> Result<()> {
-        self.export()
-            .map_or(Ok(()), |(export, column)| gradebook::validate(export, column, self.points))
+    pub fn validate(&self, folder: Option<&Path>) -> Result<()> {
+        let Some((export, column)) = self.export() else { return Ok(()) };
+        let grades = folder.and_then(|folder| folder.join("grades.csv").canonicalize().ok());
+        ensure!(
+            grades.is_none() || grades != export.canonicalize().ok(),
+            "{} would be overwritten by the grades; give the export another name",
+            export.display()
+        );
+        gradebook::validate(export, column, self.points)
     }
 }
 
 pub fn run(flags: Flags) -> Result<()> {
-    flags.publishing.validate()?;
+    flags.publishing.validate(Some(&flags.dir))?;
     let own = (flags.more.is_empty() || flags.dir.join("results").exists()).then_some(&flags.dir);
     let mut first: Option<(PathBuf, String)> = None;
     for folder in own.into_iter().chain(&flags.more) {
@@ -174,6 +180,8 @@ pub fn publish(folder: &Path, options: &Publishing, settings: Option<&str>) -> R
         );
     if let Some((export, column)) = options.export() {
         summary += &fill_gradebook(folder, export, column, options.points, &rows)?;
+    } else {
+        warn_of_outdated_gradebooks(folder);
     }
     terminal::print_styled(&summary)?;
     let missing: Vec<&str> = grading
@@ -193,6 +201,23 @@ pub fn publish(folder: &Path, options: &Publishing, settings: Option<&str>) -> R
     require_all_graded(
         &failed.map(|row| format!("{}: {}", row.student.key, row.note)).collect::<Vec<_>>(),
     )
+}
+
+fn warn_of_outdated_gradebooks(folder: &Path) {
+    let changed = |file: &Path| file.metadata().and_then(|found| found.modified()).ok();
+    let files = |folder: &Path| {
+        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+    };
+    let newest_result = files(&folder.join("results")).filter_map(|file| changed(&file)).max();
+    let is_filled = |file: &PathBuf| {
+        file.file_stem().is_some_and(|stem| stem == "gradebook" || stem == "gradebook-filled")
+    };
+    for file in files(folder).filter(is_filled).filter(|file| changed(file) < newest_result) {
+        terminal::warn(&format!(
+            "{} is older than the results; give --gradebook and --column to fill it in again",
+            file.display()
+        ));
+    }
 }
 
 pub fn require_all_graded(failures: &[String]) -> Result<()> {

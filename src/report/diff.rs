@@ -154,6 +154,11 @@ fn forgive<'a>(
         return (expected, unix_line_ends(actual.strip_suffix(b"\r").unwrap_or(actual)));
     }
     let mut actual = unix_line_ends(actual);
+    // The newline that is left out may be all of an empty last line.
+    let optional = if options.compare == Compare::Paragraphs { &b"\n\n"[..] } else { b"\n" };
+    if expected.strip_prefix(&*actual).is_some_and(|rest| optional.starts_with(rest)) {
+        return (expected.clone(), expected);
+    }
     end_last_line(&mut actual);
     let last_empty_line_is_left_out = expected.ends_with(b"\n\n")
         && (!actual.ends_with(b"\n\n") || expected[..expected.len() - 1] == *actual);

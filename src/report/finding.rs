@@ -68,10 +68,15 @@ impl Evidence {
                 Options { compare, actual_is_cut, rows: room.diff_rows, width: room.width };
             Diff::new(finding.expected.as_bytes(), &written_bytes(actual, finding), options)
         };
+        let mut own = diff(&finding.actual, finding.truncated);
+        // "As expected" is no news under a hang or a crash, and reads like a pass.
+        if !own.differs() && finding.expected.is_empty() {
+            own.remarks.clear();
+        }
         Self {
             corpus_case: finding.corpus_case.as_deref().map(visible::name),
             input: visible::listing(&finding.input, room.input_rows, room.width),
-            diff: diff(&finding.actual, finding.truncated),
+            diff: own,
             other_run: finding.other_actual.as_deref().map(|other| {
                 // The other run has no flag of its own, but is cut at about the same length.
                 diff(other, finding.truncated && 2 * other.len() >= finding.actual.len())

@@ -46,7 +46,7 @@ impl Runner {
             grants: policy.access.as_ref().map(|access| access.grants()),
         };
         let mut keeper = Command::new(super::own_executable()?)
-            .arg0("tritree-keeper")
+            .arg0(keeper::NAME)
             .arg(keeper::FLAG)
             .env_clear()
             .stdin(Stdio::piped())

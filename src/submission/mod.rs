@@ -92,6 +92,20 @@ pub enum Prepared {
     Nothing(String),
 }
 
+/// Wrong usage for one submission; in a class, that student's own lack.
+#[derive(Debug)]
+pub struct MissingMain(String);
+
+impl std::fmt::Display for MissingMain {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(
+            out,
+            "--main {} names no class or file with an entry point in the submission",
+            self.0
+        )
+    }
+}
+
 impl Site<'_> {
     /// The policy for running a program whose own files are `own`.
     fn policy(&self, own: impl FnOnce(&mut Access)) -> Policy {
@@ -126,7 +140,17 @@ pub fn prepare(request: &Request, site: &Site) -> Result<Prepared> {
             Err(refusal) => return Ok(Prepared::Nothing(refusal)),
         };
     let mut builder = Builder::new(site, folder.path());
-    let main = request.main.clone().or(sources.named.clone());
+    // The shell completes a path from the current folder, not from the submission's.
+    let within = |main: &String| {
+        Path::new(main)
+            .strip_prefix(path)
+            .ok()
+            .and_then(Path::to_str)
+            .filter(|rest| !rest.is_empty())
+            .unwrap_or(main)
+            .to_owned()
+    };
+    let main = request.main.as_ref().map(within).or(sources.named.clone());
     let results = match &request.build {
         Some(command) => {
             vec![prebuilt::after_build(command, &mut builder, &sources, main.as_deref())?]
@@ -144,10 +168,10 @@ pub fn prepare(request: &Request, site: &Site) -> Result<Prepared> {
     if launches.is_empty() {
         return Ok(match (failed_build, &request.main) {
             (Some(log), _) => Prepared::BuildFailed(log),
-            (None, Some(main)) => bail!(
-                "--main {main} names no class or file with an entry point in {}",
-                path.display()
-            ),
+            (None, Some(main)) => bail!(MissingMain(main.clone())),
+            (None, None) if request.build.is_some() && !sources.files.is_empty() => {
+                Prepared::BuildFailed("The build ended well, but made no program.\n".into())
+            }
             (None, None) => Prepared::Nothing(sources.why_nothing()),
         });
     }

@@ -237,7 +237,11 @@ pub fn after_build(
         if let Some(tool) = missing_tool(command, &log) {
             bail!("--build needs `{tool}`, which is not on the PATH; install it");
         }
-        return Ok(Err(log));
+        return Ok(Err(if log.is_empty() {
+            format!("`{command}` failed without a message.\n")
+        } else {
+            log
+        }));
     }
     let main = main.filter(|_| sources.named.as_deref() != main);
     let is_new = |path: &Path| !before.contains(&(modified(path), path.to_owned()));

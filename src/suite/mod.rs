@@ -17,6 +17,8 @@ use crate::assignment::{Assignment, LARGE_INPUT};
 use crate::{parallel, text};
 
 const TRACED_AT_ONCE: usize = 128;
+/// Beyond the seeds that users can give, so that spare cases repeat no suite.
+const SPARE_SEED: u64 = 1 << 53;
 
 #[derive(Debug, Clone)]
 pub struct Case {
@@ -68,6 +70,7 @@ pub struct Suite {
     pub warnings: Vec<String>,
     hash: OnceLock<String>,
     shown: OnceLock<BTreeSet<&'static str>>,
+    spare: OnceLock<Vec<Case>>,
 }
 
 pub fn hex_digest(hasher: Sha256) -> String {
@@ -130,6 +133,18 @@ impl Suite {
                 rules.extend(parallel::map(batch, jobs, shown).into_iter().flatten());
             }
             rules
+        })
+    }
+
+    /// Small generated cases to test a diagnosis on. A whole generated suite needs none.
+    pub fn spare_cases(&self, assignment: &dyn Assignment) -> &[Case] {
+        self.spare.get_or_init(|| {
+            let count = assignment.default_cases();
+            let is_thin = self.is_stored || self.cases.len() < count;
+            let spare =
+                is_thin.then(|| Self::generate(assignment, SPARE_SEED, count, 1).ok()).flatten();
+            let cases = spare.into_iter().flat_map(|suite| suite.cases);
+            cases.filter(|case| case.input.len() < LARGE_INPUT).collect()
         })
     }
 

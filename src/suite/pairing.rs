@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 const INPUT_WORDS: &[&str] = &["inputs", "input", "in"];
 const ANSWER_WORDS: &[&str] = &[
     "outputs", "output", "answers", "answer", "results", "result", "res", "out", "ans", "expected",
+    "exp", "solution", "sol", "correct",
 ];
 const ANSWER_EXTENSIONS: &[&str] =
     &["out", "ans", "expected", "output", "answer", "res", "exp", "sol", "ok", "a"];
@@ -61,19 +62,19 @@ pub fn pair(files: &[PathBuf]) -> Pairing {
 }
 
 /// The name without all that tells its role, and whether it is an answer.
-fn classify(file: &Path, glued_words: bool) -> Option<(String, bool)> {
+fn classify(file: &Path, loosely: bool) -> Option<(String, bool)> {
     let lower =
         |part: Option<&std::ffi::OsStr>| part.unwrap_or_default().to_string_lossy().to_lowercase();
     let (stem, extension) = (lower(file.file_stem()), lower(file.extension()));
     let mut role = None;
     let mut key: Vec<String> = Vec::new();
-    for folder in file.parent()?.iter().map(|folder| lower(Some(folder))) {
+    for folder in file.parent()?.iter().map(|folder| folder.to_string_lossy()) {
         match split_role(&folder, false) {
             (rest, Some(is_answer)) => {
                 key.push(rest);
                 role = Some(is_answer);
             }
-            _ => key.push(folder),
+            _ => key.push(folder.to_lowercase()),
         }
     }
     let typed = ANSWER_EXTENSIONS.contains(&&*extension) || INPUT_WORDS.contains(&&*extension);
@@ -83,7 +84,7 @@ fn classify(file: &Path, glued_words: bool) -> Option<(String, bool)> {
     {
         return None;
     }
-    let (rest, named_role) = split_role(&stem, glued_words && !typed);
+    let (rest, named_role) = split_role(&file.file_stem()?.to_string_lossy(), loosely && !typed);
     key.push(if numbered && !extension.is_empty() { format!("{rest}.{extension}") } else { rest });
     key.retain(|part| !part.is_empty());
     let is_answer = if typed {
@@ -94,25 +95,44 @@ fn classify(file: &Path, glued_words: bool) -> Option<(String, bool)> {
     Some((key.join("/"), is_answer))
 }
 
-/// Takes words such as `input` and `res` off both ends of a name.
-fn split_role(name: &str, glued: bool) -> (String, Option<bool>) {
-    let is_mark = |c: char| matches!(c, '_' | '-' | '.' | ' ');
-    let (mut rest, mut role) = (name, None);
-    let words = ANSWER_WORDS
-        .iter()
-        .map(|word| (word, true))
-        .chain(INPUT_WORDS.iter().map(|word| (word, false)));
-    // Twice over, since `expected` may stand on either side of `output`.
-    for (word, is_answer) in words.clone().chain(words) {
-        let before = rest.strip_suffix(word).filter(|before| {
-            glued && is_answer && role.is_none() || !before.ends_with(char::is_alphabetic)
-        });
-        let after = rest.strip_prefix(word).filter(|after| !after.starts_with(char::is_alphabetic));
-        if let Some(shorter) = before.or(after) {
-            (rest, role) = (shorter.trim_matches(is_mark), role.or(Some(is_answer)));
+/// The words of a name, in lower case. Marks, capitals and digits divide them.
+fn words(name: &str) -> Vec<String> {
+    let (mut spaced, mut last) = (String::new(), ' ');
+    for letter in name.chars() {
+        if letter.is_uppercase() && last.is_lowercase()
+            || letter.is_alphabetic() != last.is_alphabetic()
+        {
+            spaced.push(' ');
         }
+        spaced.extend(letter.to_lowercase());
+        last = letter;
     }
-    (rest.into(), role)
+    spaced.split(['_', '-', '.', ' ']).filter(|word| !word.is_empty()).map(String::from).collect()
+}
+
+/// Takes words such as `input` and `res` off both ends of a name. If `loosely`, it also takes them
+/// out of the middle, and off the end of the last word.
+fn split_role(name: &str, loosely: bool) -> (String, Option<bool>) {
+    let role_of = |word: &String| {
+        let is_answer = ANSWER_WORDS.contains(&word.as_str());
+        (is_answer || INPUT_WORDS.contains(&word.as_str())).then_some(is_answer)
+    };
+    let mut words = words(name);
+    let first = words.iter().position(|word| role_of(word).is_none()).unwrap_or(0);
+    let last = words.iter().rposition(|word| role_of(word).is_none()).unwrap_or(0);
+    let (mut role, mut place) = (None, 0..);
+    words.retain(|word| {
+        let is_inner = place.next().is_some_and(|place| first < place && place < last);
+        let own = role_of(word).filter(|_| loosely || !is_inner);
+        role = role.max(own);
+        own.is_none()
+    });
+    if let Some(word) = words.last_mut().filter(|_| loosely && role.is_none())
+        && let Some(rest) = ANSWER_WORDS.iter().find_map(|ending| word.strip_suffix(ending))
+    {
+        (*word, role) = (rest.into(), Some(true));
+    }
+    (words.concat(), role)
 }
 
 #[cfg(test)]
@@ -143,6 +163,10 @@ mod tests {
             ["no-output.in", "no-output.out"],
             ["features.txt", "features.ans"],
             ["01", "01.a"],
+            ["sampleInput1.txt", "sampleOutput1.txt"],
+            ["t15.txt", "t15_solution.txt"],
+            ["Test_in_3.txt", "test_OUT_3.txt"],
+            ["tie_out_of_order.in", "tie_out_of_order.out"],
         ] {
             let pairing = paired(&[input, answer]);
             assert_eq!(pairing.cases, [(input.into(), vec![answer.into()])]);
@@ -155,6 +179,7 @@ mod tests {
         let pairing = paired(&["a.in", "b.out", "test9res.txt", "README.txt", "statement.pdf"]);
         assert_eq!(pairing.cases, [("a.in".into(), vec![])]);
         assert_eq!(pairing.unpaired_answers, ["b.out", "test9res.txt"].map(PathBuf::from));
+        assert_eq!(paired(&["index_out_of_range.txt"]).cases.len(), 1);
         assert_eq!(pairing.others, ["README.txt", "statement.pdf"].map(PathBuf::from));
     }
 }

@@ -50,8 +50,13 @@ pub fn read_input(path: &Path) -> Result<Vec<u8>> {
 pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     ensure!(
         folder.is_dir(),
-        "the corpus {} is not a folder; for a single file use --input",
-        folder.display()
+        "the corpus {} {}",
+        folder.display(),
+        if folder.exists() {
+            "is not a folder; `check --input` takes a single file"
+        } else {
+            "does not exist"
+        }
     );
     let visible = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
@@ -178,7 +183,7 @@ pub fn single(file: &Path, assignment: &dyn Assignment) -> Result<Suite> {
         others: Vec::new(),
         manifest: None,
     };
-    Ok(Suite { is_stored: false, ..corpus.into_suite()? })
+    corpus.into_suite()
 }
 
 /// The inner error is the reference's refusal.

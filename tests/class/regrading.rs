@@ -4,7 +4,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use crate::common::have;
-use crate::{GRADE, result, small_class, solution, succeed};
+use crate::{GRADE, assert_refused, result, small_class, solution, succeed};
 
 #[test]
 fn only_what_a_change_affects_is_graded_again() {
@@ -65,4 +65,37 @@ fn a_killed_run_resumes_with_its_seed() {
     assert!(resumed.stderr.contains("Graded 1; 1 up to date"), "{resumed:?}");
     let bo = result(&scratch, "bo");
     assert!(bo["seed"] == seed && bo["verdict"] == "fail", "{bo}");
+}
+
+#[test]
+fn a_gradebook_is_neither_overwritten_nor_left_outdated_in_silence() {
+    if !have("cc") {
+        return;
+    }
+    let scratch = small_class();
+    let export = "Name,HW\nann,\nbo,\n";
+    scratch.write("export.csv", export);
+    succeed(&scratch, &format!("{GRADE} --gradebook export.csv --column HW"));
+    assert!(!succeed(&scratch, GRADE).stderr.contains("older than"));
+    scratch.write("class/bo/tree.c", solution(&[]));
+    assert!(succeed(&scratch, GRADE).stderr.contains("gradebook.csv is older than the results"));
+    scratch.write("marks/grades.csv", export);
+    assert_refused(
+        &scratch,
+        "report marks --gradebook marks/grades.csv --column HW",
+        "overwritten",
+    );
+    assert_eq!(scratch.read("marks/grades.csv"), export);
+}
+
+#[test]
+fn lacking_the_named_main_is_no_failure_of_the_checker() {
+    if !have("cc") {
+        return;
+    }
+    let scratch = small_class();
+    scratch.write("class/cy/other.c", solution(&[]));
+    succeed(&scratch, &format!("{GRADE} --main tree.c"));
+    assert_eq!(result(&scratch, "ann")["verdict"], "pass");
+    assert_eq!(result(&scratch, "cy")["verdict"], "no-submission");
 }

@@ -1,6 +1,6 @@
 use std::process::{Command, Stdio};
 
-use crate::common::{Scratch, Subject, have, replace_once};
+use crate::common::{Scratch, Subject, have, project, replace_once};
 use crate::{c_subject, check_c, findings, groups};
 
 #[test]
@@ -98,6 +98,37 @@ fn catalogued_mistakes_are_named_together_and_others_get_no_guess() {
     let report = check_c(&c_subject().with(&["add-compares-hashes"]), &[]);
     assert_eq!(groups(&report), ["add"]);
     assert!(findings(&report)[0]["mistake"].is_null());
+}
+
+#[test]
+fn saved_failures_get_the_same_diagnosis_though_many_mistakes_fit_them() {
+    if !have("cc") {
+        return;
+    }
+    let scratch = Scratch::new();
+    scratch.write("tree.c", std::fs::read(project("examples/faulty.c")).unwrap());
+    let mistakes = |flags: &[&str]| {
+        let report = scratch.check(&[&["tree.c"], flags].concat());
+        let mut names: Vec<_> =
+            findings(&report).iter().map(|finding| finding["mistake"].to_string()).collect();
+        names.sort();
+        names
+    };
+    let found = mistakes(&["--cases", "300", "--save-failures", "saved"]);
+    assert!(found.len() == 2 && found.iter().all(|name| name != "null"), "{found:?}");
+    assert_eq!(mistakes(&["--corpus", "saved"]), found);
+}
+
+#[test]
+fn a_crash_on_the_first_line_read_is_not_taken_for_silence() {
+    if !have("cc") {
+        return;
+    }
+    let source =
+        "#include <stdio.h>\n#include <stdlib.h>\nint main(void) { if (getchar() > 0) abort(); }";
+    let report = check_c(source, &["--cases", "30"]);
+    assert_eq!(report["program"]["io"], "stdio");
+    assert_eq!(findings(&report)[0]["kind"], "crash");
 }
 
 #[test]

@@ -13,6 +13,9 @@ use crate::assignment::model::Model;
 use crate::suite::Case;
 use crate::text;
 
+const MAX_CANDIDATES: usize = 8;
+const WITNESSES: usize = 12;
+
 impl<'a> Inquiry<'_, 'a> {
     pub(super) fn find_cause(&mut self, case: &Case, seen: &Observation) -> Result<Cause, Stop> {
         let Some(model) = self.lab.exam.assignment.model().filter(|_| seen.is_orderly()) else {
@@ -23,7 +26,7 @@ impl<'a> Inquiry<'_, 'a> {
         if self.lab.exam.compare == Compare::Exact && lenient.foresees(case, seen) {
             return Ok(Cause::LineEnds);
         }
-        let mistake = self.theory.diagnose((case, seen), &self.observed());
+        let mistake = self.diagnose(case, seen)?;
         self.fit = self.fit_layout(model)?;
         let slips = self.fit.iter().flat_map(|fit| layout::slips(model, &fit.layout));
         let slips: Vec<Vec<usize>> = slips.collect();
@@ -52,6 +55,50 @@ impl<'a> Inquiry<'_, 'a> {
             (Cause::Layout(slots), Some(model)) => self.theory = self.theory_with(model, slots),
             _ => {}
         }
+    }
+
+    /// Many mistakes fit one small case. Where the suite is too thin to tell them apart, each
+    /// candidate has to predict further cases, on which it would show.
+    fn diagnose(&mut self, case: &Case, seen: &Observation) -> Result<Option<usize>, Stop> {
+        let (mut examined, mut ruled_out) = (Vec::new(), Vec::new());
+        loop {
+            let witnessed = self.witnesses.iter().map(|(case, seen)| (*case, seen));
+            let evidence: Vec<_> = self.observed().into_iter().chain(witnessed).collect();
+            let best = self.theory.diagnose((case, seen), &evidence, &ruled_out);
+            let Some(candidate) = best.filter(|best| !examined.contains(best)) else {
+                return Ok(best);
+            };
+            if examined.len() == MAX_CANDIDATES {
+                return Ok(None);
+            }
+            examined.push(candidate);
+            if !self.survives_witnesses(candidate)? {
+                ruled_out.push(candidate);
+            }
+        }
+    }
+
+    /// False if there are spare cases that would show the mistake, and none does.
+    fn survives_witnesses(&mut self, mistake: usize) -> Result<bool, Stop> {
+        let (exam, theory) = (self.lab.exam, self.theory.with(mistake));
+        let would_show = |case: &&Case| {
+            self.known_hang(case).is_none() && theory.predict(case) != self.theory.predict(case)
+        };
+        let spare = exam.suite.spare_cases(exam.assignment).iter();
+        let chosen: Vec<&'a Case> = spare.filter(would_show).take(WITNESSES).collect();
+        let mut is_supported = chosen.is_empty();
+        for case in chosen {
+            let known = self.witnesses.iter().find(|(known, _)| known.input == case.input);
+            let seen = match known {
+                Some((_, seen)) => seen.clone(),
+                None if self.has_waited_enough() => break,
+                None => self
+                    .run(case, Mode::Screen)
+                    .inspect(|seen| self.witnesses.push((case, seen.clone())))?,
+            };
+            is_supported |= theory.foresees(case, &seen);
+        }
+        Ok(is_supported)
     }
 
     /// How many of the small cases the theory foresees.

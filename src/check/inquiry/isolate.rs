@@ -57,7 +57,8 @@ impl Inquiry<'_, '_> {
         }
         let minimal = self.minimise(case, &seen, mode)?;
         let mut fault = self.describe(index, &minimal)?;
-        if let Some(known) = self.same_fault(&fault, &minimal.neighbours) {
+        let known = self.same_fault(&fault, &minimal.neighbours);
+        if let Some(known) = known.filter(|&known| !self.supersedes(&fault, known)) {
             self.merge_into(known, fault);
             return Ok(());
         }
@@ -92,6 +93,9 @@ impl Inquiry<'_, '_> {
                 });
                 return Ok(());
             }
+        }
+        if let Some(known) = known {
+            fault.absorb(Fault { rule: None, also: Vec::new(), ..self.faults.remove(known) });
         }
         self.adopt(&fault.cause);
         self.faults.push(fault);

@@ -111,7 +111,8 @@ impl Inquiry<'_, '_> {
             .into_iter()
             .filter(|(case, _)| case.input.len() < LARGE_INPUT)
             .filter(is_sighting);
-        sightings.into_iter().all(|(case, _)| involves(case))
+        let mut sightings = sightings.peekable();
+        sightings.peek().is_some() && sightings.all(|(case, _)| involves(case))
     }
 
     /// Whether two faults of size set in at about the same value of some measure.
@@ -122,6 +123,20 @@ impl Inquiry<'_, '_> {
         let mut pairs =
             ours.sizes.iter().zip(&theirs.sizes).filter(|(size, _)| ours.exercises(size.rule));
         pairs.any(|(a, b)| 4 * a.amount.abs_diff(b.amount) <= a.amount.max(b.amount))
+    }
+
+    /// A crash whose output is right passes, so the first input found may need an unrelated rule just to
+    /// expect some output. A plainer input that crashes on the same line then tells the fault better.
+    pub(super) fn supersedes(&self, new: &Fault, known: usize) -> bool {
+        let rules = self.lab.exam.assignment.model().map_or(&[][..], |model| model.rules());
+        let tier = |fault: &Fault| {
+            rules.iter().find(|rule| Some(rule.name) == fault.rule).map(|rule| rule.tier)
+        };
+        let old = &self.faults[known];
+        old.crashes_where(&new.seen)
+            && tier(old) == Some(Tier::Special)
+            && tier(new) < tier(old)
+            && group(old) != Some("size")
     }
 
     pub(super) fn merge_into(&mut self, known: usize, mut new: Fault) {
@@ -160,10 +175,11 @@ impl Inquiry<'_, '_> {
 
     /// The last look, with all results in.
     pub(super) fn settle(&mut self) {
-        for index in 0..self.faults.len() {
+        let mut index = 0;
+        while index < self.faults.len() {
             if matches!(self.faults[index].cause, Cause::Mistake(mistake) if self.is_contradicted(mistake))
             {
-                self.faults[index].cause = Cause::Unknown;
+                self.take_back_diagnosis(index);
             }
             // A hang was blamed before most cases had run.
             let fault = &self.faults[index];
@@ -173,7 +189,24 @@ impl Inquiry<'_, '_> {
                 fault.drop_idle_threshold();
                 self.faults.insert(index, fault);
             }
+            index += 1;
         }
+        self.merge_patterns();
+    }
+
+    /// Later faults may have been kept apart only by this diagnosis.
+    fn take_back_diagnosis(&mut self, index: usize) {
+        self.faults[index].cause = Cause::Unknown;
+        for later in (index + 1..self.faults.len()).rev() {
+            let fault = &self.faults[later];
+            if fault.cause == Cause::Unknown && self.same_fault(fault, &[]) == Some(index) {
+                let fault = self.faults.remove(later);
+                self.merge_into(index, fault);
+            }
+        }
+    }
+
+    fn merge_patterns(&mut self) {
         let mut index = 0;
         while index < self.faults.len() {
             let first = &self.faults[index];

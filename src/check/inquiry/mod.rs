@@ -51,6 +51,8 @@ pub struct Inquiry<'l, 'a> {
     pub results: Vec<Option<Observation>>,
     pub faults: Vec<Fault>,
     pub theory: Theory<'a>,
+    /// Runs on spare cases. They bear on diagnoses, and never on the verdict.
+    witnesses: Vec<(&'a Case, Observation)>,
     /// The program's outputs on each calibration, once they are needed.
     calibrated: Vec<Option<Vec<String>>>,
     /// Its own fixed texts, as read off those.
@@ -78,6 +80,7 @@ impl<'l, 'a> Inquiry<'l, 'a> {
             results,
             faults: Vec::new(),
             theory,
+            witnesses: Vec::new(),
             calibrated: Vec::new(),
             fit: None,
             isolations: 0,

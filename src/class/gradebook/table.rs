@@ -47,7 +47,7 @@ impl Document {
     pub fn new(mut bytes: Vec<u8>) -> Result<Self> {
         let encoding = match bytes[..] {
             [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-                bail!("it is a workbook; export or save it as CSV")
+                bail!("it is a workbook or an archive; export or save the gradebook as CSV")
             }
             [0xff, 0xfe, ..] | [1..=255, 0, ..] => UTF_16LE,
             [0xfe, 0xff, ..] | [0, 1..=255, ..] => UTF_16BE,

@@ -36,6 +36,12 @@ fn changed_characters_are_marked() {
 }
 
 #[test]
+fn an_empty_last_line_may_lack_its_newline() {
+    assert!(changes("\n", "", LINES).is_empty());
+    assert_eq!(changes("\n\n", "", LINES).len(), 2);
+}
+
+#[test]
 fn invisible_characters_get_signs() {
     let cases: [(&[u8], &str); 10] = [
         (b"a\0\n", "«NUL»"),

@@ -27,6 +27,7 @@ use resident::Resident;
 use scratch::Scratch;
 use spawn::Spawner;
 
+pub const NAME: &str = "tritree-keeper";
 /// The only argument of a keeper.
 pub const FLAG: &str = "--internal-keeper";
 

@@ -88,12 +88,8 @@ pub fn exchanges(script: &mut Script, number: usize) {
         0 => script.fresh(),
         1 => script.name(node),
         2 => format!("${}", script.fresh()),
-        _ => script.dice.pick(&[
-            old.clone(),
-            format!("{old}{old}"),
-            format!("${old}"),
-            "root".into(),
-        ]),
+        _ => [old.clone(), format!("{old}{old}"), format!("${old}"), "root".into()][number % 4]
+            .clone(),
     };
     script.print_one_in(4);
     script.exchange(&old, &new);

@@ -18,6 +18,7 @@ const KINDS: &[(&str, Write)] = &[
     ("size.nodes", churn),
     ("size.payload", long_payloads),
     ("size.output", much_output),
+    ("size.payload", every_size),
 ];
 
 pub const CASES: usize = KINDS.len();
@@ -155,16 +156,47 @@ fn letters(script: &mut Script, length: usize) -> String {
 fn long_payloads(script: &mut Script) {
     let stem = letters(script, 999);
     let [one, other, half] = [format!("{stem}a"), format!("{stem}b"), letters(script, 500)];
-    script.add(0, "root", &one);
-    script.print();
-    script.add(1, &one, &other);
-    script.add(2, &one, &half);
-    script.print();
-    script.exchange(&half, &format!("${half}"));
-    script.del(1, &one);
-    script.add(0, "root", &format!("${other}"));
-    script.print();
-    script.exchange(&other, &one);
+    for side in 0..3 {
+        let [second, third] = [1, 2].map(|step| (side + step) % 3);
+        script.add(side, "root", &one);
+        script.print();
+        script.add(second, &one, &other);
+        script.add(third, &one, &half);
+        script.print();
+        script.exchange(&half, &format!("${half}"));
+        script.del(second, &one);
+        script.add(side, "root", &format!("${other}"));
+        script.print();
+        script.exchange(&other, &one);
+        script.print();
+        script.del(side, "root");
+    }
+}
+
+/// A buffer that grows, or is read in pieces, can go wrong at just one size.
+fn every_size(script: &mut Script) {
+    for (name_length, lengths) in [(4, 1..=270), (4, 490..=520), (500, 500..=530)] {
+        let name = letters(script, name_length);
+        script.exchange("root", &name);
+        for length in lengths {
+            let payload = letters(script, length);
+            script.add(1, &name, &payload);
+            script.print();
+            script.del(1, &name);
+        }
+        script.exchange(&name, "root");
+    }
+    let mut nodes = vec![ROOT];
+    for made in 0..110 {
+        nodes.push(script.child(nodes[made / 3], made % 3));
+        script.print();
+    }
+    (0..3).for_each(|side| script.del(side, "root"));
+    let mut bottom = ROOT;
+    for depth in 0..35 {
+        bottom = script.child(bottom, depth % 3);
+        script.print();
+    }
 }
 
 /// Few pieces, so that a program which gathers its output by concatenation is still quick.

@@ -1,6 +1,7 @@
 //! Cases that steer into each rule's situation and then make its effect visible.
 
 mod basics;
+mod histories;
 mod large;
 mod near_misses;
 mod payloads;
@@ -35,6 +36,7 @@ const FAMILIES: &[Family] = &[
     family("exchange.all", 60, basics::exchanges),
     family("dollar.overwrite", 72, basics::dollars),
     family("reused-names", 90, basics::reused_names),
+    family("looked-up-again", histories::CASES, histories::write),
     family("smallest", ties::SMALLEST, ties::smallest),
     family("add.rightmost", 168, ties::add_tie),
     family("del.leftmost", 168, ties::del_tie),
@@ -47,8 +49,9 @@ const FAMILIES: &[Family] = &[
     family("readings", 12, payloads::unsettled),
     family("syntax", near_misses::CASES, near_misses::listed),
     family("syntax", 40, near_misses::mutated),
-    family("mixed", 140, walks::short),
-    family("mixed", 130, walks::long),
+    family("mixed", 100, walks::short),
+    family("mixed", 110, walks::long),
+    family("dense", 100, walks::dense),
     family(LARGE, large::CASES, large::write),
 ];
 

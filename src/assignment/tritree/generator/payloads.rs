@@ -76,6 +76,11 @@ fn every_role(script: &mut Script, payload: &str, side: Side) {
     script.exchange("n", payload);
     script.add(other, "root", &format!("${payload}"));
     script.print();
+    // Both arguments alike, which is not always a command without effect.
+    if payload.contains('$') {
+        script.exchange(payload, payload);
+        script.print();
+    }
     script.del(side, "root");
     script.del(other, "root");
 }
@@ -168,6 +173,10 @@ pub fn patterns(script: &mut Script, number: usize) {
             false => script.exchange("k", first),
         }
         script.command(&line);
+        // The second time, the place is taken.
+        if name.starts_with("Add") {
+            script.command(&line);
+        }
         script.print();
         script.del(1, "root");
     }
