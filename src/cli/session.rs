@@ -66,7 +66,12 @@ impl Session {
         let readings = &self.flags.topic.reading;
         let loaded = match self.custom_file() {
             None => Loaded {
-                assignment: assignment::builtin(self.assignment_name(), readings)?,
+                assignment: assignment::builtin(self.assignment_name(), readings).map_err(
+                    |error| match &self.flags.topic.config {
+                        Some(file) => error.context(format!("in {} or the flags", file.display())),
+                        None => error,
+                    },
+                )?,
                 secrets: Vec::new(),
             },
             Some(file) => {

@@ -3,6 +3,7 @@
 
 use super::super::fault::{Cause, Fault};
 use super::super::observation::Observation;
+use super::super::result::Kind;
 use super::Inquiry;
 use crate::assignment::LARGE_INPUT;
 use crate::assignment::model::{Tier, group_of};
@@ -175,11 +176,10 @@ impl Inquiry<'_, '_> {
 
     /// The last look, with all results in.
     pub(super) fn settle(&mut self) {
-        let mut index = 0;
-        while index < self.faults.len() {
+        for index in 0..self.faults.len() {
             if matches!(self.faults[index].cause, Cause::Mistake(mistake) if self.is_contradicted(mistake))
             {
-                self.take_back_diagnosis(index);
+                self.faults[index].cause = Cause::Unknown;
             }
             // A hang was blamed before most cases had run.
             let fault = &self.faults[index];
@@ -189,21 +189,23 @@ impl Inquiry<'_, '_> {
                 fault.drop_idle_threshold();
                 self.faults.insert(index, fault);
             }
-            index += 1;
         }
-        self.merge_patterns();
-    }
-
-    /// Later faults may have been kept apart only by this diagnosis.
-    fn take_back_diagnosis(&mut self, index: usize) {
-        self.faults[index].cause = Cause::Unknown;
-        for later in (index + 1..self.faults.len()).rev() {
+        // Two sightings may have been kept apart only by a diagnosis that did not hold.
+        for later in (0..self.faults.len()).rev() {
             let fault = &self.faults[later];
-            if fault.cause == Cause::Unknown && self.same_fault(fault, &[]) == Some(index) {
+            let is_undiagnosed = |index: usize| {
+                self.faults[index].cause == Cause::Unknown
+                    && self.faults[index].kind != Kind::Inconsistent
+            };
+            let is_open = |&earlier: &usize| {
+                earlier < later && is_undiagnosed(earlier) && is_undiagnosed(later)
+            };
+            if let Some(earlier) = self.same_fault(fault, &[]).filter(is_open) {
                 let fault = self.faults.remove(later);
-                self.merge_into(index, fault);
+                self.merge_into(earlier, fault);
             }
         }
+        self.merge_patterns();
     }
 
     fn merge_patterns(&mut self) {
