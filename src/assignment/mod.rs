@@ -1,5 +1,7 @@
 //! What an assignment provides, and the registry of built-in ones.
 
+#[cfg(test)]
+mod conformance;
 pub mod dice;
 pub mod layout;
 pub mod model;

@@ -12,7 +12,7 @@ mod shards;
 
 use std::io::{Cursor, Write};
 
-use common::{Run, Scratch, Subject};
+use common::{Scratch, Subject, assert_refused, run, succeed};
 use serde_json::Value;
 
 const GRADE: &str = "grade class --out marks --cases 30";
@@ -28,23 +28,6 @@ fn small_class() -> Scratch {
     scratch.write("class/ann/tree.c", solution(&[]));
     scratch.write("class/bo/tree.c", solution(&[WRONG_SEPARATOR]));
     scratch
-}
-
-fn run(scratch: &Scratch, line: &str) -> Run {
-    scratch.run(&Vec::from_iter(line.split(' ')))
-}
-
-#[track_caller]
-fn succeed(scratch: &Scratch, line: &str) -> Run {
-    let run = run(scratch, line);
-    assert_eq!(run.status, Some(0), "{line}: {run:?}");
-    run
-}
-
-#[track_caller]
-fn assert_refused(scratch: &Scratch, line: &str, cause: &str) {
-    let run = run(scratch, line);
-    assert!(run.status == Some(2) && run.stderr.contains(cause), "{line}: {run:?}");
 }
 
 fn result(scratch: &Scratch, student: &str) -> Value {

@@ -10,7 +10,7 @@ mod custom;
 mod dispatch;
 mod reference;
 
-use common::{Run, Scratch, Subject};
+use common::{Scratch, Subject, assert_refused, run, succeed};
 
 const RIGHTMOST: &str = "add-m-picks-leftmost";
 
@@ -19,25 +19,6 @@ fn with_program(faults: &[&str]) -> Scratch {
     let scratch = Scratch::new();
     scratch.write("tree.c", Subject::load("tritree/c/solution.c").with(faults));
     scratch
-}
-
-/// Runs a command line that is split as a shell would.
-fn run(scratch: &Scratch, line: &str) -> Run {
-    let words = shlex::split(line).unwrap();
-    scratch.run(&Vec::from_iter(words.iter().map(String::as_str)))
-}
-
-#[track_caller]
-fn succeed(scratch: &Scratch, line: &str) -> Run {
-    let run = run(scratch, line);
-    assert_eq!(run.status, Some(0), "{line}: {run:?}");
-    run
-}
-
-#[track_caller]
-fn assert_refused(scratch: &Scratch, line: &str, cause: &str) {
-    let run = run(scratch, line);
-    assert!(run.status == Some(2) && run.stderr.contains(cause), "{line}: {run:?}");
 }
 
 /// As Notepad, an editor without a last newline, and PowerShell save the text.

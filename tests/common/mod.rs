@@ -152,3 +152,22 @@ pub fn replace_once(source: &str, find: &str, replace: &str) -> String {
     assert_eq!(source.matches(find).count(), 1, "{find}");
     source.replace(find, replace)
 }
+
+/// Runs a command line that is split as a shell would.
+pub fn run(scratch: &Scratch, line: &str) -> Run {
+    let words = shlex::split(line).unwrap();
+    scratch.run(&Vec::from_iter(words.iter().map(String::as_str)))
+}
+
+#[track_caller]
+pub fn succeed(scratch: &Scratch, line: &str) -> Run {
+    let run = run(scratch, line);
+    assert_eq!(run.status, Some(0), "{line}: {run:?}");
+    run
+}
+
+#[track_caller]
+pub fn assert_refused(scratch: &Scratch, line: &str, cause: &str) {
+    let run = run(scratch, line);
+    assert!(run.status == Some(2) && run.stderr.contains(cause), "{line}: {run:?}");
+}

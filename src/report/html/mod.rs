@@ -23,3 +23,18 @@ fn status_word(status: RuleStatus) -> &'static str {
 fn to_html(template: &impl askama::Template) -> String {
     template.render().expect("templates only format strings and numbers")
 }
+
+#[derive(askama::Template)]
+#[template(
+    ext = "html",
+    source = "{% for piece in pieces %}{% if loop.index % 2 == 0 %}<code>{{ piece }}</code>{% else %}{{ piece }}{% endif %}{% endfor %}"
+)]
+struct Sentence<'a> {
+    pieces: Vec<&'a str>,
+}
+
+/// Escaped, with what stands between backquotes set as code.
+fn sentence(text: impl AsRef<str>) -> String {
+    let (text, is_paired) = (text.as_ref(), text.as_ref().matches('`').count().is_multiple_of(2));
+    to_html(&Sentence { pieces: if is_paired { text.split('`').collect() } else { vec![text] } })
+}

@@ -11,7 +11,7 @@ FORK_SAVING = 8 << 20
 # Slow to import, and harmless to have imported already.
 PRELOADABLE = """abc argparse bisect collections copy dataclasses enum fileinput functools heapq io
 itertools json logging math operator pathlib queue re string threading traceback typing
-__future__""".split()
+__future__"""
 
 
 def preload(script: str) -> None:
@@ -27,7 +27,7 @@ def preload(script: str) -> None:
                 words.update(source.read().replace(b",", b" ").replace(b".", b" ").split())
         except OSError:
             continue
-    for name in PRELOADABLE:
+    for name in PRELOADABLE.split():
         if name.encode() in words and f"{name}.py" not in neighbours:
             __import__(name)
 

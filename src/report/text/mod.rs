@@ -1,13 +1,17 @@
 //! The report for a terminal of 80 columns. It holds colours: print it through `anstream`.
 
+mod steps;
+mod wrap;
+
 use anstyle::{AnsiColor, Style};
 
 use super::diff::{Compare, Diff, Row};
 use super::finding::{Evidence, Room, Shown};
 use super::summary;
 use super::visible::{self, Line, columns};
-use crate::assignment::model::Step;
-use crate::check::result::{Drawing, Report, RuleStatus, Verdict};
+use crate::check::result::{Report, RuleStatus, Verdict};
+pub use steps::steps;
+use wrap::wrap;
 
 const WIDTH: usize = 80;
 const INDENT: &str = "   ";
@@ -67,63 +71,6 @@ pub(super) fn plain_summary(report: &Report) -> String {
     page.without_colours()
 }
 
-/// A tree with a line per node.
-pub fn drawing(drawing: &Drawing) -> String {
-    let nodes = &drawing.nodes;
-    let mut page = Page::default();
-    let mut stems: Vec<String> = Vec::new();
-    for (index, node) in nodes.iter().enumerate() {
-        let label = Line::plain(0, node.label.as_bytes(), 40).text();
-        let Some(stem) = node.parent.and_then(|parent| stems.get(parent)) else {
-            page.line(label);
-            stems.push(String::new());
-            continue;
-        };
-        let is_last = nodes[index + 1..].iter().all(|later| later.parent != node.parent);
-        let (branch, below) = if is_last { ("└─", "  ") } else { ("├─", "│ ") };
-        let edge = visible::name(&node.edge);
-        page.line(format!(
-            "{}{} {label}",
-            paint(DIM, &format!("{stem}{branch}")),
-            paint(CYAN, &edge)
-        ));
-        stems.push(format!("{stem}{below}{}", " ".repeat(columns(&edge) + 1)));
-    }
-    page.text
-}
-
-/// The steps of `explain`.
-pub fn steps(steps: &[Step]) -> String {
-    let digits = steps.iter().map(|step| step.line.to_string().len()).max().unwrap_or(1);
-    let indent = " ".repeat(digits + 2);
-    let width = WIDTH.saturating_sub(indent.len() + 8);
-    let mut page = Page::default();
-    for step in steps {
-        page.space();
-        let source = Line::plain(step.line, step.source.as_bytes(), width);
-        let number = paint(DIM, &format!("{:>digits$}", step.line));
-        page.line(format!("{number}  {}", spans(&source, BOLD)));
-        for remark in &step.remarks {
-            page.wrapped(&indent, &visible::prose(remark), PLAIN);
-        }
-        let label = |name: &str| format!("{indent}{}", paint(DIM, &format!("{name:8}")));
-        if !step.rules.is_empty() {
-            page.hanging(&label("rules"), indent.len() + 8, &step.rules.join(", "), CYAN);
-        }
-        if !step.output.is_empty() {
-            for (index, line) in visible::listing(&step.output, 40, width).iter().enumerate() {
-                page.line(label(if index == 0 { "output" } else { "" }) + &spans(line, GREEN));
-            }
-        }
-        for (index, line) in
-            step.drawing.as_ref().map(drawing).unwrap_or_default().lines().enumerate()
-        {
-            page.line(label(if index == 0 { "tree" } else { "" }) + line);
-        }
-    }
-    page.text
-}
-
 fn paint(style: Style, text: &str) -> String {
     if text.is_empty() { String::new() } else { format!("{style}{text}{style:#}") }
 }
@@ -155,46 +102,6 @@ fn status_style(status: RuleStatus) -> Style {
         RuleStatus::Failed => RED,
         RuleStatus::Untested => YELLOW,
     }
-}
-
-/// The blanks in a short quotation, such as ` ; `, are what it is about, so it is one word.
-fn words(text: &str) -> Vec<&str> {
-    const SHORT_QUOTATION: usize = 12;
-    let (mut words, mut start, mut quoted) = (Vec::new(), 0, None);
-    for (at, character) in text.char_indices() {
-        match (character, quoted) {
-            ('`', None) => quoted = text[at + 1..].find('`'),
-            ('`', Some(_)) => quoted = None,
-            (' ', quotation) if quotation.is_none_or(|length| length > SHORT_QUOTATION) => {
-                words.push(&text[start..at]);
-                start = at + 1;
-            }
-            _ => {}
-        }
-    }
-    words.push(&text[start..]);
-    words
-}
-
-/// Breaks at blanks, and inside a word only if it is longer than a line.
-fn wrap(text: &str, width: usize) -> Vec<String> {
-    let mut lines = Vec::new();
-    let mut line = String::new();
-    for (index, word) in words(text).into_iter().enumerate() {
-        if !line.is_empty() && columns(&line) + 1 + columns(word) > width {
-            lines.push(std::mem::take(&mut line));
-        } else if index > 0 {
-            line.push(' ');
-        }
-        for character in word.chars() {
-            if columns(&line) >= width {
-                lines.push(std::mem::take(&mut line));
-            }
-            line.push(character);
-        }
-    }
-    lines.push(line);
-    lines
 }
 
 /// A line beside a gutter.
