@@ -8,6 +8,7 @@ PROJECT = Path(__file__).resolve().parent.parent
 SOURCES = {
     "c": "tritree/c/solution.c",
     "c-subtle": "tritree/c-subtle/solution.c",
+    "c-odd": "tritree/c-odd/solution.c",
     "python": "tritree/python/solution.py",
     "java": "tritree/java/Solution.java",
     "cpp": "tritree/cpp/solution.cpp",

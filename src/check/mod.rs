@@ -109,6 +109,9 @@ impl Exam<'_> {
                     continue;
                 }
             };
+            if notes.is_empty() && lab.launch().warm.is_some() && !lab.is_warm() {
+                notes.push("The program kept spoiling the warm interpreter, as a thread that never ends does, so most cases got a fresh one. That is slower, and no fault.".into());
+            }
             report.notes.append(&mut notes);
             report.program = Some(ProgramInfo {
                 description: lab.launch().description.clone(),

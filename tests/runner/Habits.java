@@ -36,6 +36,10 @@ public final class Habits {
                     out.flush();
                 }
                 break;
+            case "hook":
+                Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.print(answer)));
+                System.exit(Runtime.getRuntime().availableProcessors());
+                break;
             case "stray-thread":
                 Thread stray = new Thread(Habits::hang);
                 stray.setDaemon(true);

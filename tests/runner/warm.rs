@@ -52,7 +52,7 @@ fn java(cases: usize, habits: &[(&str, &str, bool)]) {
 
 #[test]
 fn java_stays_warm_through_exits_static_state_streams_leaks_and_threads() {
-    java(20, &[("harmless", "pass", true)]);
+    java(20, &[("harmless", "pass", true), ("hook", "pass", true)]);
 }
 
 #[test]

@@ -115,6 +115,7 @@ public final class Worker extends ThreadGroup {
             }
             start(mainClass, order.isEmpty() ? new String[0] : order.split("\t", -1));
             int status = awaitEnd();
+            Runtime.runHooks();
             say(answers, undecided ? "undecided" : Integer.toString(status));
             orders.readLine();
             collected.release(Integer.MAX_VALUE);

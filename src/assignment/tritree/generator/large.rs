@@ -57,7 +57,11 @@ fn deep_on_each_side(script: &mut Script) {
 fn deep_ties(script: &mut Script) {
     for verb in [Verb::Add, Verb::Del] {
         let stem = script.path(236);
+        // Crossing paths lead to neighbours, whose positions stay in order even when they overflow.
+        let [scattered, again] = [(); 2].map(|()| (0..4).map(|_| script.path(50)).collect());
         let forks = [
+            scattered,
+            again,
             crossing(script, 240).to_vec(),
             crossing(script, 2).map(|path| [&stem[..], &path].concat()).to_vec(),
         ];

@@ -6,6 +6,7 @@ mod large;
 mod near_misses;
 mod payloads;
 mod script;
+mod spellings;
 mod ties;
 mod walks;
 
@@ -46,9 +47,13 @@ const FAMILIES: &[Family] = &[
     family("syntax.payload", payloads::CHARACTER_CASES, payloads::characters),
     family("syntax.payload", payloads::WORD_CASES, payloads::words),
     family("exact-match", payloads::PAIR_CASES, payloads::near_equal),
+    family("spellings", spellings::CASES, spellings::write),
     family("readings", 12, payloads::unsettled),
     family("syntax", near_misses::CASES, near_misses::listed),
-    family("syntax", 40, near_misses::mutated),
+    family("syntax", near_misses::CROWDED_CASES, near_misses::crowded),
+    family("syntax", near_misses::SHORT_CASES, near_misses::short),
+    family("syntax", near_misses::PLACED_CASES, near_misses::placed),
+    family("syntax", 96, near_misses::mutated),
     family("mixed", 100, walks::short),
     family("mixed", 110, walks::long),
     family("dense", 100, walks::dense),

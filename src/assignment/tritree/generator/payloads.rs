@@ -21,7 +21,7 @@ const PAIRS: &[[&str; 2]] = &[
     ["b", "ab"], ["b", "abc"], ["a", "aa"], ["ab", "ba"], ["ab", "ac"], ["ab", "cb"], ["abc", "axc"], ["Aa", "BB"],
     ["AaAa", "BBBB"], ["Ez", "FY"], ["1", "01"], ["1", "1.0"], ["0", "-0"], ["1", "+1"], ["a", "a,"], ["a,", "a,,"], [",", ",,"],
     ["a", "$a"], ["a", "a$"], ["a", "a)"], ["a", "(a"], ["a", "\"a\""], ["a", "a;"], ["a.", "ab"], [".", "a"], ["a*", "aa"],
-    ["[a]", "a"], ["?", "a"], ["a-b", "ab"], ["[", "{"],
+    ["[a]", "a"], ["?", "a"], ["a-b", "ab"], ["[", "{"], ["a", "a,b"], ["b", "a,b"], ["a", "(a)"],
 ];
 
 const COMMON_PREFIXES: [usize; 4] = [8, 16, 32, 64];
@@ -49,6 +49,7 @@ pub fn words(script: &mut Script, number: usize) {
     for turn in 0..3 {
         every_role(script, WORDS[number], (side + turn) % 3);
     }
+    every_place(script, WORDS[number]);
 }
 
 /// Each printable character alone, and at the start, in the middle and at the end of a payload.
@@ -59,6 +60,18 @@ pub fn characters(script: &mut Script, number: usize) {
     {
         every_role(script, payload, (side + turn) % 3);
     }
+    every_place(script, &c.to_string());
+}
+
+/// Prints the payload as the first, the last, a middle and the only one of a level.
+fn every_place(script: &mut Script, payload: &str) {
+    for (side, a, b) in [(1, "root", "mm"), (0, "mm", "jj"), (2, "mm", "kk")] {
+        script.add(side, a, b);
+    }
+    for (side, a) in [(0, "root"), (2, "root"), (1, "mm"), (1, "kk")] {
+        script.add(side, a, &format!("${payload}"));
+    }
+    script.print();
 }
 
 /// Uses the payload as each argument of each command, and leaves the tree bare again.
@@ -93,23 +106,33 @@ pub fn near_equal(script: &mut Script, number: usize) {
     };
     pair.rotate_left(number % 2);
     let [wanted, decoy] = pair;
-    if script.dice.one_in(2) {
-        script.plant(&wanted);
+    let shielded = |payload: &str| {
+        format!("{}{payload}", if payload.starts_with(['$', ',']) { "$" } else { "" })
+    };
+    // Long payloads leave room for only one of the two.
+    let is_long = wanted.len() > 16;
+    for is_there in if is_long { vec![script.dice.one_in(2)] } else { vec![false, true] } {
+        let (path, top) = (script.path(2), script.name(ROOT));
+        let parent = script.reach(ROOT, &path);
+        if is_there {
+            script.add((path[0] + 1) % 3, &top, &shielded(&wanted));
+        }
+        script.add(0, &script.name(parent), &shielded(&decoy));
+        for side in 0..3 {
+            script.add(side, &wanted, "w");
+            script.add(side, &decoy, "v");
+        }
+        script.print();
+        (0..3).for_each(|side| script.del(side, &wanted));
+        script.print();
+        script.exchange(&wanted, "$u");
+        script.exchange(&wanted, "u");
+        script.print();
+        (0..3).for_each(|side| script.del(side, &script.name(ROOT)));
+        if script.name(ROOT) != top {
+            script.exchange(&script.name(ROOT), &top);
+        }
     }
-    let path = script.path(2);
-    let parent = script.reach(ROOT, &path);
-    let shield = if decoy.starts_with(['$', ',']) { "$" } else { "" };
-    script.add(0, &script.name(parent), &format!("{shield}{decoy}"));
-    for side in 0..3 {
-        script.add(side, &wanted, "w");
-        script.add(side, &decoy, "v");
-    }
-    script.print();
-    (0..3).for_each(|side| script.del(side, &wanted));
-    script.print();
-    script.exchange(&wanted, "$u");
-    script.exchange(&wanted, "u");
-    script.print();
 }
 
 /// Every valid way to put commas, `$` and letters between the parentheses, up to four

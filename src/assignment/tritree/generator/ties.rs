@@ -125,6 +125,7 @@ pub fn contest(
     let shared = if script.dice.one_in(10) { "root".into() } else { script.fresh() };
     // Which rivals have a child in the contested place: all, none or some.
     let odds = script.dice.pick(if verb == Verb::Add { &[0, 0, 2] } else { &[1, 1, 2] });
+    let ancestors_alike = script.dice.one_in(4) && paths.iter().all(|path| path.len() < 10);
     script.dice.shuffle(&mut paths);
     let mut waiting: Vec<(Id, Route)> = Vec::new();
     for path in &paths {
@@ -140,7 +141,7 @@ pub fn contest(
         let reachable = script.tree().find(&script.name(node)).last() == Some(&node);
         if reachable && odds > 0 && script.dice.one_in(odds) {
             script.child(node, side);
-        } else if reachable && script.dice.one_in(2) {
+        } else if reachable && (ancestors_alike || script.dice.one_in(2)) {
             script.child(node, (side + 1) % 3);
         }
         waiting.push((node, route));
@@ -153,6 +154,9 @@ pub fn contest(
             script.exchange(&script.name(node), &shared);
         }
     }
+    if ancestors_alike {
+        name_ancestors_alike(script, &shared);
+    }
     for _ in 0..script.dice.pick(&[1, 1, 2]) {
         match verb {
             Verb::Add => choose_by_add(script, &shared, side),
@@ -163,6 +167,20 @@ pub fn contest(
                     cut_off(script, picked);
                 }
             }
+        }
+    }
+}
+
+/// For programs that tell nodes apart by their payloads, and so take cousins for siblings.
+fn name_ancestors_alike(script: &mut Script, shared: &str) {
+    let common = script.fresh();
+    for rival in script.tree().find(shared) {
+        let mut above = script.tree()[rival].parent;
+        while let Some((node, _)) = above.filter(|&(node, _)| node != ROOT) {
+            if ![shared, &common].contains(&script.name(node).as_str()) {
+                script.exchange(&script.name(node), &common);
+            }
+            above = script.tree()[node].parent;
         }
     }
 }

@@ -60,10 +60,11 @@ pub fn dense(script: &mut Script, number: usize) {
     let (stem, suffix) = (script.fresh(), script.fresh());
     let mut names = vec![format!("{stem}{suffix}"), stem, suffix.clone()];
     names.extend(number.is_multiple_of(2).then(|| script.fresh()));
-    let (prints, odd_one) = (script.dice.pick(&[3, 5, 12]), script.dice.pick(&[0, 0, 0, 1, 2]));
+    let (prints, odd_one) = (script.dice.pick(&[3, 5, 12]), script.dice.pick(&[0, 0, 0, 1, 2, 3]));
     match odd_one {
         1 => names.push("root".into()),
         2 => names.push(odd_payload(script)),
+        3 => names.push(format!("${suffix}")),
         _ => {}
     }
     let mut recent = [(0, String::from("root")), (1, String::from("root"))];
