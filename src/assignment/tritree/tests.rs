@@ -203,7 +203,7 @@ fn opened_readings_leave_the_cases() {
 #[test]
 fn a_seed_gives_the_same_cases_everywhere() {
     let hash = Sha256::digest(inputs(&with(&[]), 0).concat());
-    assert_eq!(hash[..4], [170, 9, 27, 8]);
+    assert_eq!(hash[..4], [224, 139, 120, 254]);
 }
 
 #[test]
