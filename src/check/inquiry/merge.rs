@@ -32,6 +32,9 @@ impl Inquiry<'_, '_> {
         let is_same = |(index, old): (usize, &Fault)| {
             let (Some(old_rule), Some(new_rule)) = (old.rule, new.rule) else { return false };
             let alike = old.fails_like(&new.seen);
+            // As `add.deepest` and `del.deepest`, which one shared search would both break.
+            let twins =
+                old_rule.split('.').nth(1) == new_rule.split('.').nth(1) && is_special(new_rule);
             if new.cause != Cause::Unknown {
                 // A catalogued mistake can happen to fit a corner of a fault that is not catalogued.
                 let is_corner =
@@ -48,11 +51,10 @@ impl Inquiry<'_, '_> {
                         != self.theory.predict(&new.case)
                 };
                 let entangled = matches!(old.cause, Cause::Mistake(mistake) if is_special(old_rule) && is_at_work(mistake));
-                return alike && (old_rule == new_rule || entangled);
+                // A mistake in both twins can cancel out, where the program has it in only one.
+                let half_true = twins && trace.exercises(old_rule);
+                return alike && (old_rule == new_rule || entangled || half_true);
             }
-            // As `add.deepest` and `del.deepest`, which one shared search would both break.
-            let twins =
-                old_rule.split('.').nth(1) == new_rule.split('.').nth(1) && is_special(new_rule);
             let close = group(old) == group(new)
                 && neighbours.contains(&index)
                 && share_a_symptom(old, new);
