@@ -136,7 +136,7 @@ pub fn run(flags: Flags) -> Result<()> {
         settings: settings_hash(&exam, &session.flags),
     };
     let bar = terminal::progress(entries.len(), "students");
-    let regraded = parallel::map(&entries, session.jobs(), |entry| {
+    let regraded = parallel::map_on_own_cores(&entries, session.jobs(), |entry| {
         grader.bring_up_to_date(entry).inspect(|_| bar.inc(1))
     });
     drop(bar);
