@@ -48,6 +48,11 @@ def is_group_right(faults: list[Fault], report: Report) -> bool:
     return bool(report["findings"]) and any(group(report["findings"][0]) in fault.groups for fault in faults)
 
 
+def are_all_groups_named(faults: list[Fault], report: Report) -> bool:
+    named = {group(finding) for finding in report["findings"]}
+    return all(named.intersection(fault.groups) for fault in faults if fault.groups)
+
+
 def summarise(results: list[tuple[list[Fault], Report]]) -> None:
     def share(label: str, flags: list[bool]) -> None:
         print(f"{label}: {sum(flags)} of {len(flags)}")
@@ -56,6 +61,7 @@ def summarise(results: list[tuple[list[Fault], Report]]) -> None:
     share("as many findings as faults", [len(r["findings"]) == len(f) for f, r in results])
     share("one more", [len(r["findings"]) == len(f) + 1 for f, r in results])
     share("fewer", [len(r["findings"]) < len(f) for f, r in results])
+    share("a finding in each fault's group", [are_all_groups_named(f, r) for f, r in results])
     single = [(f, r) for f, r in results if len(f) == 1 and r["findings"]]
     labelled = [(f, r) for f, r in single if f[0].groups]
     share("right group", [is_group_right(f, r) for f, r in labelled])

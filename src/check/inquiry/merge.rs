@@ -29,6 +29,14 @@ impl Inquiry<'_, '_> {
         let rules = self.lab.exam.assignment.model()?.rules();
         let is_special =
             |name| rules.iter().any(|rule| rule.name == name && rule.tier == Tier::Special);
+        // Shrinking would have removed a rare mistake's effect if the new fault did not need it.
+        let is_entangled_with = |old: &Fault| {
+            let is_at_work = |mistake| {
+                self.theory.without(mistake).predict(&new.case) != self.theory.predict(&new.case)
+            };
+            old.rule.is_some_and(is_special)
+                && matches!(old.cause, Cause::Mistake(mistake) if is_at_work(mistake))
+        };
         let is_same = |(index, old): (usize, &Fault)| {
             let (Some(old_rule), Some(new_rule)) = (old.rule, new.rule) else { return false };
             let alike = old.fails_like(&new.seen);
@@ -45,15 +53,9 @@ impl Inquiry<'_, '_> {
                     && matches!(new.cause, Cause::Mistake(_));
             }
             if old.cause != Cause::Unknown {
-                // Shrinking would have removed a rare mistake's effect if this fault did not need it.
-                let is_at_work = |mistake| {
-                    self.theory.without(mistake).predict(&new.case)
-                        != self.theory.predict(&new.case)
-                };
-                let entangled = matches!(old.cause, Cause::Mistake(mistake) if is_special(old_rule) && is_at_work(mistake));
                 // A mistake in both twins can cancel out, where the program has it in only one.
                 let half_true = twins && trace.exercises(old_rule);
-                return alike && (old_rule == new_rule || entangled || half_true);
+                return alike && (old_rule == new_rule || is_entangled_with(old) || half_true);
             }
             let close = group(old) == group(new)
                 && neighbours.contains(&index)
@@ -63,6 +65,10 @@ impl Inquiry<'_, '_> {
             let one_size = group(old) == Some("size")
                 && group(new) == Some("size")
                 && self.are_of_a_size(old, new);
+            // A mistake can lead the program to a known crash by a way that the statement lacks.
+            let led_there = old.kind == Kind::Crash
+                && old.seen.crash_site().is_none()
+                && self.faults.iter().any(is_entangled_with);
             old_rule == new_rule
                 || old.crashes_where(&new.seen)
                 || one_size
@@ -70,6 +76,7 @@ impl Inquiry<'_, '_> {
                     && (twins
                         || close
                         || contained
+                        || led_there
                         || self.overlap(old, new)
                         || self.needs_group_of(old, new))
         };

@@ -75,6 +75,8 @@ pub const ALL: &[Entry] = &[
         |s| s.exchange_no_match = RIGHT.on_invalid),
     Entry::new("exchange-same-is-error", "exchange.same", "Exchange(a,a) gives `Input error.`; it is valid and changes nothing.",
         |s| s.split_exchange = |inside| (RIGHT.split_exchange)(inside).filter(|(a, b)| a != b)),
+    Entry::new("exchange-swaps", "exchange.rename", "Exchange(a,b) also turns each b into a; it must change only the nodes that hold a.",
+        |s| s.renamed_back = |tree, b| if b.starts_with('$') { Vec::new() } else { (RIGHT.search)(tree, b, RIGHT.same) }),
     Entry::new("exchange-always-appends", "exchange.rename", "Exchange always appends; without `$` it must replace the payload.",
         |s| s.renamed = |old, b| format!("{old}{}", b.strip_prefix('$').unwrap_or(b))),
 

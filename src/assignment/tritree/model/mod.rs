@@ -118,6 +118,9 @@ impl<'a> Machine<'a> {
         if nodes.is_empty() {
             (self.steps.exchange_no_match)(self);
         }
+        for node in (self.steps.renamed_back)(&self.tree, b) {
+            self.tree.nodes[node].payload = a.into();
+        }
         for node in nodes {
             self.tree.nodes[node].payload = (self.steps.renamed)(&self.tree[node].payload, b);
         }

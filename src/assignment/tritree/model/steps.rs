@@ -59,6 +59,8 @@ pub struct Steps {
     pub exchange_no_match: React,
     pub exchange_nodes: fn(&Tree, Vec<Id>) -> Vec<Id>,
     pub renamed: fn(&str, &str) -> String,
+    /// The nodes that get the first argument in return, given the second.
+    pub renamed_back: fn(&Tree, &str) -> Vec<Id>,
 
     pub levels: fn(&Tree) -> Vec<Vec<Id>>,
     pub shown: fn(&Tree, Id) -> &str,
@@ -106,6 +108,7 @@ impl Steps {
         exchange_no_match: |_| {},
         exchange_nodes: |_, matches| matches,
         renamed: |old, b| b.strip_prefix('$').map_or(b.into(), |suffix| format!("{old}{suffix}")),
+        renamed_back: |_, _| Vec::new(),
 
         levels: Tree::levels,
         shown: |tree, node| &tree[node].payload,
