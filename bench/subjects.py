@@ -9,6 +9,7 @@ SOURCES = {
     "c": "tritree/c/solution.c",
     "c-subtle": "tritree/c-subtle/solution.c",
     "c-odd": "tritree/c-odd/solution.c",
+    "c-recursive": "tritree/c-recursive/solution.c",
     "python": "tritree/python/solution.py",
     "java": "tritree/java/Solution.java",
     "cpp": "tritree/cpp/solution.cpp",
