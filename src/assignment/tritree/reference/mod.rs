@@ -1,6 +1,7 @@
 //! The fast interpreter. Each command but Print costs a logarithmic time, on any shape of tree.
 
 mod heap;
+mod index;
 mod shape;
 mod tree;
 

@@ -5,10 +5,10 @@
 //! deleted or overwritten leaves a heap when it comes to the top.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
 use super::super::syntax::Side;
 use super::heap::Heaps;
+use super::index::Index;
 use super::shape::{Id, NONE, Shape};
 
 const LEFTMOST: usize = 0;
@@ -37,7 +37,7 @@ pub struct Tree<'a> {
     nodes: Vec<Node>,
     labels: Vec<Label>,
     groups: Vec<Group<'a>>,
-    by_payload: HashMap<Cow<'a, [u8]>, Id>,
+    by_payload: Index,
     heaps: [Heaps; 2],
 }
 
@@ -49,6 +49,10 @@ fn order<'t>(
     move |a, b| shape.wins(labels[a as usize].node, labels[b as usize].node, end == RIGHTMOST)
 }
 
+fn having(groups: &[Group], payload: &[u8]) -> impl Fn(Id) -> bool {
+    move |group| *groups[group as usize].payload == *payload
+}
+
 impl<'a> Tree<'a> {
     pub fn new() -> Self {
         let mut tree = Self {
@@ -56,7 +60,7 @@ impl<'a> Tree<'a> {
             nodes: vec![Node { children: [NONE; 3], label: NONE }],
             labels: Vec::new(),
             groups: Vec::new(),
-            by_payload: HashMap::new(),
+            by_payload: Index::default(),
             heaps: Default::default(),
         };
         tree.label(0, b"root");
@@ -91,12 +95,12 @@ impl<'a> Tree<'a> {
     }
 
     pub fn exchange(&mut self, first: &[u8], second: &'a [u8]) {
-        let Some(old) = self.by_payload.remove(first) else { return };
+        let Some(old) = self.by_payload.remove(first, having(&self.groups, first)) else { return };
         let payload = match second.strip_prefix(b"$") {
             Some(suffix) => Cow::Owned([first, suffix].concat()),
             None => Cow::Borrowed(second),
         };
-        let new = *self.by_payload.entry(payload.clone()).or_insert(old);
+        let new = self.by_payload.get_or_insert(&payload, having(&self.groups, &payload), old);
         if new == old {
             self.groups[old as usize].payload = payload;
         } else {
@@ -127,7 +131,7 @@ impl<'a> Tree<'a> {
 
     fn label(&mut self, node: Id, payload: &'a [u8]) {
         let fresh = self.groups.len() as Id;
-        let group = *self.by_payload.entry(payload.into()).or_insert(fresh);
+        let group = self.by_payload.get_or_insert(payload, having(&self.groups, payload), fresh);
         if group == fresh {
             self.groups.push(Group {
                 payload: payload.into(),
@@ -150,7 +154,8 @@ impl<'a> Tree<'a> {
     }
 
     fn pick(&mut self, payload: &[u8], end: usize) -> Option<usize> {
-        let top = &mut self.groups[*self.by_payload.get(payload)? as usize].tops[end];
+        let group = self.by_payload.get(payload, having(&self.groups, payload))?;
+        let top = &mut self.groups[group as usize].tops[end];
         loop {
             let node = self.labels.get(*top as usize)?.node as usize;
             if self.nodes[node].label == *top {
