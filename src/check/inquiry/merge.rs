@@ -66,9 +66,11 @@ impl Inquiry<'_, '_> {
                 && group(new) == Some("size")
                 && self.are_of_a_size(old, new);
             // A mistake can lead the program to a known crash by a way that the statement lacks.
-            let led_there = old.kind == Kind::Crash
-                && old.seen.crash_site().is_none()
-                && self.faults.iter().any(is_entangled_with);
+            let is_led_there = || {
+                old.kind == Kind::Crash
+                    && old.seen.crash_site().is_none()
+                    && self.faults.iter().any(is_entangled_with)
+            };
             old_rule == new_rule
                 || old.crashes_where(&new.seen)
                 || one_size
@@ -76,7 +78,7 @@ impl Inquiry<'_, '_> {
                     && (twins
                         || close
                         || contained
-                        || led_there
+                        || is_led_there()
                         || self.overlap(old, new)
                         || self.needs_group_of(old, new))
         };

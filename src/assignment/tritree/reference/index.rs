@@ -19,25 +19,29 @@ fn widen(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 
+/// The hashes are compared first, so that few payloads have to be read.
+fn matching(hash: u32, has_it: impl Fn(Id) -> bool) -> impl Fn(&(u32, Id)) -> bool {
+    move |&(other, group)| other == hash && has_it(group)
+}
+
 /// In each method, `has_it` says whether a group has the payload.
 impl Index {
     pub fn get(&self, payload: &[u8], has_it: impl Fn(Id) -> bool) -> Option<Id> {
         let hash = self.hash(payload);
-        let found = self.table.find(widen(hash), |&(other, group)| other == hash && has_it(group));
-        found.map(|&(_, group)| group)
+        self.table.find(widen(hash), matching(hash, has_it)).map(|&(_, group)| group)
     }
 
     pub fn get_or_insert(&mut self, payload: &[u8], has_it: impl Fn(Id) -> bool, new: Id) -> Id {
         let hash = self.hash(payload);
-        let is_it = |&(other, group): &(u32, Id)| other == hash && has_it(group);
-        let entry = self.table.entry(widen(hash), is_it, |&(other, _)| widen(other));
+        let entry =
+            self.table.entry(widen(hash), matching(hash, has_it), |&(other, _)| widen(other));
         entry.or_insert((hash, new)).get().1
     }
 
     pub fn remove(&mut self, payload: &[u8], has_it: impl Fn(Id) -> bool) -> Option<Id> {
         let hash = self.hash(payload);
-        let is_it = |&(other, group): &(u32, Id)| other == hash && has_it(group);
-        let ((_, group), _) = self.table.find_entry(widen(hash), is_it).ok()?.remove();
+        let ((_, group), _) =
+            self.table.find_entry(widen(hash), matching(hash, has_it)).ok()?.remove();
         Some(group)
     }
 
