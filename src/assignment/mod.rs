@@ -1,5 +1,6 @@
 //! What an assignment provides, and the registry of built-in ones.
 
+pub mod compare;
 #[cfg(test)]
 mod conformance;
 pub mod dice;

@@ -102,8 +102,8 @@ struct Evidence {
 /// Leaves the lab set to the best launch and convention.
 pub fn detect(lab: &mut Lab) -> Result<Detection> {
     let (conventions, given) = candidates(lab);
-    let probes = lab.exam.suite.probes(lab.exam.assignment)?;
-    let mut limit = lab.exam.limits.cpu_seconds;
+    let probes = lab.checker.suite.probes(lab.checker.assignment)?;
+    let mut limit = lab.checker.limits.cpu_seconds;
     let mut best: Option<(Evidence, usize, Convention, f64)> = None;
     'launches: for launch in 0..lab.program.launches.len() {
         for &convention in &conventions {
@@ -120,7 +120,7 @@ pub fn detect(lab: &mut Lab) -> Result<Detection> {
     let (mut evidence, mut launch, mut convention, mut seconds) =
         best.unwrap_or((Evidence::default(), 0, Convention::Stdio, 0.0));
     if let Some(&second) =
-        conventions.get(1).filter(|_| evidence.right == 0 && limit < lab.exam.limits.cpu_seconds)
+        conventions.get(1).filter(|_| evidence.right == 0 && limit < lab.checker.limits.cpu_seconds)
     {
         // It may hang for want of arguments, and be too slow a starter for the shortened limit.
         (lab.chosen, lab.convention) = (0, second);
@@ -146,7 +146,7 @@ pub fn detect(lab: &mut Lab) -> Result<Detection> {
 fn candidates(lab: &Lab) -> (Vec<Convention>, bool) {
     let (words, files) =
         (&lab.program.launches[0].argv, FILE_SINKS.map(Convention::Files).to_vec());
-    match (names(words, "{input}"), names(words, "{output}"), lab.exam.io) {
+    match (names(words, "{input}"), names(words, "{output}"), lab.checker.io) {
         (true, true, _) | (false, false, Io::Files) => (files, true),
         (true, false, _) | (false, false, Io::InputFile) => (vec![Convention::InputFile], true),
         (false, true, _) => (FILE_SINKS.map(Convention::OutputFile).to_vec(), true),
@@ -166,7 +166,7 @@ fn probe(lab: &Lab, probes: &[Case], limit: &mut f64) -> Result<(Evidence, f64)>
         evidence.right += usize::from(seen.failure.is_none());
         evidence.without_crash += usize::from(seen.failure != Some(Kind::Crash));
         if seen.is_costly() {
-            (*limit, hangs) = (lab.exam.limits.cpu_seconds / 8.0, hangs + 1);
+            (*limit, hangs) = (lab.checker.limits.cpu_seconds / 8.0, hangs + 1);
         } else {
             times.push(seen.seconds);
         }

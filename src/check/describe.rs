@@ -12,7 +12,7 @@ const STDERR_LINES: usize = 8;
 
 pub fn report(inquiry: &Inquiry) -> Report {
     let verdict = if inquiry.faults.is_empty() { Verdict::Pass } else { Verdict::Fail };
-    let blank = inquiry.lab.exam.report(verdict, None);
+    let blank = inquiry.lab.checker.report(verdict, None);
     let (observed, rules) = (inquiry.observed(), score::rules(inquiry));
     let passed = observed.iter().filter(|(_, seen)| seen.failure.is_none()).count();
     let (total, run) = (blank.cases.total, observed.len());
@@ -25,7 +25,7 @@ pub fn report(inquiry: &Inquiry) -> Report {
         };
         notes.push(format!("Skipped {}: {why}.", count(inquiry.cases.len() - run, "case")));
     }
-    let all_rules = inquiry.lab.exam.assignment.model().map_or(0, |model| model.rules().len());
+    let all_rules = inquiry.lab.checker.assignment.model().map_or(0, |model| model.rules().len());
     if verdict == Verdict::Pass && rules.len() < all_rules {
         notes.push(format!("These cases exercise only {} of the {all_rules} rules; the default cases exercise all.", rules.len()));
     }
@@ -45,8 +45,8 @@ pub fn report(inquiry: &Inquiry) -> Report {
 }
 
 fn finding(inquiry: &Inquiry, fault: &Fault) -> Finding {
-    let (exam, case) = (inquiry.lab.exam, &fault.case);
-    let model = exam.assignment.model();
+    let (checker, case) = (inquiry.lab.checker, &fault.case);
+    let model = checker.assignment.model();
     let mistake = match fault.cause {
         Cause::Mistake(index) => model.map(|model| model.mistakes()[index]),
         _ => None,
@@ -79,7 +79,7 @@ fn finding(inquiry: &Inquiry, fault: &Fault) -> Finding {
         }
     });
     let mut notes: Vec<String> =
-        exam.assignment.shrink_obstacle().map(String::from).into_iter().collect();
+        checker.assignment.shrink_obstacle().map(String::from).into_iter().collect();
     notes.extend(
         fault
             .out_of_budget
@@ -106,13 +106,13 @@ fn finding(inquiry: &Inquiry, fault: &Fault) -> Finding {
         other_actual: fault.other.as_ref().map(|other| actual(&other.output)),
         also: fault.also.iter().filter(has_no_finding).cloned().collect(),
         notes,
-        corpus_case: fault.unshrunk.clone().filter(|_| exam.suite.is_stored),
-        drawing: case.modelled(exam.assignment).and_then(|(model, input)| model.draw(input)),
+        corpus_case: fault.unshrunk.clone().filter(|_| checker.suite.is_stored),
+        drawing: case.modelled(checker.assignment).and_then(|(model, input)| model.draw(input)),
     }
 }
 
 fn what_happened(inquiry: &Inquiry, fault: &Fault) -> String {
-    let limits = inquiry.lab.exam.limits;
+    let limits = inquiry.lab.checker.limits;
     match (fault.kind, fault.seen.ending) {
         (Kind::Inconsistent, _) => {
             "The program answers the same input differently from one run to the next.".into()
@@ -155,7 +155,7 @@ fn signal_name(signal: i32) -> String {
 
 fn layout_message(inquiry: &Inquiry, changed: &[usize]) -> String {
     let Some((model, layout)) =
-        inquiry.lab.exam.assignment.model().zip(inquiry.theory.layout.as_ref())
+        inquiry.lab.checker.assignment.model().zip(inquiry.theory.layout.as_ref())
     else {
         return String::new();
     };
@@ -175,7 +175,7 @@ fn layout_message(inquiry: &Inquiry, changed: &[usize]) -> String {
 
 /// Java names an exception before its trace, so that line is kept however long the trace is.
 fn stderr_end(inquiry: &Inquiry, stderr: &str) -> String {
-    let workspace = regex_lite::escape(&inquiry.lab.exam.workspace.path().to_string_lossy());
+    let workspace = regex_lite::escape(&inquiry.lab.checker.workspace.path().to_string_lossy());
     let our_folders = regex_lite::Regex::new(&format!(r"{workspace}/[\w-]+/(submission/)?"));
     let stderr = our_folders.map_or(stderr.into(), |folders| folders.replace_all(stderr, ""));
     let lines: Vec<&str> = stderr.lines().collect();

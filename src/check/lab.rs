@@ -6,11 +6,11 @@ use std::sync::atomic::{AtomicIsize, AtomicUsize, Ordering::Relaxed};
 
 use anyhow::{Result, anyhow, bail};
 
-use super::Exam;
-use super::compare::Compare;
+use super::Checker;
 use super::convention::Convention;
 use super::observation::Observation;
 use crate::assignment::LARGE_INPUT;
+use crate::assignment::compare::Compare;
 use crate::sandbox::{
     Ending, INPUT_FILE, Job, Limits, OUTPUT_FILE, Outcome, Protection, Purpose, Runner,
 };
@@ -50,7 +50,7 @@ struct Bench {
 }
 
 pub struct Lab<'a> {
-    pub exam: &'a Exam<'a>,
+    pub checker: &'a Checker<'a>,
     pub program: &'a Program,
     /// An index into the program's launches.
     pub chosen: usize,
@@ -61,12 +61,12 @@ pub struct Lab<'a> {
 }
 
 impl<'a> Lab<'a> {
-    pub fn new(exam: &'a Exam<'a>, program: &'a Program) -> Self {
-        let benches = std::iter::repeat_with(Mutex::default).take(exam.jobs.max(1)).collect();
-        let first_starts = (exam.jobs + program.launches.len()) as isize;
+    pub fn new(checker: &'a Checker<'a>, program: &'a Program) -> Self {
+        let benches = std::iter::repeat_with(Mutex::default).take(checker.jobs.max(1)).collect();
+        let first_starts = (checker.jobs + program.launches.len()) as isize;
         let wasted_starts = AtomicIsize::new(-first_starts);
         Self {
-            exam,
+            checker,
             program,
             chosen: 0,
             convention: Convention::Stdio,
@@ -148,7 +148,7 @@ impl<'a> Lab<'a> {
 
     fn run_on(&self, bench: &Mutex<Bench>, case: &Case, mode: Mode) -> Result<Observation> {
         let mut bench = bench.lock().map_err(|_| anyhow!("a worker thread failed"))?;
-        let full = self.exam.limits.cpu_seconds;
+        let full = self.checker.limits.cpu_seconds;
         let cpu_seconds = full.min(match mode {
             Mode::Screen if case.input.len() < LARGE_INPUT => self.short_limit,
             Mode::Probe(seconds) => seconds,
@@ -174,10 +174,10 @@ impl<'a> Lab<'a> {
                 _ => break outcome,
             }
         };
-        let right = self.exam.compare.equal(
+        let right = self.checker.compare.equal(
             &case.expected,
             &outcome.output,
-            self.exam.assignment.optional_newlines(),
+            self.checker.assignment.optional_newlines(),
         );
         let mut observation =
             Observation::new(outcome, right, start == Start::Warm, cpu_seconds < full);
@@ -204,12 +204,14 @@ impl<'a> Lab<'a> {
         start: Start,
         cpu_seconds: f64,
     ) -> Result<Outcome> {
-        let (exam, launch) = (self.exam, self.launch());
+        let (checker, launch) = (self.checker, self.launch());
         let runner = match runner {
             Some(runner) => runner,
-            None => {
-                runner.insert(Runner::start(exam.workspace, &self.program.policy, Purpose::Cases)?)
-            }
+            None => runner.insert(Runner::start(
+                checker.workspace,
+                &self.program.policy,
+                Purpose::Cases,
+            )?),
         };
         let resident = launch.warm.as_ref().filter(|_| start == Start::Warm);
         let file = |name: &str| {
@@ -233,12 +235,12 @@ impl<'a> Lab<'a> {
             sink: self.convention.sink(),
             limits: Limits {
                 cpu_seconds: cpu_seconds * if start == Start::Brisk { BRISK_SHARE } else { 1.0 },
-                memory: exam.limits.memory + launch.overhead,
-                ..exam.limits
+                memory: checker.limits.memory + launch.overhead,
+                ..checker.limits
             },
             // Only white space can make a much longer output right.
             keep: 2 * case.expected.len()
-                + if exam.compare == Compare::Tokens {
+                + if checker.compare == Compare::Tokens {
                     8 * case.expected.len() + (1 << 20)
                 } else {
                     16 << 10

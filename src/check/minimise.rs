@@ -23,7 +23,7 @@ pub struct Minimal {
 
 impl Inquiry<'_, '_> {
     pub fn minimise(&mut self, case: &Case, seen: &Observation, mode: Mode) -> Result<Minimal> {
-        let assignment = self.lab.exam.assignment;
+        let assignment = self.lab.checker.assignment;
         let mut minimal = Minimal {
             case: case.clone(),
             seen: seen.clone(),

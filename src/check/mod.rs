@@ -1,7 +1,6 @@
 //! From a program and a suite to a report. Nothing here prints.
 
 mod blame;
-pub mod compare;
 mod convention;
 mod describe;
 mod fault;
@@ -11,30 +10,27 @@ mod layout;
 mod minimise;
 mod observation;
 pub mod result;
+mod scheme;
 mod score;
+mod student;
 mod theory;
-
-use std::collections::BTreeMap;
 
 use anyhow::Result;
 
 use crate::assignment::Assignment;
+use crate::assignment::compare::Compare;
 use crate::sandbox::{Limits, Workspace};
 use crate::submission::{Prepared, Program};
 use crate::suite::Suite;
-use compare::Compare;
 pub use convention::Io;
 use inquiry::{Inquiry, Stop};
 use lab::Lab;
 use result::{CaseCounts, ProgramInfo, Report, SandboxInfo, Verdict};
-pub use score::weigh;
-
-/// By rule or by group; 1 for the rest.
-pub type Weights = BTreeMap<String, f64>;
+pub use scheme::Scheme;
 
 /// All that a check needs but the program.
 #[derive(Clone, Copy)]
-pub struct Exam<'a> {
+pub struct Checker<'a> {
     pub assignment: &'a dyn Assignment,
     pub suite: &'a Suite,
     pub workspace: &'a Workspace,
@@ -42,7 +38,7 @@ pub struct Exam<'a> {
     pub compare: Compare,
     pub io: Io,
     pub jobs: usize,
-    pub weights: &'a Weights,
+    pub scheme: &'a Scheme,
 }
 
 pub enum Progress {
@@ -53,7 +49,7 @@ pub enum Progress {
 
 pub type Observer<'a> = &'a (dyn Fn(Progress) + Sync);
 
-impl Exam<'_> {
+impl Checker<'_> {
     /// A report in which no case was run.
     pub fn report(&self, verdict: Verdict, message: Option<String>) -> Report {
         let total = self.suite.cases.len() + self.suite.skipped;
@@ -77,8 +73,13 @@ impl Exam<'_> {
             Prepared::BuildFailed(log) => self.build_error(log),
             Prepared::Nothing(reason) => self.report(Verdict::NoSubmission, Some(reason.clone())),
         };
-        weigh(&mut report, self.weights);
+        self.mark(&mut report);
         Ok(report)
+    }
+
+    /// Gives the report's rules their points, and sets its score.
+    pub fn mark(&self, report: &mut Report) {
+        score::weigh(report, self.scheme.table());
     }
 
     fn build_error(&self, log: &str) -> Report {

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::Weights;
 use super::fault::{Cause, Fault};
 use super::inquiry::Inquiry;
 use super::observation::Observation;
 use super::result::{Report, RuleResult, RuleStatus, Verdict};
+use super::scheme::Table as Weights;
 use crate::assignment::model::{Model, Rule, group_of};
 use crate::suite::Case;
 
@@ -25,8 +25,8 @@ enum Standing {
 }
 
 pub fn rules(inquiry: &Inquiry) -> Vec<RuleResult> {
-    let exam = inquiry.lab.exam;
-    let Some(model) = exam.assignment.model() else { return Vec::new() };
+    let checker = inquiry.lab.checker;
+    let Some(model) = checker.assignment.model() else { return Vec::new() };
     let blamed = |fault: &Fault| {
         fault
             .also
@@ -36,7 +36,7 @@ pub fn rules(inquiry: &Inquiry) -> Vec<RuleResult> {
             .collect::<Vec<_>>()
     };
     let failed: BTreeSet<String> = inquiry.faults.iter().flat_map(blamed).collect();
-    let shown = exam.suite.shown_rules(exam.assignment, exam.jobs);
+    let shown = checker.suite.shown_rules(checker.assignment, checker.jobs);
     let standings = if inquiry.faults.is_empty() { Vec::new() } else { standings(inquiry) };
     let own_status = |rule: &Rule| match failed.contains(rule.name) {
         true => RuleStatus::Failed,

@@ -1,11 +1,11 @@
 //! The model with the mistakes and slips found so far: our account of what the program does.
 
-use super::Exam;
-use super::compare::Compare;
+use super::Checker;
 use super::layout::blur;
 use super::observation::Observation;
 use super::result::Kind;
 use crate::assignment::LARGE_INPUT;
+use crate::assignment::compare::Compare;
 use crate::assignment::layout::Layout;
 use crate::assignment::model::group_of;
 use crate::suite::Case;
@@ -13,7 +13,7 @@ use crate::text;
 
 #[derive(Clone)]
 pub struct Theory<'a> {
-    exam: &'a Exam<'a>,
+    checker: &'a Checker<'a>,
     /// Indices into the catalogue.
     pub mistakes: Vec<usize>,
     /// None while it is the statement's.
@@ -24,8 +24,8 @@ pub struct Theory<'a> {
 }
 
 impl<'a> Theory<'a> {
-    pub fn new(exam: &'a Exam<'a>) -> Self {
-        Self { exam, mistakes: Vec::new(), layout: None, blurred: false, loose_line_ends: false }
+    pub fn new(checker: &'a Checker<'a>) -> Self {
+        Self { checker, mistakes: Vec::new(), layout: None, blurred: false, loose_line_ends: false }
     }
 
     pub fn with_mistakes(&self, mistakes: Vec<usize>) -> Self {
@@ -44,7 +44,7 @@ impl<'a> Theory<'a> {
 
     pub fn predict(&self, case: &Case) -> Vec<u8> {
         match case
-            .modelled(self.exam.assignment)
+            .modelled(self.checker.assignment)
             .filter(|_| !self.mistakes.is_empty() || self.layout.is_some())
         {
             None => case.expected.clone(),
@@ -62,8 +62,9 @@ impl<'a> Theory<'a> {
         if !seen.is_orderly() {
             return false;
         }
-        let (predicted, optional) = (self.predict(case), self.exam.assignment.optional_newlines());
-        let compare = if self.loose_line_ends { Compare::Lines } else { self.exam.compare };
+        let (predicted, optional) =
+            (self.predict(case), self.checker.assignment.optional_newlines());
+        let compare = if self.loose_line_ends { Compare::Lines } else { self.checker.compare };
         let blurred = |bytes| blur(&String::from_utf8_lossy(bytes)).into_bytes();
         compare.equal(&predicted, &seen.output, optional)
             || self.blurred && compare.equal(&blurred(&predicted), &blurred(&seen.output), optional)
@@ -86,7 +87,7 @@ impl<'a> Theory<'a> {
         all: &[(&Case, &Observation)],
         ruled_out: &[usize],
     ) -> Option<usize> {
-        let catalogue = self.exam.assignment.model()?.mistakes();
+        let catalogue = self.checker.assignment.model()?.mistakes();
         let is_large = |case: &Case| case.input.len() >= LARGE_INPUT;
         let plausible =
             |&index: &usize| !is_large(minimal.0) || group_of(catalogue[index].rule) == "size";
@@ -123,7 +124,7 @@ impl<'a> Theory<'a> {
         if !seen.is_orderly() {
             return String::new();
         }
-        let slots = self.exam.assignment.model().map_or(&[][..], |model| model.slots());
+        let slots = self.checker.assignment.model().map_or(&[][..], |model| model.slots());
         let kind = |line: Option<&[u8]>| {
             let message = |slot: &&_| line.is_some_and(|line| is_message(slot, line));
             slots

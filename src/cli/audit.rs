@@ -9,7 +9,7 @@ use super::Outcome;
 use super::flags::{Jobs, Marking, Plain, Topic};
 use super::session::Session;
 use super::terminal::{self, BOLD};
-use crate::check::compare::Compare;
+use crate::assignment::compare::Compare;
 use crate::suite::audit::{Audit, Flaw, audit};
 use crate::suite::stored::Corpus;
 use crate::text::{count, printable};

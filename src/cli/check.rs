@@ -123,7 +123,7 @@ fn check(flags: &Flags, session: &Session, seed: u64, arguments: &[OsString]) ->
     bar.set_length(suite.cases.len() as u64);
     bar.set_message("");
     let mut report =
-        session.exam(assignment, &suite)?.check(&prepared, &|progress| match progress {
+        session.checker(assignment, &suite)?.check(&prepared, &|progress| match progress {
             Progress::Cases(done) => bar.set_position(done as u64),
             Progress::Shrinking => bar.set_message("shrinking what failed"),
         })?;

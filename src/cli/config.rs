@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 
 use super::flags::{MAX_CASES, Marking, Sandbox, Seed};
 use super::session;
-use crate::check::compare::Compare;
-use crate::check::{Io, Weights};
+use crate::assignment::compare::Compare;
+use crate::check::{Io, Scheme};
 use crate::report::Format;
 use crate::settings_file;
 
@@ -39,7 +39,8 @@ pub struct Config {
     allow_read: Vec<PathBuf>,
     fresh: bool,
     format: Option<Format>,
-    weights: toml::Table,
+    points: Option<toml::Table>,
+    weights: Option<toml::Table>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -53,7 +54,7 @@ enum ReadingList {
 /// What a file says beyond the flags that it fills in.
 #[derive(Default)]
 pub struct Extras {
-    pub weights: Weights,
+    pub scheme: Scheme,
     pub format: Option<Format>,
 }
 
@@ -125,24 +126,6 @@ impl Config {
         running.sandbox = running.sandbox.or(self.sandbox);
         running.allow_read.extend(self.allow_read.iter().map(|path| folder.join(path)));
         running.fresh |= self.fresh;
-        Ok(Extras { weights: weights(self.weights)?, format: self.format })
+        Ok(Extras { scheme: Scheme::new(self.points, self.weights)?, format: self.format })
     }
-}
-
-/// `add.deepest = 2` without quotes is a table `add` to TOML.
-fn weights(table: toml::Table) -> Result<Weights> {
-    let entries = table.into_iter().flat_map(|(name, value)| match value {
-        toml::Value::Table(rules) => {
-            rules.into_iter().map(|(rule, value)| (format!("{name}.{rule}"), value)).collect()
-        }
-        value => vec![(name, value)],
-    });
-    let weight = |(name, value): (String, toml::Value)| match value
-        .as_float()
-        .or(value.as_integer().map(|whole| whole as f64))
-    {
-        Some(weight) if (0.0..=1e6).contains(&weight) => Ok((name, weight)),
-        _ => bail!("the weight of `{name}` must be a number from 0 to 1,000,000"),
-    };
-    entries.map(weight).collect()
 }

@@ -67,8 +67,10 @@ pub fn run(flags: Flags) -> Result<()> {
         session.flags.generating.seed.unwrap_or(Seed::Random).number(),
     );
     // What is wrong with the settings should show now, not in every student's results.
-    session
-        .exam(&*assignment, &session::suite(&session.flags, &*assignment, seed, session.jobs())?)?;
+    session.checker(
+        &*assignment,
+        &session::suite(&session.flags, &*assignment, seed, session.jobs())?,
+    )?;
 
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     let mut add = |name: &Path, bytes: &[u8], runnable: bool| -> Result<()> {
@@ -145,7 +147,7 @@ fn config(session: &Session, seed: u64) -> Result<String> {
         "allow-read": running.allow_read,
         "fresh": running.fresh,
         "jobs": running.jobs.jobs.unwrap_or(1),
-        "weights": session.extras.weights,
+        session.extras.scheme.key(): session.extras.scheme.table(),
     });
     settings
         .as_object_mut()

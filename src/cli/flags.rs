@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use serde::Deserialize;
 
+use crate::assignment::compare::Compare;
 use crate::check::Io;
-use crate::check::compare::Compare;
 
 pub const MAX_CASES: u64 = 200_000;
 

@@ -9,8 +9,8 @@ use super::flags::{Marking, Seed};
 use super::publish::{self, Publishing};
 use super::session::{self, Session};
 use super::terminal;
+use crate::check::Checker;
 use crate::check::result::{Report, Student, Verdict};
-use crate::check::{Exam, weigh};
 use crate::class::grading::Grading;
 use crate::class::intake::{Class, Entry, Staged};
 use crate::class::store::Store;
@@ -105,7 +105,7 @@ pub fn run(flags: Flags) -> Result<()> {
     };
     let suite = session::suite(&session.flags, &*loaded.assignment, seed, session.jobs())?;
     suite.warnings.iter().for_each(|warning| terminal::warn(warning));
-    let exam = session.exam(&*loaded.assignment, &suite)?;
+    let checker = session.checker(&*loaded.assignment, &suite)?;
     require_confinement(&session.site(&[], &|_| false)?)?;
     let store = Store::create(out)?;
     let ignored =
@@ -129,11 +129,11 @@ pub fn run(flags: Flags) -> Result<()> {
         if session.flags.stored.is_given() { String::new() } else { format!(", seed {seed}") }
     ));
     let grader = Grader {
-        exam: Exam { jobs: (session.jobs() / entries.len().max(1)).max(1), ..exam },
+        checker: Checker { jobs: (session.jobs() / entries.len().max(1)).max(1), ..checker },
         site: &site,
         store: &store,
         flags: &session.flags,
-        settings: settings_hash(&exam, &session.flags),
+        settings: settings_hash(&checker, &session.flags),
     };
     let bar = terminal::progress(entries.len(), "students");
     let regraded = parallel::map_on_own_cores(&entries, session.jobs(), |entry| {
@@ -180,16 +180,16 @@ fn require_confinement(site: &Site) -> Result<()> {
 }
 
 /// Two parts: what bears on the runs, and the weights, which only bear on the sum.
-fn settings_hash(exam: &Exam, flags: &Marking) -> String {
+fn settings_hash(checker: &Checker, flags: &Marking) -> String {
     let running = &flags.running;
     let runs = serde_json::json!([
         env!("CARGO_PKG_VERSION"),
-        exam.assignment.name(),
-        exam.assignment.readings().settings(),
-        exam.suite.hash(),
-        exam.limits,
-        exam.compare,
-        exam.io,
+        checker.assignment.name(),
+        checker.assignment.readings().settings(),
+        checker.suite.hash(),
+        checker.limits,
+        checker.compare,
+        checker.io,
         running.main,
         running.build,
         running.fresh,
@@ -199,11 +199,15 @@ fn settings_hash(exam: &Exam, flags: &Marking) -> String {
     let hash = |value: serde_json::Value| {
         hex_digest(Sha256::new_with_prefix(value.to_string()))[..16].to_owned()
     };
-    format!("{}-{}", hash(runs), hash(serde_json::json!(exam.weights)))
+    format!(
+        "{}-{}",
+        hash(runs),
+        hash(serde_json::json!([checker.scheme.key(), checker.scheme.table()]))
+    )
 }
 
 struct Grader<'a> {
-    exam: Exam<'a>,
+    checker: Checker<'a>,
     site: &'a Site<'a>,
     store: &'a Store,
     flags: &'a Marking,
@@ -217,9 +221,9 @@ impl Grader<'_> {
         let stored = self.store.read(&student.key).ok().flatten();
         let graded = terminal::without_panic(|| self.grade(entry, &mut student, stored.as_ref()));
         let (mut report, is_anew) = graded.unwrap_or_else(|error| {
-            (self.exam.report(Verdict::CheckerError, Some(format!("{error:#}"))), true)
+            (self.checker.report(Verdict::CheckerError, Some(format!("{error:#}"))), true)
         });
-        weigh(&mut report, self.exam.weights);
+        self.checker.mark(&mut report);
         report.student = Some(student);
         if stored.as_ref() != Some(&report) {
             let _verdict = terminal::unless_interrupted();
@@ -238,7 +242,7 @@ impl Grader<'_> {
         match entry.stage(folder.path())? {
             Staged::Unusable { reason } => {
                 let is_new = stored.is_none_or(|then| then.message.as_ref() != Some(&reason));
-                return Ok((self.exam.report(Verdict::NoSubmission, Some(reason)), is_new));
+                return Ok((self.checker.report(Verdict::NoSubmission, Some(reason)), is_new));
             }
             Staged::Ready { hash, notes } => {
                 student.submission_hash = hash;
@@ -263,7 +267,7 @@ impl Grader<'_> {
         .or_else(|error| {
             error.downcast::<MissingMain>().map(|missing| Prepared::Nothing(missing.to_string()))
         })?;
-        Ok((self.exam.check(&prepared, &|_| {})?, true))
+        Ok((self.checker.check(&prepared, &|_| {})?, true))
     }
 }
 

@@ -44,6 +44,9 @@ Exit status: 0 passed; 1 the submission or corpus is at fault; 2 wrong usage, ba
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// Tell on standard error how each finding and mark came about; twice for every run
+    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
+    verbose: u8,
 }
 
 #[derive(Subcommand)]
@@ -94,7 +97,9 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch(arguments: Vec<OsString>) -> Result<Outcome> {
-    match Cli::parse_from(&arguments).command {
+    let cli = Cli::parse_from(&arguments);
+    terminal::trace(cli.verbose);
+    match cli.command {
         Command::Check(flags) => return check::run(flags, &arguments[2..]),
         Command::Audit(flags) => return audit::run(flags),
         Command::Run(flags) => run::run(flags)?,

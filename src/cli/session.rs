@@ -3,14 +3,13 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::config::{self, Extras};
 use super::flags::{Marking, Sandbox};
 use super::terminal;
-use crate::assignment::model::group_of;
 use crate::assignment::{self, Assignment};
-use crate::check::Exam;
+use crate::check::Checker;
 use crate::class::grading::GRADING_FILE;
 use crate::custom::Custom;
 use crate::sandbox::{Access, Limits, Workspace, toolchains};
@@ -84,15 +83,8 @@ impl Session {
                 Loaded { secrets: custom.secrets(), assignment: Box::new(custom) }
             }
         };
-        let rules = loaded.assignment.model().map_or(&[][..], |model| model.rules());
-        for name in self.extras.weights.keys() {
-            if !rules.iter().any(|rule| rule.name == name || group_of(rule.name) == name) {
-                let file = self.flags.topic.config.as_deref().unwrap_or(Path::new("")).display();
-                bail!(
-                    "in {file}: there is no rule or group `{name}` to weigh; `tritree-check rules` lists them"
-                );
-            }
-        }
+        let file = self.flags.topic.config.as_deref().unwrap_or(Path::new("")).display();
+        self.extras.scheme.validate(&*loaded.assignment).with_context(|| format!("in {file}"))?;
         Ok(loaded)
     }
 
@@ -148,11 +140,11 @@ impl Session {
         })
     }
 
-    pub fn exam<'a>(
+    pub fn checker<'a>(
         &'a self,
         assignment: &'a dyn Assignment,
         suite: &'a Suite,
-    ) -> Result<Exam<'a>> {
+    ) -> Result<Checker<'a>> {
         let (running, limits) = (&self.flags.running, self.limits()?);
         // A limit that the right answer passes would fail every right program.
         if let Some(case) = suite
@@ -166,7 +158,7 @@ impl Session {
                 case.expected.len()
             );
         }
-        Ok(Exam {
+        Ok(Checker {
             assignment,
             suite,
             workspace: self.workspace()?,
@@ -174,7 +166,7 @@ impl Session {
             compare: running.compare.unwrap_or_default(),
             io: running.io.unwrap_or_default(),
             jobs: self.jobs(),
-            weights: &self.extras.weights,
+            scheme: &self.extras.scheme,
         })
     }
 }

@@ -77,6 +77,17 @@ pub fn error(error: &anyhow::Error) {
     tell("error: ", AnsiColor::Red, &format!("{error:#}"));
 }
 
+/// Events that quote a program's text must format it with `?`, which disarms it.
+pub fn trace(verbosity: u8) {
+    let level = match verbosity {
+        0 => return,
+        1 => tracing::Level::DEBUG,
+        _ => tracing::Level::TRACE,
+    };
+    let events = tracing_subscriber::fmt().without_time().with_target(false).with_level(false);
+    events.with_max_level(level).with_writer(io::stderr).init();
+}
+
 /// Drawn only on a terminal.
 pub fn progress(total: usize, unit: &str) -> ProgressBar {
     let style = ProgressStyle::with_template(&format!(

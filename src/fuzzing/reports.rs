@@ -6,8 +6,8 @@ use clap::ValueEnum;
 use regex_lite::Regex;
 
 use crate::assignment::builtin;
+use crate::assignment::compare::Compare;
 use crate::assignment::model::DrawnNode;
-use crate::check::compare::Compare;
 use crate::check::result::{
     Drawing, Finding, ProgramInfo, Report, RuleResult, RuleStatus, Student, Verdict,
 };

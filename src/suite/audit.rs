@@ -9,8 +9,8 @@ use super::compact::catches;
 use super::stored::Corpus;
 use super::{Case, Suite};
 use crate::assignment::Assignment;
+use crate::assignment::compare::Compare;
 use crate::assignment::shrink::{Shrinker, Trial};
-use crate::check::compare::Compare;
 use crate::{parallel, text};
 
 const SHRINK_STEPS: usize = 400;

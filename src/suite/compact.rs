@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::Case;
+use crate::assignment::compare::Compare;
 use crate::assignment::layout::Layout;
 use crate::assignment::model::{Fact, Model};
 use crate::assignment::{Assignment, LARGE_INPUT};
-use crate::check::compare::Compare;
 use crate::parallel;
 
 pub const MAX_CASES: usize = 200;

@@ -6,8 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::corpus::{MANIFEST, Manifest};
 use super::{Case, Suite, pairing};
+use crate::assignment::compare::Compare;
 use crate::assignment::{self, Assignment};
-use crate::check::compare::Compare;
 use crate::parallel;
 use crate::text::{self, MAX_INPUT, MAX_OUTPUT};
 

@@ -1,6 +1,5 @@
 //! The cause of a minimal failure: line ends, a catalogued mistake, or the program's own fixed texts.
 
-use super::super::compare::Compare;
 use super::super::fault::Cause;
 use super::super::lab::Mode;
 use super::super::layout::{self, Fit};
@@ -8,6 +7,7 @@ use super::super::observation::Observation;
 use super::super::theory::Theory;
 use super::{Inquiry, Stop};
 use crate::assignment::LARGE_INPUT;
+use crate::assignment::compare::Compare;
 use crate::assignment::layout::Layout;
 use crate::assignment::model::Model;
 use crate::suite::Case;
@@ -18,12 +18,12 @@ const WITNESSES: usize = 12;
 
 impl<'a> Inquiry<'_, 'a> {
     pub(super) fn find_cause(&mut self, case: &Case, seen: &Observation) -> Result<Cause, Stop> {
-        let Some(model) = self.lab.exam.assignment.model().filter(|_| seen.is_orderly()) else {
+        let Some(model) = self.lab.checker.assignment.model().filter(|_| seen.is_orderly()) else {
             return Ok(Cause::Unknown);
         };
         let mut lenient = self.theory.clone();
         lenient.loose_line_ends = true;
-        if self.lab.exam.compare == Compare::Exact && lenient.foresees(case, seen) {
+        if self.lab.checker.compare == Compare::Exact && lenient.foresees(case, seen) {
             return Ok(Cause::LineEnds);
         }
         let mistake = self.diagnose(case, seen)?;
@@ -49,7 +49,7 @@ impl<'a> Inquiry<'_, 'a> {
     }
 
     pub(super) fn adopt(&mut self, cause: &Cause) {
-        match (cause, self.lab.exam.assignment.model()) {
+        match (cause, self.lab.checker.assignment.model()) {
             (Cause::Mistake(mistake), _) => self.theory.mistakes.push(*mistake),
             (Cause::LineEnds, _) => self.theory.loose_line_ends = true,
             (Cause::Layout(slots), Some(model)) => self.theory = self.theory_with(model, slots),
@@ -80,11 +80,11 @@ impl<'a> Inquiry<'_, 'a> {
 
     /// False if there are spare cases that would show the mistake, and none does.
     fn survives_witnesses(&mut self, mistake: usize) -> Result<bool, Stop> {
-        let (exam, theory) = (self.lab.exam, self.theory.with(mistake));
+        let (checker, theory) = (self.lab.checker, self.theory.with(mistake));
         let would_show = |case: &&Case| {
             self.known_hang(case).is_none() && theory.predict(case) != self.theory.predict(case)
         };
-        let spare = exam.suite.spare_cases(exam.assignment).iter();
+        let spare = checker.suite.spare_cases(checker.assignment).iter();
         let chosen: Vec<&'a Case> = spare.filter(would_show).take(WITNESSES).collect();
         let mut is_supported = chosen.is_empty();
         for case in chosen {
@@ -115,7 +115,7 @@ impl<'a> Inquiry<'_, 'a> {
                 self.calibrated.push(outputs);
             }
         }
-        let optional_newlines = self.lab.exam.assignment.optional_newlines();
+        let optional_newlines = self.lab.checker.assignment.optional_newlines();
         Ok(layout::fit(model, &self.calibrated, &self.theory.mistakes, optional_newlines))
     }
 
@@ -123,7 +123,7 @@ impl<'a> Inquiry<'_, 'a> {
     fn outputs_on(&mut self, inputs: &[&str]) -> Result<Option<Vec<String>>, Stop> {
         let mut outputs = Vec::new();
         for input in inputs {
-            let case = Case::graded(self.lab.exam.assignment, input);
+            let case = Case::graded(self.lab.checker.assignment, input);
             let Some(case) = case.filter(|case| self.known_hang(case).is_none()) else {
                 return Ok(None);
             };

@@ -199,7 +199,8 @@ impl Inquiry<'_, '_> {
 
     fn describe(&mut self, index: usize, minimal: &Minimal) -> Result<Fault, Stop> {
         let mut fault = self.bare_fault(index, minimal);
-        let Some((model, trace)) = self.lab.exam.assignment.model().zip(self.trace(&minimal.case))
+        let Some((model, trace)) =
+            self.lab.checker.assignment.model().zip(self.trace(&minimal.case))
         else {
             return Ok(fault);
         };
@@ -229,7 +230,7 @@ impl Inquiry<'_, '_> {
     }
 
     pub(super) fn assign_blame(&self, fault: &mut Fault) {
-        let Some((model, trace)) = self.lab.exam.assignment.model().zip(self.trace(&fault.case))
+        let Some((model, trace)) = self.lab.checker.assignment.model().zip(self.trace(&fault.case))
         else {
             return;
         };
@@ -270,7 +271,7 @@ impl Inquiry<'_, '_> {
 
     /// Whether even the easiest inputs all fail in this way.
     fn fails_everything(&mut self, fault: &Fault) -> Result<bool, Stop> {
-        for probe in self.lab.exam.suite.probes(self.lab.exam.assignment)? {
+        for probe in self.lab.checker.suite.probes(self.lab.checker.assignment)? {
             let seen = self.run(&probe, Mode::Screen)?;
             if !fault.fails_like(&seen) || self.theory.foresees(&probe, &seen) {
                 return Ok(false);

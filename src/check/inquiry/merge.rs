@@ -26,7 +26,7 @@ impl Inquiry<'_, '_> {
     /// The earlier fault that `new` is another sighting of.
     pub(super) fn same_fault(&self, new: &Fault, neighbours: &[usize]) -> Option<usize> {
         let trace = self.trace(&new.case)?;
-        let rules = self.lab.exam.assignment.model()?.rules();
+        let rules = self.lab.checker.assignment.model()?.rules();
         let is_special =
             |name| rules.iter().any(|rule| rule.name == name && rule.tier == Tier::Special);
         // Shrinking would have removed a rare mistake's effect if the new fault did not need it.
@@ -87,7 +87,7 @@ impl Inquiry<'_, '_> {
 
     /// The rules above the basic ones that the case exercises, but for those of size.
     fn telling_rules(&self, case: &Case) -> Vec<&'static str> {
-        let Some((model, trace)) = self.lab.exam.assignment.model().zip(self.trace(case)) else {
+        let Some((model, trace)) = self.lab.checker.assignment.model().zip(self.trace(case)) else {
             return Vec::new();
         };
         let telling = model
@@ -140,7 +140,7 @@ impl Inquiry<'_, '_> {
     /// A crash whose output is right passes, so the first input found may need an unrelated rule just to
     /// expect some output. A plainer input that crashes on the same line then tells the fault better.
     pub(super) fn supersedes(&self, new: &Fault, known: usize) -> bool {
-        let rules = self.lab.exam.assignment.model().map_or(&[][..], |model| model.rules());
+        let rules = self.lab.checker.assignment.model().map_or(&[][..], |model| model.rules());
         let tier = |fault: &Fault| {
             rules.iter().find(|rule| Some(rule.name) == fault.rule).map(|rule| rule.tier)
         };
@@ -167,7 +167,7 @@ impl Inquiry<'_, '_> {
     /// Shrinking a hang is dear. One that needs a known hang's special rule is taken for that hang,
     /// whose trigger then is what the two have in common.
     pub(super) fn widen_known_hang(&mut self, case: &Case) -> bool {
-        let Some((model, trace)) = self.lab.exam.assignment.model().zip(self.trace(case)) else {
+        let Some((model, trace)) = self.lab.checker.assignment.model().zip(self.trace(case)) else {
             return false;
         };
         let is_telling = |name| {

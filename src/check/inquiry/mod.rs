@@ -67,13 +67,13 @@ pub struct Inquiry<'l, 'a> {
 
 impl<'l, 'a> Inquiry<'l, 'a> {
     pub fn new(lab: &'l mut Lab<'a>) -> Self {
-        let exam = lab.exam;
-        let mut cases: Vec<&Case> = exam.suite.cases.iter().collect();
+        let checker = lab.checker;
+        let mut cases: Vec<&Case> = checker.suite.cases.iter().collect();
         // Without rules the score is the share of cases passed, which a stop must not bias.
-        if exam.assignment.model().is_some() {
+        if checker.assignment.model().is_some() {
             cases.sort_by_cached_key(|case| case.bulk());
         }
-        let (results, theory) = (vec![None; cases.len()], Theory::new(exam));
+        let (results, theory) = (vec![None; cases.len()], Theory::new(checker));
         Self {
             lab,
             cases,
@@ -190,7 +190,7 @@ impl<'l, 'a> Inquiry<'l, 'a> {
     }
 
     pub fn trace<'c>(&self, case: &'c Case) -> Option<&'c Trace> {
-        case.trace(self.lab.exam.assignment)
+        case.trace(self.lab.checker.assignment)
     }
 
     pub fn observed(&self) -> Vec<(&Case, &Observation)> {
