@@ -101,6 +101,7 @@ impl Session {
                 * MIB as f64) as u64,
             output: (within("--output-limit", running.output_limit, 8.0, 0.001, 4096.0)?
                 * MIB as f64) as u64,
+            ..Limits::DEFAULT
         })
     }
 

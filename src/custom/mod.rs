@@ -20,8 +20,12 @@ use crate::sandbox::{
 use crate::text::{self, MIB};
 use crate::{parallel, settings_file};
 
-const LIMITS: Limits =
-    Limits { cpu_seconds: 10.0, memory: 2048 * MIB as u64, output: 64 * MIB as u64 };
+const LIMITS: Limits = Limits {
+    cpu_seconds: 10.0,
+    memory: 2048 * MIB as u64,
+    output: 64 * MIB as u64,
+    ..Limits::DEFAULT
+};
 /// The most that all generated inputs together may take.
 const MAX_SUITE: usize = 1024 * MIB;
 

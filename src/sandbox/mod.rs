@@ -34,9 +34,21 @@ pub struct Limits {
     pub cpu_seconds: f64,
     pub memory: u64,
     pub output: u64,
+    pub stack: u64,
+    /// Whether a run that gives the right answer must also end with the status 0.
+    pub strict_exit: bool,
 }
 
 impl Limits {
+    pub const DEFAULT: Self = Self {
+        cpu_seconds: 2.0,
+        memory: 512 << 20,
+        output: 8 << 20,
+        // macOS allows no process quite 64 MiB.
+        stack: if cfg!(target_os = "macos") { 63 << 20 } else { 256 << 20 },
+        strict_exit: false,
+    };
+
     /// How long a program may sleep or block. Time spent waiting for a core does not count, so a
     /// loaded machine fails nobody.
     pub fn idle_seconds(&self) -> f64 {

@@ -9,8 +9,12 @@ use super::{Launch, Site, warm};
 use crate::sandbox::{Ending, Job, Limits, Policy, Purpose, Runner, Sink, toolchains};
 use crate::text::{self, MIB};
 
-const LIMITS: Limits =
-    Limits { cpu_seconds: 30.0, memory: 1536 * MIB as u64, output: 4 * MIB as u64 };
+const LIMITS: Limits = Limits {
+    cpu_seconds: 30.0,
+    memory: 1536 * MIB as u64,
+    output: 4 * MIB as u64,
+    ..Limits::DEFAULT
+};
 const DISK: u64 = 512 * MIB as u64;
 const LOG_BYTES: usize = 16 << 10;
 
