@@ -22,6 +22,7 @@ pub mod fuzzing;
 mod parallel;
 mod report;
 mod sandbox;
+mod settings;
 mod settings_file;
 mod submission;
 mod suite;

@@ -24,3 +24,12 @@ pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
         )
     })
 }
+
+/// The name that was most likely meant, if any is close.
+pub fn closest<'a>(written: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let written = written.to_lowercase();
+    let rated =
+        names.into_iter().map(|name| (strsim::jaro_winkler(&written, &name.to_lowercase()), name));
+    let best = rated.max_by(|a, b| a.0.total_cmp(&b.0));
+    best.filter(|(likeness, _)| *likeness > 0.75).map(|(_, name)| name)
+}

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::flags::{Marking, Sandbox, Seed};
 use super::session::{self, Session};
 use super::{Outcome, terminal};
 use crate::assignment::Assignment;
 use crate::check::result::{FORMAT, Report, Verdict};
 use crate::check::{Io, Progress};
 use crate::report::{self, Format};
+use crate::settings::{Sandbox, Seed, Settings};
 use crate::submission::{self, Request};
 use crate::suite::{Case, corpus};
 
@@ -34,26 +34,26 @@ pub struct Flags {
     #[arg(long, value_enum)]
     format: Option<Format>,
     /// The full marks, with --format gradescope
-    #[arg(long, value_name = "N", default_value_t = 100.0, value_parser = super::publish::points)]
+    #[arg(long, value_name = "N", default_value_t = 100.0, value_parser = super::flags::points)]
     points: f64,
     /// Show unshrunk --corpus cases in JUnit and Gradescope reports too
     #[arg(long)]
     reveal_corpus: bool,
     #[command(flatten)]
-    marking: Marking,
+    settings: Settings,
 }
 
 pub fn run(flags: Flags, arguments: &[OsString]) -> Result<Outcome> {
-    let session = Session::new(flags.marking.clone());
+    let session = Session::new(flags.settings.clone());
     let format = flags
         .format
-        .or(session.as_ref().ok().and_then(|session| session.extras.format))
+        .or(session.as_ref().ok().and_then(|session| session.format))
         .unwrap_or(Format::Text);
     let mut failed =
         Report { format: FORMAT, version: env!("CARGO_PKG_VERSION").into(), ..Report::default() };
     let checked = session.and_then(|session| {
         (failed.assignment, failed.seed) = (
-            session.assignment_name().into(),
+            session.flags.assignment_name().into(),
             session.flags.generating.seed.map_or(0, Seed::number),
         );
         terminal::without_panic(|| check(&flags, &session, failed.seed, arguments))
@@ -79,26 +79,26 @@ pub fn run(flags: Flags, arguments: &[OsString]) -> Result<Outcome> {
 }
 
 fn check(flags: &Flags, session: &Session, seed: u64, arguments: &[OsString]) -> Result<Report> {
-    let (marking, jobs) = (&session.flags, session.jobs());
-    let (main, build) = (marking.running.main.clone(), marking.running.build.clone());
+    let (settings, jobs) = (&session.flags, session.jobs());
+    let (main, build) = (settings.running.main.clone(), settings.running.build.clone());
     ensure!(
         flags.submission.is_none() || flags.cmd.is_none() || build.is_some(),
         "give a submission or --cmd, not both"
     );
     ensure!(
-        flags.submission.is_some() || flags.marking.running.build.is_none(),
+        flags.submission.is_some() || flags.settings.running.build.is_none(),
         "--build needs a submission to build"
     );
     let names_files =
         |command: &String| command.contains("{input}") || command.contains("{output}");
-    if flags.cmd.as_ref().is_some_and(names_files) && marking.running.io == Some(Io::Stdio) {
+    if flags.cmd.as_ref().is_some_and(names_files) && settings.running.io == Some(Io::Stdio) {
         terminal::warn(
             "--io stdio is ignored: {input} and {output} in --cmd say how the program does its I/O",
         );
     }
     let place = |folder: &Option<PathBuf>| folder.as_ref()?.canonicalize().ok();
     ensure!(
-        place(&flags.save_failures).is_none_or(|to| Some(to) != place(&marking.stored.corpus)),
+        place(&flags.save_failures).is_none_or(|to| Some(to) != place(&settings.stored.corpus)),
         "--save-failures would replace the cases of --corpus; name another folder"
     );
     let request =
@@ -115,7 +115,7 @@ fn check(flags: &Flags, session: &Session, seed: u64, arguments: &[OsString]) ->
 
     let bar = terminal::progress(0, "cases").with_message("building");
     let (prepared, suite) = std::thread::scope(|scope| {
-        let suite = scope.spawn(|| session::suite(marking, assignment, seed, jobs));
+        let suite = scope.spawn(|| session::suite(settings, assignment, seed, jobs));
         (submission::prepare(&request, &site), suite.join())
     });
     let (prepared, suite) = (prepared?, suite.map_err(|_| anyhow!("the generator failed"))??);
@@ -130,11 +130,11 @@ fn check(flags: &Flags, session: &Session, seed: u64, arguments: &[OsString]) ->
     drop(bar);
 
     if let Some(sandbox) =
-        report.sandbox.as_ref().filter(|_| marking.running.sandbox != Some(Sandbox::Off))
+        report.sandbox.as_ref().filter(|_| settings.running.sandbox != Some(Sandbox::Off))
     {
         warn_of_gaps(&sandbox.unprotected);
     }
-    report.replay = Some(replay(arguments, (!marking.stored.is_given()).then_some(seed)));
+    report.replay = Some(replay(arguments, (!settings.stored.is_given()).then_some(seed)));
     if let Some(folder) =
         flags.save_failures.as_ref().filter(|folder| !report.findings.is_empty() || folder.exists())
     {

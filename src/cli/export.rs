@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use zip::write::SimpleFileOptions;
 
-use super::flags::{Marking, Sandbox, Seed};
 use super::session::{self, Session};
-use super::{publish, terminal};
+use super::terminal;
 use crate::class::store::write_atomically;
 use crate::sandbox::{self, toolchains};
+use crate::settings::{Seed, Settings};
 use crate::suite::stored;
 use crate::text::{self, MIB};
 
@@ -35,13 +35,13 @@ pub struct Flags {
     #[arg(long, value_name = "PATH")]
     binary: Option<PathBuf>,
     /// The assignment's full marks on Gradescope
-    #[arg(long, value_name = "N", default_value_t = 100.0, value_parser = publish::points)]
+    #[arg(long, value_name = "N", default_value_t = 100.0, value_parser = super::flags::points)]
     points: f64,
     /// Show students the --corpus cases that could not be shrunk
     #[arg(long)]
     reveal_corpus: bool,
     #[command(flatten)]
-    marking: Marking,
+    settings: Settings,
 }
 
 pub fn run(flags: Flags) -> Result<()> {
@@ -61,7 +61,7 @@ pub fn run(flags: Flags) -> Result<()> {
             path.display()
         ));
     }
-    let session = Session::new(flags.marking)?;
+    let session = Session::new(flags.settings)?;
     let (assignment, seed) = (
         session.load()?.assignment,
         session.flags.generating.seed.unwrap_or(Seed::Random).number(),
@@ -93,7 +93,7 @@ pub fn run(flags: Flags) -> Result<()> {
     )?;
     add("tritree-check".as_ref(), &binary, true)?;
     add("config.toml".as_ref(), config(&session, seed)?.as_bytes(), false)?;
-    let custom = session.custom_file().map(std::path::absolute).transpose()?;
+    let custom = session.flags.assignment_file().map(std::path::absolute).transpose()?;
     for (name, folder) in [
         ("corpus", session.flags.stored.corpus.as_deref()),
         ("assignment", custom.as_deref().and_then(Path::parent)),
@@ -124,36 +124,17 @@ pub fn run(flags: Flags) -> Result<()> {
 
 /// The settings as a file, with paths as they are inside the zip.
 fn config(session: &Session, seed: u64) -> Result<String> {
-    let Marking { topic, generating, stored, running } = &session.flags;
-    let custom = session
-        .custom_file()
-        .and_then(Path::file_name)
-        .map(|name| format!("assignment/{}", name.display()));
-    let mut settings = serde_json::json!({
-        "assignment": custom.as_deref().unwrap_or(session.assignment_name()),
-        "reading": topic.reading,
-        "seed": seed,
-        "cases": generating.cases,
-        "corpus": stored.corpus.as_ref().map(|_| "corpus"),
-        "input": stored.input.as_ref().map(|_| "input.txt"),
-        "main": running.main,
-        "build": running.build,
-        "io": running.io,
-        "compare": running.compare,
-        "time-limit": running.time_limit,
-        "memory-limit": running.memory_limit.unwrap_or(MEMORY_MIB),
-        "output-limit": running.output_limit,
-        "sandbox": (running.sandbox == Some(Sandbox::Off)).then_some("off"),
-        "allow-read": running.allow_read,
-        "fresh": running.fresh,
-        "jobs": running.jobs.jobs.unwrap_or(1),
-        session.extras.scheme.key(): session.extras.scheme.table(),
+    let mut settings = Settings { format: None, late: None, ..session.flags.clone() };
+    settings.generating.seed = Some(Seed::Fixed(seed));
+    settings.running.memory_limit.get_or_insert(MEMORY_MIB);
+    settings.running.jobs.jobs.get_or_insert(1);
+    settings.each_path(&mut |name, path| match name {
+        "assignment" => *path = Path::new(name).join(path.file_name().unwrap_or_default()),
+        "corpus" => *path = name.into(),
+        "input" => *path = "input.txt".into(),
+        _ => {}
     });
-    settings
-        .as_object_mut()
-        .into_iter()
-        .for_each(|table| table.retain(|_, value| !value.is_null()));
-    Ok(toml::to_string(&settings)?)
+    settings.to_toml()
 }
 
 /// An ELF file for x86-64 that asks for no dynamic loader.

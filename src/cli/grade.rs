@@ -187,14 +187,7 @@ fn settings_hash(checker: &Checker, flags: &Marking) -> String {
         checker.assignment.name(),
         checker.assignment.readings().settings(),
         checker.suite.hash(),
-        checker.limits,
-        checker.compare,
-        checker.io,
-        running.main,
-        running.build,
-        running.fresh,
-        running.sandbox == Some(super::flags::Sandbox::Off),
-        running.allow_read.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>(),
+        running.bearing_on_results().unwrap_or_default(),
     ]);
     let hash = |value: serde_json::Value| {
         hex_digest(Sha256::new_with_prefix(value.to_string()))[..16].to_owned()

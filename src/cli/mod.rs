@@ -2,7 +2,6 @@
 
 mod audit;
 mod check;
-mod config;
 mod explain;
 mod export;
 mod flags;
@@ -22,7 +21,8 @@ use anyhow::{Result, bail};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::sandbox::keeper;
-pub use {config::Config, export::is_static_x86_64, flags::Marking};
+use crate::settings_file;
+pub use export::is_static_x86_64;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -153,6 +153,7 @@ fn with_subcommand_first(mut arguments: Vec<OsString>) -> Result<Vec<OsString>> 
         word == "-j"
             || flags.any(|flag| {
                 flag.get_action().takes_values()
+                    && !flag.is_require_equals_set()
                     && flag.get_long().is_some()
                     && word.strip_prefix("--") == flag.get_long()
             })
@@ -185,12 +186,8 @@ fn refuse_misspelling(word: &str, cli: &clap::Command) -> Result<()> {
     if word.contains(['/', '.']) || Path::new(word).exists() {
         return Ok(());
     }
-    let names = cli.get_subcommands().map(clap::Command::get_name);
-    let closest = names
-        .map(|name| (strsim::jaro_winkler(&word.to_lowercase(), name), name))
-        .max_by(|a, b| a.0.total_cmp(&b.0));
-    match closest.filter(|(likeness, _)| *likeness > 0.75) {
-        Some((_, name)) => {
+    match settings_file::closest(word, cli.get_subcommands().map(clap::Command::get_name)) {
+        Some(name) => {
             bail!("`{word}` is neither a command nor a file; did you mean `{name}`?")
         }
         None => bail!(

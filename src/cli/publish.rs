@@ -36,18 +36,11 @@ pub struct Publishing {
     #[arg(long, value_name = "NAME", requires = "gradebook")]
     column: Option<String>,
     /// The column's full marks, if the gradebook does not say
-    #[arg(long, value_name = "N", requires = "gradebook", value_parser = points)]
+    #[arg(long, value_name = "N", requires = "gradebook", value_parser = super::flags::points)]
     points: Option<f64>,
     /// Show students the --corpus cases that could not be shrunk
     #[arg(long)]
     reveal_corpus: bool,
-}
-
-pub fn points(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|points| (0.01..=1e6).contains(points))
-        .ok_or("points are a number from 0.01 to 1,000,000")
 }
 
 impl Publishing {

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::flags::Topic;
 use super::session::Session;
 use super::terminal;
+use crate::settings::Topic;
 use crate::suite::stored;
 use crate::text::{self, MAX_INPUT};
 

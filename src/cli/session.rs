@@ -3,26 +3,27 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use clap::ValueEnum;
 
-use super::config::{self, Extras};
-use super::flags::{Marking, Sandbox};
 use super::terminal;
 use crate::assignment::{self, Assignment};
-use crate::check::Checker;
+use crate::check::{Checker, Scheme};
 use crate::class::grading::GRADING_FILE;
 use crate::custom::Custom;
-use crate::sandbox::{Access, Limits, Workspace, toolchains};
+use crate::report::Format;
+use crate::sandbox::{Access, Workspace, toolchains};
+use crate::settings::{Sandbox, Settings};
 use crate::submission::{Found, IsSecret, Site};
 use crate::suite::Suite;
 use crate::suite::corpus::Manifest;
 use crate::suite::stored::{self, Corpus};
-use crate::text::MIB;
 
 pub struct Session {
     /// With the configuration file filled in.
-    pub flags: Marking,
-    pub extras: Extras,
+    pub flags: Settings,
+    pub format: Option<Format>,
+    scheme: Scheme,
     /// Made only when needed: `run` must work where nothing can be written.
     workspace: OnceCell<Workspace>,
 }
@@ -34,10 +35,22 @@ pub struct Loaded<'a> {
 }
 
 impl Session {
-    pub fn new(flags: impl Into<Marking>) -> Result<Self> {
-        let mut flags = flags.into();
-        let extras = config::apply(&mut flags)?;
-        Ok(Self { flags, extras, workspace: OnceCell::new() })
+    pub fn new(flags: impl Into<Settings>) -> Result<Self> {
+        let flags: Settings = flags.into();
+        let file = flags.topic.config.as_deref().map(|path| Settings::read(path, &[]));
+        Self::with(flags.over(file.transpose()?.unwrap_or_default()))
+    }
+
+    /// With settings whose layers are already put together.
+    pub fn with(settings: Settings) -> Result<Self> {
+        let format = settings.format.as_deref().map(|name| {
+            Format::from_str(name, false).map_err(|_| {
+                let file = settings.topic.config.clone().unwrap_or_default();
+                anyhow!("in {}: format must be text, json, junit or gradescope", file.display())
+            })
+        });
+        let (format, scheme) = (format.transpose()?, settings.scheme()?);
+        Ok(Self { flags: settings, format, scheme, workspace: OnceCell::new() })
     }
 
     pub fn workspace(&self) -> Result<&Workspace> {
@@ -52,20 +65,11 @@ impl Session {
         self.flags.running.jobs.jobs.map_or_else(cores, |jobs| jobs as usize)
     }
 
-    pub fn assignment_name(&self) -> &str {
-        self.flags.topic.assignment.as_deref().unwrap_or("tritree")
-    }
-
-    pub fn custom_file(&self) -> Option<&Path> {
-        let name = self.assignment_name();
-        names_a_file(name).then(|| Path::new(name))
-    }
-
     pub fn load(&self) -> Result<Loaded<'_>> {
         let readings = &self.flags.topic.reading;
-        let loaded = match self.custom_file() {
+        let loaded = match self.flags.assignment_file() {
             None => Loaded {
-                assignment: assignment::builtin(self.assignment_name(), readings).map_err(
+                assignment: assignment::builtin(self.flags.assignment_name(), readings).map_err(
                     |error| match &self.flags.topic.config {
                         Some(file) => error.context(format!("in {} or the flags", file.display())),
                         None => error,
@@ -84,25 +88,8 @@ impl Session {
             }
         };
         let file = self.flags.topic.config.as_deref().unwrap_or(Path::new("")).display();
-        self.extras.scheme.validate(&*loaded.assignment).with_context(|| format!("in {file}"))?;
+        self.scheme.validate(&*loaded.assignment).with_context(|| format!("in {file}"))?;
         Ok(loaded)
-    }
-
-    pub fn limits(&self) -> Result<Limits> {
-        let within = |flag: &str, value: Option<f64>, default: f64, least: f64, most: f64| {
-            let value = value.unwrap_or(default);
-            ensure!((least..=most).contains(&value), "{flag} must be from {least} to {most}");
-            Ok(value)
-        };
-        let running = &self.flags.running;
-        Ok(Limits {
-            cpu_seconds: within("--time-limit", running.time_limit, 2.0, 0.01, 3600.0)?,
-            memory: (within("--memory-limit", running.memory_limit, 512.0, 16.0, 1_048_576.0)?
-                * MIB as f64) as u64,
-            output: (within("--output-limit", running.output_limit, 8.0, 0.001, 4096.0)?
-                * MIB as f64) as u64,
-            ..Limits::DEFAULT
-        })
     }
 
     /// Everything that no submission may read, canonical. `named` is exempt: a teacher may well
@@ -133,8 +120,8 @@ impl Session {
         Ok(Site {
             workspace: self.workspace()?,
             access: (running.sandbox != Some(Sandbox::Off)).then_some(access),
-            limits: self.limits()?,
-            warm: !running.fresh,
+            limits: running.limits()?,
+            warm: running.fresh != Some(true),
             many_submissions: false,
             is_secret,
             found: Found::default(),
@@ -146,7 +133,7 @@ impl Session {
         assignment: &'a dyn Assignment,
         suite: &'a Suite,
     ) -> Result<Checker<'a>> {
-        let (running, limits) = (&self.flags.running, self.limits()?);
+        let (running, limits) = (&self.flags.running, self.flags.running.limits()?);
         // A limit that the right answer passes would fail every right program.
         if let Some(case) = suite
             .cases
@@ -167,18 +154,13 @@ impl Session {
             compare: running.compare.unwrap_or_default(),
             io: running.io.unwrap_or_default(),
             jobs: self.jobs(),
-            scheme: &self.extras.scheme,
+            scheme: &self.scheme,
         })
     }
 }
 
-/// Whether an `--assignment` is a teacher's own.
-pub fn names_a_file(assignment: &str) -> bool {
-    assignment.to_lowercase().ends_with(".toml") || assignment.contains('/')
-}
-
 pub fn suite(
-    flags: &Marking,
+    flags: &Settings,
     assignment: &dyn Assignment,
     seed: u64,
     jobs: usize,

@@ -4,12 +4,11 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-use clap::Parser;
-
 use super::class;
 use crate::assignment::{builtin, builtin_names};
-use crate::cli::{self, Config};
+use crate::cli;
 use crate::custom::Definition;
+use crate::settings::Settings;
 use crate::submission::{class_file, java, sources};
 use crate::suite::corpus::Manifest;
 use crate::suite::pairing;
@@ -52,13 +51,8 @@ fn corpus_file_names(data: &[u8]) {
 }
 
 fn config(data: &[u8]) {
-    #[derive(Parser)]
-    struct Flags {
-        #[command(flatten)]
-        marking: cli::Marking,
-    }
-    if let Ok(config) = settings_file::parse::<Config>(data) {
-        drop(config.fill(&mut Flags::parse_from(["check"]).marking, "course".as_ref()));
+    if let Ok(settings) = Settings::parse(data, &[]) {
+        drop(settings.running.limits());
     }
 }
 
