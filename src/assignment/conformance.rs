@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::dice::Dice;
 use super::layout::Layout;
-use super::model::group_of;
+use super::rubric::group_of;
 use super::shrink::{Shrinker, Trial};
 use super::{Assignment, Constructor, Draft, LARGE_INPUT};
 
@@ -129,7 +129,7 @@ impl Subject {
     pub fn the_first_cases_catch_every_mistake_and_show_every_rule(&self) {
         let assignment = self.assignment();
         let model = assignment.model().unwrap();
-        let rules = BTreeSet::from_iter(model.rules().iter().map(|rule| rule.name));
+        let rules = BTreeSet::from_iter(assignment.rubric().rules.iter().map(|rule| rule.name));
         assert_eq!(BTreeSet::from_iter(model.mistakes().iter().map(|mistake| mistake.rule)), rules);
         for seed in 0..6 {
             let mut inputs = self.inputs(seed, 150);
@@ -142,7 +142,9 @@ impl Subject {
                 );
             }
             assert_eq!(
-                BTreeSet::from_iter(inputs.iter().flat_map(|input| model.trace(input).shown)),
+                BTreeSet::from_iter(
+                    inputs.iter().flat_map(|input| assignment.trace(input).unwrap().shown)
+                ),
                 rules
             );
         }
@@ -170,7 +172,7 @@ impl Subject {
                 let context = format!("{}: {runs} runs to {least:?}", mistake.name);
                 assert!(runs <= 400, "{context}");
                 assert!(group_of(mistake.rule) == "size" || least.len() <= self.small, "{context}");
-                let trace = model.trace(&least);
+                let trace = assignment.trace(&least).unwrap();
                 assert!(
                     trace.rules().any(|rule| group_of(rule) == group_of(mistake.rule)),
                     "{context}"

@@ -7,13 +7,19 @@ pub mod dice;
 pub mod layout;
 pub mod model;
 pub mod readings;
+pub mod rubric;
 pub mod shrink;
+pub mod trace;
+
+use std::cmp::Reverse;
 
 use anyhow::{Result, bail};
 
 use model::Model;
 use readings::Readings;
+use rubric::Rubric;
 use shrink::Shrinker;
+use trace::Trace;
 
 /// Makes an assignment from the user's `NAME=VALUE` choices of readings.
 type Constructor = fn(&[String]) -> Result<Box<dyn Assignment>>;
@@ -68,35 +74,43 @@ pub struct Draft {
 /// Inputs of this many bytes are size cases: they always get the full limits and a fresh process.
 pub const LARGE_INPUT: usize = 1500;
 
-pub trait Assignment: Sync {
-    fn name(&self) -> &str;
-
+/// From an input to its answer, and to the rules that it exercises.
+pub trait Oracle: Send + Sync {
     fn readings(&self) -> &Readings;
 
     /// The reference, on input that went through [`crate::text::normalize`]. It fails, naming the
     /// place and the cause, where the statement defines no output or a size limit is passed.
     fn solve(&self, input: &[u8]) -> Result<Answer>;
 
-    /// Exactly `count` cases, the same for a seed everywhere. None depends on an open reading.
-    fn generate(&self, seed: u64, count: usize) -> Result<Vec<Draft>>;
-
-    /// How many cases a check runs unless told otherwise.
-    fn default_cases(&self) -> usize {
-        2000
-    }
-
-    /// Offers simpler variants of the shrinker's best input, once over. It is called again for as
-    /// long as that helps. Variants that the reference refuses are filtered out for it.
-    fn shrink(&self, shrinker: &mut Shrinker);
-
     /// Whether an input that the reference handles may be shown to a student as a legal one.
     fn is_legal(&self, _input: &[u8]) -> bool {
         true
     }
 
-    /// Why failing inputs cannot be shrunk, if they cannot.
-    fn shrink_obstacle(&self) -> Option<&'static str> {
+    /// None if nothing is known of this input's structure.
+    fn trace(&self, _input: &str) -> Option<Trace> {
         None
+    }
+
+    /// How many of the answer's last newlines a program may leave out.
+    fn optional_newlines(&self) -> usize {
+        1
+    }
+}
+
+/// Makes inputs, and makes them simpler.
+pub trait Generator: Oracle {
+    /// Exactly `count` cases, the same for a seed everywhere. None depends on an open reading.
+    fn generate(&self, seed: u64, count: usize) -> Result<Vec<Draft>>;
+
+    /// How many of a check's cases are the same for every seed. The marks rest on these.
+    fn fixed_cases(&self) -> usize {
+        2000
+    }
+
+    /// How many cases a check runs unless told otherwise.
+    fn default_cases(&self) -> usize {
+        self.fixed_cases() + self.fixed_cases() / 10
     }
 
     /// A few of the easiest inputs, simplest first, with different answers that are no error
@@ -105,9 +119,33 @@ pub trait Assignment: Sync {
         &[]
     }
 
-    /// How many of the answer's last newlines a program may leave out.
-    fn optional_newlines(&self) -> usize {
-        1
+    /// Offers simpler variants of the shrinker's best input, once over. It is called again for as
+    /// long as that helps. Variants that the reference refuses are filtered out for it.
+    fn shrink(&self, shrinker: &mut Shrinker);
+
+    /// Why failing inputs cannot be shrunk, if they cannot.
+    fn shrink_obstacle(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// The input with less of what is unwanted, and as much as can be of the rest. `unwanted`
+    /// counts the unwanted features of a trace.
+    fn without(&self, input: &str, unwanted: &dyn Fn(&Trace) -> usize) -> Option<String> {
+        let proposals = shrink::proposals(input, |shrinker| self.shrink(shrinker));
+        let traced = proposals.into_iter().filter_map(|input| {
+            let trace = self.is_legal(input.as_bytes()).then(|| self.trace(&input))??;
+            Some((unwanted(&trace), Reverse((trace.facts.len(), input.len())), input))
+        });
+        traced.min().map(|(.., input)| input)
+    }
+}
+
+/// An oracle, a generator and a rubric. A model adds diagnoses by name.
+pub trait Assignment: Generator {
+    fn name(&self) -> &str;
+
+    fn rubric(&self) -> Rubric<'_> {
+        Rubric::default()
     }
 
     fn model(&self) -> Option<&dyn Model> {

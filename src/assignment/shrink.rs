@@ -40,6 +40,17 @@ pub fn join_lines<S: AsRef<str>>(lines: &[S]) -> String {
     lines.iter().flat_map(|line| [line.as_ref(), "\n"]).collect()
 }
 
+/// What a pass offers first for this input; fewer for a long input, since each has to be read.
+pub fn proposals(input: &str, pass: impl FnOnce(&mut Shrinker)) -> Vec<String> {
+    let (most, mut offered) = ((400_000 / (input.len() + 1)).clamp(6, 48), Vec::new());
+    let mut collect = |candidate: &str| {
+        offered.push(candidate.to_owned());
+        if offered.len() < most { Trial::Rejected } else { Trial::OutOfBudget }
+    };
+    pass(&mut Shrinker::new(input.into(), &mut collect));
+    offered
+}
+
 impl<'a> Shrinker<'a> {
     pub fn new(failing: String, test: &'a mut dyn FnMut(&str) -> Trial) -> Self {
         Self { best: failing, test, rejected: HashSet::new(), exhausted: false, oddity: |_| 0 }

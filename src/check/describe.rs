@@ -1,188 +1,170 @@
-//! Puts an inquiry's outcome into words, as a report.
+//! Puts a finished cover into words, as a report.
 
-use super::fault::{Cause, Fault};
-use super::inquiry::Inquiry;
-use super::observation::denial_hint;
+use anyhow::Result;
+
+use super::cover::{Cover, Item};
+use super::finding;
+use super::isolate::Fault;
 use super::result::{AlsoBroken, CaseCounts, Finding, Kind, Report, Verdict};
-use super::score;
-use crate::sandbox::{Ending, MAX_PROCESSES, MAX_THREADS};
-use crate::text::{self, MIB, count};
+use super::scheme::Scheme;
+use crate::assignment::LARGE_INPUT;
+use crate::assignment::rubric::group_of;
+use crate::suite::Origin;
+use crate::text::{self, count};
 
-const STDERR_LINES: usize = 8;
+/// A size is worth telling only if it is the rule, or the input is too long to read.
+const READABLE_LINES: usize = 15;
+const SEED_ONLY: &str = "Only this seed's own cases show this, so it costs no points: a mark must not depend on the seed.";
 
-pub fn report(inquiry: &Inquiry) -> Report {
-    let verdict = if inquiry.faults.is_empty() { Verdict::Pass } else { Verdict::Fail };
-    let blank = inquiry.lab.checker.report(verdict, None);
-    let (observed, rules) = (inquiry.observed(), score::rules(inquiry));
-    let passed = observed.iter().filter(|(_, seen)| seen.failure.is_none()).count();
-    let (total, run) = (blank.cases.total, observed.len());
-    let mut notes = Vec::new();
-    if run < inquiry.cases.len() {
-        let why = if inquiry.has_waited_enough() {
-            "too many runs had ended at a limit"
-        } else {
-            "they would end at a limit in the same way"
+pub fn report(cover: Cover) -> Result<Report> {
+    let checker = cover.runs.checker;
+    let rubric = checker.assignment.rubric();
+    let mut findings = finding::group(&cover);
+    // A finding is charged for its dearest rule, so that a further fault never makes it cheaper.
+    for faults in &mut findings {
+        let worth = |at: usize| {
+            let rule = cover.faults[at].rule.filter(|_| at < cover.marked.0);
+            rule.map_or(0.0, |rule| Scheme::default().worth(rubric, rule))
         };
-        notes.push(format!("Skipped {}: {why}.", count(inquiry.cases.len() - run, "case")));
+        faults.sort_by(|&a, &b| worth(b).total_cmp(&worth(a)));
     }
-    let all_rules = inquiry.lab.checker.assignment.model().map_or(0, |model| model.rules().len());
-    if verdict == Verdict::Pass && rules.len() < all_rules {
-        notes.push(format!("These cases exercise only {} of the {all_rules} rules; the default cases exercise all.", rules.len()));
+    let verdict = if findings.is_empty() { Verdict::Pass } else { Verdict::Fail };
+    let (blank, rules) = (checker.report(verdict, None), cover.rules(&findings));
+    let results = cover.items.iter().filter_map(|item| Some(&cover.runs.all[item.result?]));
+    let (total, run) = (blank.cases.total, results.clone().count());
+    let passes = results.filter(|run| run.failure.is_none());
+    let mut notes = notes(&cover);
+    notes.extend(passes.clone().find_map(|run| run.seen.remark.clone()));
+    if verdict == Verdict::Pass && rules.len() < rubric.rules.len() {
+        let (some, all) = (rules.len(), rubric.rules.len());
+        notes.push(format!("These cases exercise only {some} of the {all} rules."));
     }
-    if inquiry.unexamined > 0 && inquiry.erratic == 0 {
-        notes.push(format!(
-            "Did not look into {}; mend these faults and check again.",
-            count(inquiry.unexamined, "further failing case")
-        ));
-    }
-    Report {
-        cases: CaseCounts { total, run, passed, skipped: total - run },
-        findings: inquiry.faults.iter().map(|fault| finding(inquiry, fault)).collect(),
+    Ok(Report {
+        cases: CaseCounts { total, run, passed: passes.count(), skipped: total - run },
+        findings: findings.iter().map(|faults| describe(&cover, faults)).collect(),
         rules,
         notes,
         ..blank
-    }
+    })
 }
 
-fn finding(inquiry: &Inquiry, fault: &Fault) -> Finding {
-    let (checker, case) = (inquiry.lab.checker, &fault.case);
-    let model = checker.assignment.model();
-    let mistake = match fault.cause {
-        Cause::Mistake(index) => model.map(|model| model.mistakes()[index]),
-        _ => None,
-    };
-    let sentence = model
-        .and_then(|model| model.rules().iter().find(|rule| Some(rule.name) == fault.rule))
-        .map(|rule| rule.sentence);
-    let message = match (&fault.cause, mistake) {
-        (_, Some(mistake)) => mistake.message.into(),
-        (Cause::Layout(slots), _) => layout_message(inquiry, slots),
-        (Cause::LineEnds, _) => {
-            "Each line, the last one too, must end in a single LF under `--compare exact`.".into()
-        }
-        _ => {
-            what_happened(inquiry, fault)
-                + &sentence
-                    .map(|rule| format!(" This input needs the rule: {rule}"))
-                    .unwrap_or_default()
-        }
-    };
-    let size = fault.threshold.map(|threshold| {
-        let (amount, unit) = (threshold.size.amount, threshold.size.unit);
-        let is_exact = threshold.is_sharp
-            && fault.unshrunk.is_none()
-            && !(fault.out_of_budget && fault.seen.is_costly());
-        if is_exact {
-            format!("fails from {amount} {unit} on")
-        } else {
-            format!("fails with {amount} {unit}")
-        }
-    });
-    let mut notes: Vec<String> =
-        checker.assignment.shrink_obstacle().map(String::from).into_iter().collect();
+/// What was left out, and why.
+fn notes(cover: &Cover) -> Vec<String> {
+    let skipped = cover.items.iter().filter(|item| item.result.is_none());
+    let (foreseen, cut): (Vec<&Item>, Vec<&Item>) =
+        skipped.partition(|it| cover.would_hang(it.case));
+    let mut notes = Vec::new();
+    if !foreseen.is_empty() {
+        let cases = count(foreseen.len(), "case");
+        notes.push(format!("Skipped {cases} that would end at a limit in the same way."));
+    }
+    if cover.runs.is_exhausted() && !cover.faults.is_empty() {
+        let large = cut.iter().filter(|item| item.case.input.len() >= LARGE_INPUT).count();
+        let has_rules = !cover.runs.checker.assignment.rubric().rules.is_empty();
+        notes.push(format!(
+            "The check used up its budget of runs, so it stopped shrinking and left out {}, {large} \
+             of them large. {}",
+            count(cut.len(), "further case"),
+            if has_rules { "Each rule's own small cases were still run." } else { "They count as failed." }
+        ));
+    }
+    if cover.unexamined > 0 {
+        let cases = count(cover.unexamined, "further failing case");
+        notes.push(format!("Did not look into {cases}; mend these faults and check again."));
+    }
+    if !cover.runs.trusts_warm() {
+        notes.push("The warm interpreter and a fresh one disagreed, so only fresh runs count against the program.".into());
+    }
+    notes
+}
+
+fn describe(cover: &Cover, faults: &[usize]) -> Finding {
+    let (checker, fault) = (cover.runs.checker, &cover.faults[faults[0]]);
+    let (run, origin) = (&cover.runs.all[fault.run], &cover.runs.all[fault.origin].case);
+    let (case, is_unmarked) = (&*run.case, faults[0] >= cover.marked.0);
+    let kind = fault.other.map_or(run.failure.unwrap_or_default(), |_| Kind::Inconsistent);
+    let size = size(cover, fault);
+    let message = message(cover, fault, kind);
+    let mut notes = Vec::from_iter(checker.assignment.shrink_obstacle().map(String::from));
     notes.extend(
-        fault
-            .out_of_budget
-            .then(|| "Shrinking used up its budget of runs, so a simpler input may exist.".into()),
+        (!fault.is_minimal)
+            .then(|| "Shrinking was cut short, so a simpler input may exist.".into()),
     );
-    notes.extend(
-        denial_hint(&fault.seen.stderr).filter(|_| inquiry.lab.program.policy.access.is_some()),
-    );
-    let has_no_finding =
-        |also: &&AlsoBroken| inquiry.faults.iter().all(|other| other.rule != Some(&also.rule));
+    notes.extend(cover.runs.subject.advice(&run.seen));
+    notes.extend(is_unmarked.then(|| SEED_ONLY.into()));
     let shown = 2 * case.expected.len() + 4096;
     let actual = |output: &[u8]| text::escape_invalid(&output[..output.len().min(shown)]);
+    let is_stored = origin.origin == Origin::Stored && origin.input == case.input;
     Finding {
-        kind: fault.kind,
-        rule: fault.rule.map(String::from),
+        kind,
+        rule: fault.rule.filter(|_| !is_unmarked).map(String::from),
         message: size.as_ref().map_or(message.clone(), |size| format!("It {size}. {message}")),
         input: text::escape_invalid(&case.input),
+        input_bytes: str::from_utf8(&case.input).is_err().then(|| case.input.clone()),
         expected: text::escape_invalid(&case.expected),
-        actual: actual(&fault.seen.output),
-        truncated: fault.seen.cut || fault.seen.output.len() > shown,
-        mistake: mistake.map(|mistake| mistake.name.into()),
+        actual: actual(&run.seen.output),
+        truncated: run.seen.cut || run.seen.output.len() > shown,
+        mistake: fault
+            .cause
+            .as_ref()
+            .and_then(|cause| cause.mistake)
+            .filter(|_| faults.len() == 1)
+            .map(String::from),
         size,
-        stderr: stderr_end(inquiry, &fault.seen.stderr),
-        other_actual: fault.other.as_ref().map(|other| actual(&other.output)),
-        also: fault.also.iter().filter(has_no_finding).cloned().collect(),
+        stderr: run.seen.stderr.clone(),
+        other_actual: fault.other.map(|other| actual(&cover.runs.all[other].seen.output)),
+        also: also(cover, faults),
         notes,
-        corpus_case: fault.unshrunk.clone().filter(|_| checker.suite.is_stored),
+        corpus_case: is_stored.then(|| origin.name.clone()),
         drawing: case.modelled(checker.assignment).and_then(|(model, input)| model.draw(input)),
+        trigger: (!fault.trigger.is_empty()).then(|| fault.trigger.to_string()),
+        accepted_by: fault.cause.iter().flat_map(|cause| cause.accepted_by.clone()).collect(),
+        erratic_share: fault.is_erratic().then(|| cover.erratic as f64 / cover.items.len() as f64),
+        is_unmarked,
+        cost: None,
     }
 }
 
-fn what_happened(inquiry: &Inquiry, fault: &Fault) -> String {
-    let limits = inquiry.lab.checker.limits;
-    match (fault.kind, fault.seen.ending) {
-        (Kind::Inconsistent, _) => {
-            "The program answers the same input differently from one run to the next.".into()
+fn message(cover: &Cover, fault: &Fault, kind: Kind) -> String {
+    let what = match (&fault.cause, kind) {
+        (Some(cause), _) => return cause.message.clone(),
+        (_, Kind::Inconsistent) => {
+            "The program answers the same input differently from one run to the next."
         }
-        (Kind::WrongOutput, _) => "The output is wrong.".into(),
-        (Kind::MemoryLimit, _) => {
-            format!("The program takes more than {} MiB of memory.", limits.memory / MIB as u64)
-        }
-        (_, Ending::Idle) => {
-            format!("The program sleeps or waits for more than {} s.", limits.idle_seconds())
-        }
-        (Kind::Timeout, _) => {
-            format!("The program does not end within {} s of CPU time.", limits.cpu_seconds)
-        }
-        (_, Ending::ScratchFull) => "The program fills its scratch folder.".into(),
-        (Kind::OutputLimit, _) => {
-            format!("The program writes more than {} MiB.", limits.output as f64 / MIB as f64)
-        }
-        (_, Ending::TooManyProcesses) => format!(
-            "The program starts more than {MAX_PROCESSES} processes or {MAX_THREADS} threads."
-        ),
-        (_, Ending::Signalled(signal)) => {
-            format!("The program is ended by {}.", signal_name(signal))
-        }
-        (_, Ending::Exited(status @ 132..=139)) => {
-            format!("The program is ended by {}.", signal_name(status - 128))
-        }
-        _ => "The program ends with an uncaught exception.".into(),
-    }
-}
-
-fn signal_name(signal: i32) -> String {
-    match signal {
-        libc::SIGSEGV => "a segmentation fault (SIGSEGV)".into(),
-        libc::SIGABRT => "an abort (SIGABRT)".into(),
-        libc::SIGFPE => "an arithmetic error (SIGFPE)".into(),
-        _ => format!("signal {signal}"),
-    }
-}
-
-fn layout_message(inquiry: &Inquiry, changed: &[usize]) -> String {
-    let Some((model, layout)) =
-        inquiry.lab.checker.assignment.model().zip(inquiry.theory.layout.as_ref())
-    else {
-        return String::new();
+        (_, Kind::WrongOutput) => "The output is wrong.",
+        _ => &cover.runs.all[fault.run].seen.account,
     };
-    let shown =
-        |text: &str| if text.is_empty() { "nothing".into() } else { text::quote(text.as_bytes()) };
-    let sentence = |&index: &usize| {
-        let slot = model.slots()[index];
-        format!(
-            "The program writes {} {}; it must write {}.",
-            shown(&layout[index]),
-            slot.place,
-            shown(slot.text)
-        )
-    };
-    changed.iter().take(2).map(sentence).collect::<Vec<_>>().join(" ")
+    match fault.rule.and_then(|rule| cover.runs.checker.assignment.rubric().rule(rule)) {
+        Some(rule) => format!("{what} This input needs the rule: {}", rule.sentence),
+        None => what.into(),
+    }
 }
 
-/// Java names an exception before its trace, so that line is kept however long the trace is.
-fn stderr_end(inquiry: &Inquiry, stderr: &str) -> String {
-    let workspace = regex_lite::escape(&inquiry.lab.checker.workspace.path().to_string_lossy());
-    let our_folders = regex_lite::Regex::new(&format!(r"{workspace}/[\w-]+/(submission/)?"));
-    let stderr = our_folders.map_or(stderr.into(), |folders| folders.replace_all(stderr, ""));
-    let lines: Vec<&str> = stderr.lines().collect();
-    let end = lines.len().saturating_sub(STDERR_LINES);
-    let from = lines
-        .iter()
-        .rposition(|line| line.starts_with("Exception in thread"))
-        .map_or(end, |named| named.min(end));
-    lines.iter().skip(from).take(STDERR_LINES).flat_map(|line| [line, "\n"]).collect()
+fn size(cover: &Cover, fault: &Fault) -> Option<String> {
+    let (least, run) = (fault.trigger.size()?, &cover.runs.all[fault.run]);
+    let is_of_size = fault.rule.map(group_of) == Some("size");
+    let own = cover.runs.trace(fault.run)?.sizes.iter().find(|size| size.unit == least.unit)?;
+    let mut larger =
+        cover.runs.evidence(cover.runs.all.len()).filter(|it| fault.trigger.is_in(it.1));
+    let is_sharp = own.amount == least.amount && larger.all(|(run, _)| run.failure.is_some());
+    let is_exact = is_sharp && is_of_size && (fault.is_minimal || !run.is_costly());
+    let (amount, unit) = (own.amount, own.unit);
+    (is_of_size || run.case.bulk().1 > READABLE_LINES).then(|| match is_exact {
+        true => format!("fails from {amount} {unit} on"),
+        false => format!("fails with {amount} {unit}"),
+    })
+}
+
+fn also(cover: &Cover, faults: &[usize]) -> Vec<AlsoBroken> {
+    let mut also: Vec<AlsoBroken> = Vec::new();
+    for fault in faults[1..].iter().map(|&at| &cover.faults[at]) {
+        let (case, origin) = (&cover.runs.all[fault.run].case, &cover.runs.all[fault.origin].case);
+        let is_secret = origin.origin == Origin::Stored && origin.input == case.input;
+        let is_shown = case.input.len() < 400 && !is_secret;
+        let input = if is_shown { text::escape_invalid(&case.input) } else { String::new() };
+        let is_new = |rule: &&str| also.iter().all(|known| known.rule != *rule);
+        let rule = fault.rule.filter(is_new).filter(|_| fault.rule != cover.faults[faults[0]].rule);
+        also.extend(rule.map(|rule| AlsoBroken { rule: rule.into(), input }));
+    }
+    also
 }

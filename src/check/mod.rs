@@ -1,32 +1,35 @@
 //! From a program and a suite to a report. Nothing here prints.
 
-mod blame;
-mod convention;
+mod cover;
 mod describe;
-mod fault;
-mod inquiry;
-mod lab;
-mod layout;
-mod minimise;
-mod observation;
+mod finding;
+mod imitation;
+mod isolate;
+mod marks;
+mod process;
 pub mod result;
+mod runs;
 mod scheme;
-mod score;
 mod student;
-mod theory;
+mod subject;
+#[cfg(test)]
+mod tests;
+mod trigger;
+mod witness;
 
 use anyhow::Result;
 
 use crate::assignment::Assignment;
-use crate::assignment::compare::Compare;
+use crate::assignment::compare::{Compare, Comparison};
 use crate::sandbox::{Limits, Workspace};
-use crate::submission::{Prepared, Program};
-use crate::suite::Suite;
-pub use convention::Io;
-use inquiry::{Inquiry, Stop};
-use lab::Lab;
-use result::{CaseCounts, ProgramInfo, Report, SandboxInfo, Verdict};
+use crate::submission::Prepared;
+use crate::suite::{Case, Suite};
+use cover::Cover;
+pub use marks::by_group;
+pub use process::Io;
+use result::{CaseCounts, Kind, Report, Verdict};
 pub use scheme::Scheme;
+use subject::{Observation, Subject};
 
 /// All that a check needs but the program.
 #[derive(Clone, Copy)]
@@ -68,64 +71,38 @@ impl Checker<'_> {
 
     /// An error is never the program's fault.
     pub fn check(&self, prepared: &Prepared, observer: Observer) -> Result<Report> {
-        let mut report = match prepared {
-            Prepared::Ready(program) => self.run(program, observer)?,
-            Prepared::BuildFailed(log) => self.build_error(log),
-            Prepared::Nothing(reason) => self.report(Verdict::NoSubmission, Some(reason.clone())),
-        };
+        let mut report = process::check(self, prepared, observer)?;
         self.mark(&mut report);
         Ok(report)
     }
 
-    /// Gives the report's rules their points, and sets its score.
+    /// Gives the report's rules their points, sets its score, and puts the costliest finding first.
     pub fn mark(&self, report: &mut Report) {
-        score::weigh(report, self.scheme.table());
+        marks::mark(report, self.assignment.rubric(), self.scheme);
     }
 
-    fn build_error(&self, log: &str) -> Report {
-        let report = self.report(Verdict::BuildError, Some("The sources do not build.".into()));
-        let notes = observation::denial_hint(log).into_iter().collect();
-        Report { build_log: Some(log.into()), notes, ..report }
+    /// The findings, and which rules hold; no score yet.
+    fn examine(&self, subject: &dyn Subject, observer: Observer) -> Result<Report> {
+        let mut cover = Cover::new(self, subject, observer);
+        cover.run()?;
+        describe::report(cover)
     }
 
-    fn run(&self, program: &Program, observer: Observer) -> Result<Report> {
-        let mut lab = Lab::new(self, program);
-        let mut notes = Vec::new();
-        loop {
-            let detection = convention::detect(&mut lab)?;
-            if let Some(log) = program.failed_build.as_ref().filter(|_| detection.right == 0) {
-                return Ok(self.build_error(log));
-            }
-            let mut inquiry = Inquiry::new(&mut lab);
-            let mut report = match inquiry.pursue(observer) {
-                Ok(()) => describe::report(&inquiry),
-                Err(Stop::Failure(error)) => return Err(error),
-                Err(Stop::ShortLimitMisled) => {
-                    lab.lengthen_short_limit();
-                    continue;
-                }
-                Err(Stop::WarmMisled) => {
-                    notes.push("The warm interpreter and a fresh one disagreed, so every case got a fresh one.".into());
-                    lab.go_fresh();
-                    continue;
-                }
-            };
-            if notes.is_empty() && lab.launch().warm.is_some() && !lab.is_warm() {
-                notes.push("The program kept spoiling the warm interpreter, as a thread that never ends does, so most cases got a fresh one. That is slower, and no fault.".into());
-            }
-            report.notes.append(&mut notes);
-            report.program = Some(ProgramInfo {
-                description: lab.launch().description.clone(),
-                io: lab.convention.name().into(),
-                io_source: detection.source.into(),
-                warm: lab.is_warm(),
-                compare: self.compare.name().into(),
-            });
-            report.sandbox = lab.protection().map(|protection| SandboxInfo {
-                enforced: protection.enforced(),
-                unprotected: protection.unprotected(),
-            });
-            return Ok(report);
+    fn comparison(&self) -> Comparison {
+        Comparison::new(self.compare, self.assignment.optional_newlines())
+    }
+
+    /// How many bytes of an output can matter. Prompts grow with the input.
+    fn worth_keeping(&self, case: &Case) -> usize {
+        match self.comparison().allows_padding() {
+            true => usize::MAX,
+            false => 16 * (case.expected.len() + case.input.len()) + 4096,
         }
+    }
+
+    /// None if the case passed.
+    fn judge(&self, case: &Case, seen: &Observation) -> Result<Option<Kind>> {
+        let is_right = !seen.cut && self.comparison().equal(&case.expected, &seen.output);
+        Ok(seen.failure.or((!is_right).then_some(seen.if_wrong)))
     }
 }

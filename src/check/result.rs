@@ -21,7 +21,11 @@ pub struct Report {
     pub build_log: Option<String>,
     pub cases: CaseCounts,
     pub rules: Vec<RuleResult>,
+    /// The costliest first.
     pub findings: Vec<Finding>,
+    /// The rules' points, added up.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<GroupResult>,
     /// How the program was run; none if it never was.
     #[serde(default)]
     pub program: Option<ProgramInfo>,
@@ -70,22 +74,37 @@ pub struct CaseCounts {
     pub skipped: usize,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct RuleResult {
     pub rule: String,
     pub status: RuleStatus,
+    /// Its points.
     pub weight: f64,
     /// The rule in one sentence.
     #[serde(default)]
     pub text: String,
+    /// The number of the finding that lost it, counted from 1.
+    #[serde(default)]
+    pub finding: Option<usize>,
+    /// The rule without which it cannot be earned, if that is how it was lost.
+    #[serde(default)]
+    pub prerequisite: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct GroupResult {
+    pub group: String,
+    pub earned: f64,
+    pub points: f64,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum RuleStatus {
     Passed,
     Failed,
-    /// Hidden by the program's other faults. It earns nothing.
+    /// It cannot be tested without a rule that fails. It earns nothing.
+    #[default]
     Untested,
 }
 
@@ -102,6 +121,11 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// A failure that takes long to show, so that we must not see too many of them.
+    pub fn is_costly(self) -> bool {
+        matches!(self, Self::Timeout | Self::MemoryLimit | Self::OutputLimit)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::WrongOutput => "wrong-output",
@@ -139,7 +163,7 @@ pub struct Finding {
     /// For `inconsistent`: what another run on the same input wrote.
     #[serde(default)]
     pub other_actual: Option<String>,
-    /// Further rules that the same fault seems to break.
+    /// Further rules that the same fault seems to break. They cost nothing.
     #[serde(default)]
     pub also: Vec<AlsoBroken>,
     /// Hints, and why shrinking stopped early: a sentence each.
@@ -151,6 +175,24 @@ pub struct Finding {
     /// The right tree at the end of `input`.
     #[serde(default)]
     pub drawing: Option<Drawing>,
+    /// What it takes off the score; none where the score is the share of cases passed.
+    #[serde(default)]
+    pub cost: Option<f64>,
+    /// What the failing inputs have in common.
+    #[serde(default)]
+    pub trigger: Option<String>,
+    /// For a slip of form: the lines of a configuration that would accept it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub accepted_by: Vec<String>,
+    /// For a program that fails at random: the share of the cases that it failed so.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub erratic_share: Option<f64>,
+    /// Only the seed's own cases show it, so it costs nothing.
+    #[serde(default, rename = "unmarked", skip_serializing_if = "std::ops::Not::not")]
+    pub is_unmarked: bool,
+    /// The input itself, where it is not UTF-8.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub input_bytes: Option<Vec<u8>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Result, bail};
 
 use crate::assignment::Assignment;
-use crate::assignment::model::group_of;
+use crate::assignment::rubric::{Rubric, group_of};
 
 /// Numbers by rule or by group.
 pub type Table = BTreeMap<String, f64>;
@@ -51,15 +51,42 @@ impl Scheme {
     }
 
     pub fn validate(&self, assignment: &dyn Assignment) -> Result<()> {
-        let rules = assignment.model().map_or(&[][..], |model| model.rules());
-        for name in self.table().keys() {
-            if !rules.iter().any(|rule| rule.name == name || group_of(rule.name) == name) {
+        let rubric = assignment.rubric();
+        for (name, &number) in self.table() {
+            let is_group = rubric.rule(name).is_none();
+            if is_group && rubric.group(name).next().is_none() {
                 bail!(
                     "there is no rule or group `{name}` to weigh; `tritree-check rules` lists them"
                 );
             }
+            let given: Vec<_> =
+                rubric.group(name).map(|rule| self.table().get(rule.name)).collect();
+            let sum: f64 = given.iter().copied().flatten().sum();
+            let is_off =
+                sum > number + 1e-9 || given.iter().all(Option::is_some) && sum < number - 1e-9;
+            if is_group && is_off && matches!(self, Self::Points(_)) {
+                bail!("the group `{name}` has {number} points, but its rules are given {sum}");
+            }
         }
         Ok(())
+    }
+
+    /// A rule's points, or its weight.
+    pub fn worth(&self, rubric: Rubric, rule: &str) -> f64 {
+        let (table, group) = (self.table(), group_of(rule));
+        let share = rubric.rule(rule).map_or(1.0, |rule| rule.tier.share());
+        let shares = |is_counted: &dyn Fn(&str) -> bool| -> f64 {
+            rubric.group(group).filter(|it| is_counted(it.name)).map(|it| it.tier.share()).sum()
+        };
+        match (table.get(rule), table.get(group), self) {
+            (Some(&own), ..) => own,
+            (None, weight, Self::Weights(_)) => weight.copied().unwrap_or(1.0),
+            (None, None, _) => rubric.group_points(group) * share / shares(&|_| true).max(share),
+            (None, Some(points), _) => {
+                let named: f64 = rubric.group(group).filter_map(|it| table.get(it.name)).sum();
+                (points - named) * share / shares(&|other| !table.contains_key(other)).max(share)
+            }
+        }
     }
 }
 

@@ -36,12 +36,11 @@ pub fn run(flags: Flags) -> Result<()> {
     let session = Session::new(marking)?;
     let (assignment, jobs) = (session.load()?.assignment, session.jobs());
     let seed = session.flags.generating.seed.map_or(0, Seed::number);
-    let generate =
-        |cases| Suite::generate(&*assignment, seed, cases, jobs).map(|suite| suite.cases);
+    let generate = |cases| Suite::draw(&*assignment, seed, cases, jobs).map(|suite| suite.cases);
     let cases = match session.flags.generating.cases {
         Some(cases) => generate(cases as usize)?,
         None if assignment.model().is_none() => generate(compact::MAX_CASES)?,
-        None => compact::select(&*assignment, generate(assignment.default_cases())?, jobs),
+        None => compact::select(&*assignment, generate(assignment.fixed_cases())?, jobs),
     };
     corpus::write(&flags.out, &*assignment, seed, &cases)?;
     terminal::print_styled(&format!(

@@ -9,8 +9,8 @@ use super::flags::{Plain, Topic};
 use super::session::Session;
 use super::terminal::{self, BOLD};
 use crate::assignment::Assignment;
-use crate::assignment::model::group_of;
 use crate::assignment::readings::Choice;
+use crate::assignment::rubric::group_of;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tritree-check rules --assignment plates")]
@@ -35,8 +35,8 @@ fn as_text(assignment: &dyn Assignment) -> Result<String> {
         return Ok("A teacher's own assignment has no named rules. The score is the share of cases passed.\n".into());
     };
     let mut text = format!("{BOLD}Rules of {}{BOLD:#}\n", assignment.name());
-    let width = model.rules().iter().map(|rule| rule.name.len()).max().unwrap_or(0);
-    for group in model.rules().chunk_by(|a, b| group_of(a.name) == group_of(b.name)) {
+    let width = assignment.rubric().rules.iter().map(|rule| rule.name.len()).max().unwrap_or(0);
+    for group in assignment.rubric().rules.chunk_by(|a, b| group_of(a.name) == group_of(b.name)) {
         text.push('\n');
         group.iter().try_for_each(|rule| {
             writeln!(text, "  {BOLD}{:width$}{BOLD:#}  {}", rule.name, rule.sentence)
@@ -61,9 +61,10 @@ fn as_text(assignment: &dyn Assignment) -> Result<String> {
 
 fn as_json(assignment: &dyn Assignment) -> serde_json::Value {
     let model = assignment.model();
-    let rules = model
+    let rules = assignment
+        .rubric()
+        .rules
         .iter()
-        .flat_map(|model| model.rules())
         .map(|rule| json!({ "rule": rule.name, "text": rule.sentence }));
     let mistakes = model.iter().flat_map(|model| model.mistakes());
     let mistakes = mistakes.map(|mistake| json!({ "mistake": mistake.name, "rule": mistake.rule, "message": mistake.message }));

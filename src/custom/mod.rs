@@ -13,7 +13,7 @@ use serde::Deserialize;
 use crate::assignment::dice::Dice;
 use crate::assignment::readings::Readings;
 use crate::assignment::shrink::Shrinker;
-use crate::assignment::{Answer, Assignment, Draft};
+use crate::assignment::{Answer, Assignment, Draft, Generator, Oracle};
 use crate::sandbox::{
     Ending, Job, Limits, Outcome, Policy, Purpose, Runner, Workspace, toolchains,
 };
@@ -193,11 +193,7 @@ impl<'a> Custom<'a> {
     }
 }
 
-impl Assignment for Custom<'_> {
-    fn name(&self) -> &str {
-        &self.definition.name
-    }
-
+impl Oracle for Custom<'_> {
     fn readings(&self) -> &Readings {
         &self.readings
     }
@@ -209,6 +205,12 @@ impl Assignment for Custom<'_> {
         Ok(Answer { output, ..Answer::default() })
     }
 
+    fn is_legal(&self, input: &[u8]) -> bool {
+        self.validate(input).unwrap_or(false)
+    }
+}
+
+impl Generator for Custom<'_> {
     fn generate(&self, seed: u64, count: usize) -> Result<Vec<Draft>> {
         let generator = self.definition.generator.as_ref().with_context(|| {
             format!("{} has no generator; give --corpus or --input", self.file.display())
@@ -243,12 +245,18 @@ impl Assignment for Custom<'_> {
         shrink::pass(shrinker);
     }
 
-    fn is_legal(&self, input: &[u8]) -> bool {
-        self.validate(input).unwrap_or(false)
-    }
-
     fn shrink_obstacle(&self) -> Option<&'static str> {
         let why = "This is the smallest failing case, not a shrunk one: the assignment has no validator to say that a shrunk input is legal.";
         self.definition.validator.is_none().then_some(why)
+    }
+
+    fn fixed_cases(&self) -> usize {
+        0
+    }
+}
+
+impl Assignment for Custom<'_> {
+    fn name(&self) -> &str {
+        &self.definition.name
     }
 }

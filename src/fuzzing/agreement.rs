@@ -37,8 +37,8 @@ fn assert_agreement<I: Input>(data: &[u8]) {
     if input.len() > MOST_EXPLAINED {
         return;
     }
-    for rule in model.trace(&input).rules() {
-        let is_listed = model.rules().iter().any(|listed| listed.name == rule);
+    for rule in assignment.trace(&input).expect("what is solved can be traced").rules() {
+        let is_listed = assignment.rubric().rule(rule).is_some();
         assert!(is_listed, "the unknown rule {rule} is traced {}", context());
     }
     report::text::steps(&model.explain(&input).expect("what is solved can be explained"));

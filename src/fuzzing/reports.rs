@@ -109,7 +109,7 @@ fn failing_report(assignment: &str, compare: Compare, expected: &[u8], actual: &
         rule: "print.levels".into(),
         status: RuleStatus::Failed,
         weight: 1.0,
-        text: String::new(),
+        ..RuleResult::default()
     };
     Report {
         assignment: assignment.into(),

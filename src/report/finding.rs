@@ -24,7 +24,7 @@ pub struct Shown {
     pub rule: Option<String>,
     pub kind: &'static str,
     pub message: String,
-
+    pub cost: Option<String>,
     /// None if withheld.
     pub evidence: Option<Evidence>,
     /// A sentence for each further rule.
@@ -49,12 +49,15 @@ impl Shown {
             rule: finding.rule.as_deref().map(visible::name),
             kind: kind_phrase(finding.kind),
             message: visible::prose(&finding.message),
-
+            cost: super::points::cost(finding),
             evidence: is_revealed.then(|| Evidence::new(finding, compare, room)),
             also: finding.also.iter().take(MOST_ALSO).map(also_broken).collect(),
             // Hints may quote the case.
             notes: match is_revealed {
-                true => finding.notes.iter().map(|note| visible::prose(note)).collect(),
+                true => {
+                    let notes = finding.notes.iter().cloned().chain(acceptance(finding));
+                    notes.map(|note| visible::prose(&note)).collect()
+                }
                 false => vec![WITHHELD.into()],
             },
         }
@@ -87,14 +90,19 @@ impl Evidence {
     }
 }
 
+fn acceptance(finding: &Finding) -> Option<String> {
+    let keys = Vec::from_iter(finding.accepted_by.iter().map(|key| format!("`{key}`")));
+    (!keys.is_empty()).then(|| format!("A teacher can accept this with {}.", keys.join(" and ")))
+}
+
 fn also_broken(also: &AlsoBroken) -> String {
     let (rule, lines) = (visible::name(&also.rule), also.input.lines().count());
     if !(1..=MOST_ALSO_LINES).contains(&lines) {
-        return format!("Also breaks {rule}.");
+        return format!("Also breaks {rule}, at no further cost.");
     }
     let lines = visible::listing(&also.input, MOST_ALSO_LINES, 40);
     let lines: Vec<String> = lines.iter().map(|line| format!("`{}`", line.text())).collect();
-    format!("Also breaks {rule}, on {}.", lines.join(" / "))
+    format!("Also breaks {rule}, at no further cost, on {}.", lines.join(" / "))
 }
 
 pub fn kind_phrase(kind: Kind) -> &'static str {

@@ -44,6 +44,7 @@ pub fn render(report: &Report, points: f64, reveal_corpus: bool) -> String {
         "extra_data": {
             "verdict": report.verdict,
             "graded": summary::score(report).is_some(),
+            "groups": report.groups,
         },
         "tests": tests,
     }))

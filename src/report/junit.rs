@@ -3,7 +3,8 @@
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::outcome::{VERDICT, outcomes};
-use super::{summary, text, visible};
+use super::{points, summary, text, visible};
+use crate::check::by_group;
 use crate::check::result::{Report, RuleStatus, Verdict};
 
 pub fn render(report: &Report, reveal_corpus: bool) -> String {
@@ -19,6 +20,11 @@ pub fn render(report: &Report, reveal_corpus: bool) -> String {
     suite.add_property(("seed", report.seed.to_string().as_str()));
     if let Some(score) = summary::score(report) {
         suite.add_property(("score", summary::score_text(score).as_str()));
+    }
+
+    for group in by_group(&report.rules) {
+        let name = format!("points.{}", visible::name(&group.group));
+        suite.add_property((name.as_str(), points::fraction(&group).as_str()));
     }
 
     // This test keeps the file from being empty, or green without a pass.

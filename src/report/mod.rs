@@ -7,6 +7,7 @@ pub mod html;
 mod json;
 mod junit;
 mod outcome;
+pub mod points;
 #[cfg(test)]
 mod samples;
 mod summary;

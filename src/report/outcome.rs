@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::finding::kind_phrase;
-use super::{summary, text, visible};
+use super::{points, text, visible};
 use crate::check::result::{Report, RuleStatus};
 
 /// The name that each format gives to its own test of the whole check.
@@ -29,21 +29,21 @@ pub fn outcomes(report: &Report, reveal_corpus: bool) -> Vec<Outcome> {
             _ => Vec::new(),
         };
         let sentence = visible::prose(&rule.text);
-        let explanation = match (rule.status, summary::finding_for(report, &rule.rule)) {
-            (RuleStatus::Failed, _) if !own.is_empty() => {
-                own.iter().map(|&index| details(index)).collect::<Vec<_>>().join("\n")
-            }
-            (RuleStatus::Failed, Some(number)) => details(number - 1),
-            (RuleStatus::Untested, _) => summary::UNTESTED.into(),
-            _ => String::new(),
+        let loss = points::loss(report, rule)
+            .map(|loss| format!("0 of {} points: {loss}.", points::number(rule.weight)));
+        let evidence = match (rule.status, points::finding_for(report, rule)) {
+            (RuleStatus::Failed, Some(number)) if own.is_empty() => vec![details(number - 1)],
+            _ => own.iter().map(|&index| details(index)).collect(),
         };
+        let explanation =
+            format!("{}\n\n{}", loss.as_deref().unwrap_or_default(), evidence.join("\n"));
         outcomes.push(Outcome {
             name: visible::name(&rule.rule),
             status: rule.status,
             details: format!("{sentence}\n\n{explanation}").trim().into(),
             message: match (own.first(), rule.status) {
                 (Some(&index), _) => visible::prose(&report.findings[index].message),
-                (None, RuleStatus::Untested) => summary::UNTESTED.into(),
+                (None, RuleStatus::Untested) => loss.unwrap_or_default(),
                 (None, _) => sentence,
             },
         });

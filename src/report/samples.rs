@@ -24,6 +24,7 @@ pub fn passing() -> Report {
             status: RuleStatus::Passed,
             weight: 1.0,
             text: format!("What the statement says about {name} for {group}."),
+            ..RuleResult::default()
         })
     });
     Report {
@@ -124,7 +125,13 @@ pub fn findings() -> Vec<Finding> {
 pub fn failing(findings: Vec<Finding>) -> Report {
     let mut report = Report { verdict: Verdict::Fail, findings, ..passing() };
     let broken: Vec<_> = (report.rules.iter())
-        .map(|rule| super::summary::finding_for(&report, &rule.rule).is_some())
+        .map(|rule| {
+            super::points::finding_for(
+                &report,
+                &RuleResult { status: RuleStatus::Failed, ..rule.clone() },
+            )
+            .is_some()
+        })
         .collect();
     let is_slow = report.findings.iter().any(|finding| finding.kind == Kind::Timeout);
     for (rule, is_broken) in report.rules.iter_mut().zip(broken) {
@@ -180,12 +187,18 @@ pub fn hostile() -> Report {
         notes: vec![text()],
         corpus_case: Some(text()),
         drawing: Some(tree(&[(HOSTILE, None, ""), ("<img src=x>", Some(0), HOSTILE)])),
+        cost: Some(1.5),
+        trigger: Some(text()),
+        accepted_by: vec![text()],
+        ..Finding::default()
     }]);
     report.rules.push(RuleResult {
         rule: text(),
         status: RuleStatus::Failed,
         weight: 1.0,
         text: text(),
+        finding: Some(1),
+        prerequisite: Some(text()),
     });
     report.program = Some(ProgramInfo {
         description: text(),

@@ -1,6 +1,6 @@
 //! The wording that all formats share for a report as a whole.
 
-use crate::assignment::model::group_of;
+use crate::assignment::rubric::group_of;
 use crate::check::result::{ProgramInfo, Report, RuleStatus, Verdict};
 use crate::text::count;
 
@@ -66,8 +66,6 @@ pub fn rule_tally(report: &Report) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-pub const UNTESTED: &str = "Untested rules are hidden by the other faults, and earn nothing.";
-
 pub fn status_sign(status: RuleStatus) -> &'static str {
     match status {
         RuleStatus::Passed => "✓",
@@ -107,13 +105,4 @@ pub fn by_group<'a, T>(
 
 pub fn name_in_group(rule: &str) -> &str {
     rule.split_once('.').map_or(rule, |(_, name)| name)
-}
-
-/// The number of the finding that explains a broken rule.
-pub fn finding_for(report: &Report, rule: &str) -> Option<usize> {
-    let findings = || report.findings.iter();
-    let own = findings().position(|finding| finding.rule.as_deref() == Some(rule));
-    let shared =
-        || findings().position(|finding| finding.also.iter().any(|also| also.rule == rule));
-    own.or_else(shared).map(|index| index + 1)
 }

@@ -85,7 +85,7 @@ pub fn audit(
     let mut suite = Suite { cases: graded.collect(), ..Suite::default() };
     suite.cases.sort_by_cached_key(Case::bulk);
     let shown = suite.shown_rules(assignment, jobs);
-    let rules = assignment.model().map_or(&[][..], |model| model.rules());
+    let rules = assignment.rubric().rules;
     let (mistakes, missed) = missed(&suite.cases, assignment, compare, jobs)?;
     Ok(Audit {
         format: 1,
@@ -130,10 +130,10 @@ fn missed(
         cases.iter().any(|case| catches(assignment, compare, case, mistake))
     });
     let uncaught: Vec<usize> = all.into_iter().filter(|&mistake| !caught[mistake]).collect();
-    let mut pool = Suite::generate(
+    let mut pool = Suite::draw(
         assignment,
         0,
-        if uncaught.is_empty() { 0 } else { assignment.default_cases() },
+        if uncaught.is_empty() { 0 } else { assignment.fixed_cases() },
         jobs,
     )?
     .cases;

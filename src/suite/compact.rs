@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use super::Case;
 use crate::assignment::compare::Compare;
 use crate::assignment::layout::Layout;
-use crate::assignment::model::{Fact, Model};
+use crate::assignment::model::Model;
+use crate::assignment::trace::Fact;
 use crate::assignment::{Assignment, LARGE_INPUT};
 use crate::parallel;
 

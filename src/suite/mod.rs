@@ -12,25 +12,38 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 
-use crate::assignment::model::{Model, Trace};
-use crate::assignment::{Assignment, LARGE_INPUT};
+use crate::assignment::model::Model;
+use crate::assignment::trace::Trace;
+use crate::assignment::{Assignment, Draft, LARGE_INPUT};
 use crate::{parallel, text};
 
 const TRACED_AT_ONCE: usize = 128;
-/// Beyond the seeds that users can give, so that spare cases repeat no suite.
-const SPARE_SEED: u64 = 1 << 53;
+/// Of the cases that every seed has. No seed that users can give repeats them.
+const FIXED_SEED: u64 = 0;
+const OWN_SEEDS: u64 = 1 << 53;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Origin {
+    #[default]
+    Generated,
+    /// Generated beside the cases that every seed has.
+    Seed,
+    /// A teacher's, which feedback must not give away.
+    Stored,
+}
 
 #[derive(Debug, Clone)]
 pub struct Case {
     pub name: String,
     pub input: Vec<u8>,
     pub expected: Vec<u8>,
+    pub origin: Origin,
     trace: OnceLock<Option<Trace>>,
 }
 
 impl Case {
     pub fn new(name: String, input: Vec<u8>, expected: Vec<u8>) -> Self {
-        Self { name, input, expected, trace: OnceLock::new() }
+        Self { name, input, expected, origin: Origin::default(), trace: OnceLock::new() }
     }
 
     /// The input as a case, if it is legal and depends on no open reading.
@@ -53,9 +66,7 @@ impl Case {
     }
 
     pub fn trace(&self, assignment: &dyn Assignment) -> Option<&Trace> {
-        self.trace
-            .get_or_init(|| self.modelled(assignment).map(|(model, input)| model.trace(input)))
-            .as_ref()
+        self.trace.get_or_init(|| assignment.trace(str::from_utf8(&self.input).ok()?)).as_ref()
     }
 }
 
@@ -63,8 +74,8 @@ impl Case {
 pub struct Suite {
     pub cases: Vec<Case>,
     pub seed: u64,
-    /// Whether the cases are a teacher's, which feedback must not give away.
-    pub is_stored: bool,
+    /// Whether it has all the cases that every seed has.
+    is_full: bool,
     /// Cases that were left out, since they depend on an open reading.
     pub skipped: usize,
     pub warnings: Vec<String>,
@@ -78,15 +89,53 @@ pub fn hex_digest(hasher: Sha256) -> String {
 }
 
 impl Suite {
+    /// The cases for a check: those that every seed has, and then small ones of the seed's own.
+    /// With too few cases for that, all are the seed's.
     pub fn generate(
         assignment: &dyn Assignment,
         seed: u64,
         count: usize,
         jobs: usize,
     ) -> Result<Self> {
-        let drafts: Vec<_> = (1..).zip(assignment.generate(seed, count)?).collect();
-        let width = count.to_string().len().max(3);
-        let answer = |(number, draft): &(usize, crate::assignment::Draft)| {
+        let fixed = assignment.fixed_cases();
+        if fixed == 0 || count <= fixed {
+            return Self::draw(assignment, seed, count, jobs);
+        }
+        let (mut drafts, own) = (assignment.generate(FIXED_SEED, fixed)?, count - fixed);
+        let mut more = assignment.generate(OWN_SEEDS + seed, own + own / 8 + 16)?;
+        more.sort_by_key(|draft| draft.input.len() >= LARGE_INPUT);
+        drafts.extend(more.into_iter().take(own));
+        let mut suite = Self::answer(assignment, seed, drafts, jobs)?;
+        suite.cases[fixed..].iter_mut().for_each(|case| case.origin = Origin::Seed);
+        Ok(Self { is_full: true, ..suite })
+    }
+
+    /// Cases that are all the seed's own.
+    pub fn draw(assignment: &dyn Assignment, seed: u64, count: usize, jobs: usize) -> Result<Self> {
+        Self::answer(assignment, seed, assignment.generate(seed, count)?, jobs)
+    }
+
+    /// With a teacher's own cases beside these.
+    pub fn with_extra(self, extra: Self) -> Self {
+        Self {
+            cases: [self.cases, extra.cases].concat(),
+            skipped: self.skipped + extra.skipped,
+            warnings: [self.warnings, extra.warnings].concat(),
+            seed: self.seed,
+            is_full: self.is_full,
+            ..Self::default()
+        }
+    }
+
+    fn answer(
+        assignment: &dyn Assignment,
+        seed: u64,
+        drafts: Vec<Draft>,
+        jobs: usize,
+    ) -> Result<Self> {
+        let width = drafts.len().to_string().len().max(3);
+        let drafts: Vec<_> = (1..).zip(drafts).collect();
+        let answer = |(number, draft): &(usize, Draft)| {
             let name = format!("{number:0width$}-{}", draft.aim.replace('.', "-"));
             let answer = assignment.solve(&draft.input);
             let answer = answer.with_context(|| {
@@ -121,7 +170,7 @@ impl Suite {
             let shown = |case: &&Case| {
                 case.trace(assignment).map(|trace| trace.shown.clone()).unwrap_or_default()
             };
-            let all = assignment.model().map_or(0, |model| model.rules().len());
+            let all = assignment.rubric().rules.len();
             // Tracing is slow, and a few small cases usually show every rule.
             let (small, large): (Vec<&Case>, Vec<&Case>) =
                 self.cases.iter().partition(|case| case.input.len() < LARGE_INPUT);
@@ -136,16 +185,15 @@ impl Suite {
         })
     }
 
-    /// Small generated cases to test a diagnosis on. A whole generated suite needs none.
-    pub fn spare_cases(&self, assignment: &dyn Assignment) -> &[Case] {
-        self.spare.get_or_init(|| {
-            let count = assignment.default_cases();
-            let is_thin = self.is_stored || self.cases.len() < count;
-            let spare =
-                is_thin.then(|| Self::generate(assignment, SPARE_SEED, count, 1).ok()).flatten();
-            let cases = spare.into_iter().flat_map(|suite| suite.cases);
-            cases.filter(|case| case.input.len() < LARGE_INPUT).collect()
-        })
+    /// Small cases to test a guess or a rule on, the same for every seed.
+    pub fn test_cases(&self, assignment: &dyn Assignment) -> impl Iterator<Item = &Case> + use<'_> {
+        let spare = self.spare.get_or_init(|| {
+            let spare = (!self.is_full)
+                .then(|| Self::draw(assignment, FIXED_SEED, assignment.fixed_cases(), 1).ok());
+            spare.flatten().map(|suite| suite.cases).unwrap_or_default()
+        });
+        let own = self.cases.iter().filter(|case| self.is_full && case.origin == Origin::Generated);
+        own.chain(spare).filter(|case| case.input.len() < LARGE_INPUT)
     }
 
     /// A few easy cases with different answers: the assignment's own, or else the suite's smallest.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::corpus::{MANIFEST, Manifest};
-use super::{Case, Suite, pairing};
+use super::{Case, Origin, Suite, pairing};
 use crate::assignment::compare::Compare;
 use crate::assignment::{self, Assignment};
 use crate::parallel;
@@ -159,16 +159,10 @@ impl Corpus {
         warnings.extend(self.others.iter().map(|file| {
             format!("{} is neither an input nor an answer by its name", file.display())
         }));
-        let cases = settled.into_iter().map(|stored| stored.case).collect();
+        let cases =
+            settled.into_iter().map(|it| Case { origin: Origin::Stored, ..it.case }).collect();
         let seed = self.manifest.map_or(0, |manifest| manifest.seed);
-        Ok(Suite {
-            cases,
-            seed,
-            is_stored: true,
-            skipped: open.len(),
-            warnings,
-            ..Suite::default()
-        })
+        Ok(Suite { cases, seed, skipped: open.len(), warnings, ..Suite::default() })
     }
 }
 

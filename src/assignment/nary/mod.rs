@@ -15,8 +15,10 @@ use anyhow::{Result, ensure};
 
 use super::model::Model;
 use super::readings::{Reading, Readings};
+use super::rubric::Rubric;
 use super::shrink::Shrinker;
-use super::{Answer, Assignment, Draft};
+use super::trace::Trace;
+use super::{Answer, Assignment, Draft, Generator, Oracle};
 use crate::text::quote;
 use syntax::Spelling;
 
@@ -46,11 +48,7 @@ pub fn new(settings: &[String]) -> Result<Box<dyn Assignment>> {
     Ok(Box::new(Nary { readings, model: model::Literal { spelling } }))
 }
 
-impl Assignment for Nary {
-    fn name(&self) -> &str {
-        "nary"
-    }
-
+impl Oracle for Nary {
     fn readings(&self) -> &Readings {
         &self.readings
     }
@@ -71,16 +69,6 @@ impl Assignment for Nary {
         Ok(Answer { output, depends_on, remark: None })
     }
 
-    fn generate(&self, seed: u64, count: usize) -> Result<Vec<Draft>> {
-        let wide =
-            !self.readings.is_open(WIDE_INTEGERS) && !self.readings.is(WIDE_INTEGERS, "refuse");
-        Ok((0..count).map(|index| generator::case(seed, index, wide)).collect())
-    }
-
-    fn shrink(&self, shrinker: &mut Shrinker) {
-        shrink::pass(shrinker);
-    }
-
     fn is_legal(&self, input: &[u8]) -> bool {
         syntax::parse(input).is_ok_and(|tree| {
             // With just one `#` missing it is the last node's, whose list is always empty.
@@ -91,11 +79,37 @@ impl Assignment for Nary {
         })
     }
 
+    fn trace(&self, input: &str) -> Option<Trace> {
+        syntax::parse(input.as_bytes()).ok().map(|tree| rules::trace(&tree))
+    }
+}
+
+impl Generator for Nary {
+    fn generate(&self, seed: u64, count: usize) -> Result<Vec<Draft>> {
+        let wide =
+            !self.readings.is_open(WIDE_INTEGERS) && !self.readings.is(WIDE_INTEGERS, "refuse");
+        Ok((0..count).map(|index| generator::case(seed, index, wide)).collect())
+    }
+
     fn probes(&self) -> &'static [&'static str] {
         &["7 #\n", "4 8 # #\n", "1 2 3 4 # # # #\n"]
     }
 
+    fn shrink(&self, shrinker: &mut Shrinker) {
+        shrink::pass(shrinker);
+    }
+}
+
+impl Assignment for Nary {
+    fn name(&self) -> &str {
+        "nary"
+    }
+
     fn model(&self) -> Option<&dyn Model> {
         Some(&self.model)
+    }
+
+    fn rubric(&self) -> Rubric<'_> {
+        Rubric { rules: rules::RULES, points: rules::POINTS }
     }
 }

@@ -6,7 +6,7 @@ use super::mistakes::CATALOGUE;
 use super::syntax::{self, Spelling};
 use super::{explain, rules};
 use crate::assignment::layout::{Calibration, Layout, Slot};
-use crate::assignment::model::{Drawing, Mistake, Model, Rule, Step, Trace};
+use crate::assignment::model::{Drawing, Mistake, Model, Step};
 
 pub struct Node {
     pub value: String,
@@ -145,10 +145,6 @@ pub struct Literal {
 }
 
 impl Model for Literal {
-    fn rules(&self) -> &'static [Rule] {
-        rules::RULES
-    }
-
     fn mistakes(&self) -> Vec<Mistake> {
         CATALOGUE.iter().map(|entry| entry.mistake).collect()
     }
@@ -177,10 +173,6 @@ impl Model for Literal {
         let mut steps = Steps::CORRECT;
         mistakes.iter().for_each(|&index| (CATALOGUE[index].apply)(&mut steps));
         write(&steps.levels(input, self.spelling), layout)
-    }
-
-    fn trace(&self, input: &str) -> Trace {
-        rules::trace(&syntax::parse(input.as_bytes()).unwrap_or_default())
     }
 
     fn explain(&self, input: &str) -> Result<Vec<Step>> {

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::syntax::{self, Tree};
-use crate::assignment::model::Tier::{Basic, Ordinary, Special};
-use crate::assignment::model::{Rule, Size, Trace};
+use crate::assignment::rubric::Rule;
+use crate::assignment::rubric::Tier::{Basic, Ordinary, Special};
+use crate::assignment::trace::{Kin, Size, Trace};
 
 pub const LINES: &str = "output.lines";
 pub const NULL: &str = "input.null";
@@ -23,18 +24,29 @@ pub const LEVELS: &str = "size.levels";
 #[rustfmt::skip]
 pub const RULES: &[Rule] = &[
     Rule::new(LINES, Basic, "Each level is one line, the root's first, with one blank between its values."),
-    Rule::new(NULL, Special, "`null` is the empty tree, for which nothing is written.").beside(LINES),
+    Rule::new(NULL, Special, "`null` is the empty tree, for which nothing is written.").needs(LINES),
     Rule::new(DEPTH, Ordinary, "The children of one level's nodes make up the next level, all the way down."),
     Rule::new(ORDER, Ordinary, "A level holds all of its nodes, in the order in which the input gives them."),
     Rule::new(COUSINS, Special, "Nodes of the same depth share a line even if their parents differ."),
     Rule::new(LEAF, Special, "A leaf has a list too: its lone `#` moves on to the next node."),
-    Rule::new(LAST_MARKER, Special, "The last `#` may be left out.").beside(LINES),
+    Rule::new(LAST_MARKER, Special, "The last `#` may be left out.").needs(LINES),
     Rule::new(SIGN, Special, "Zero and negative values are values like any other."),
     Rule::new(REPEATED, Special, "Nodes with equal values are still different nodes."),
     Rule::new(DIGITS, Special, "A value may be any 32-bit integer."),
     Rule::new(NODES, Special, "A tree, a level or one node's list may hold thousands of nodes."),
     Rule::new(LEVELS, Special, "A tree may have hundreds of levels."),
 ];
+
+pub const POINTS: &[(&str, f64)] = &[
+    ("output", 10.0),
+    ("input", 6.0),
+    ("level", 40.0),
+    ("marker", 16.0),
+    ("value", 18.0),
+    ("size", 10.0),
+];
+
+const KIN: &[Kin] = &[("a third level", &[DEPTH, COUSINS, LEAF])];
 
 pub fn trace(tree: &Tree) -> Trace {
     let mut trace = Trace::default();
@@ -47,6 +59,7 @@ pub fn trace(tree: &Tree) -> Trace {
     }
     note_values(tree, &mut trace);
     trace.show();
+    trace.note_kin(KIN);
     let widest = tree.levels().map(|level| level.len()).max();
     let depth = tree.levels().count();
     // Shrinking leaves a chain only if the same nodes side by side pass.
@@ -58,7 +71,7 @@ pub fn trace(tree: &Tree) -> Trace {
         (NODES, "children of a node", tree.degrees.iter().copied().max(), 10),
     ];
     for (rule, unit, amount, notable) in sizes {
-        trace.measure(Size { rule, unit, amount: amount.unwrap_or(0) }, notable);
+        trace.measure(Size { rule, unit, amount: amount.unwrap_or(0), notable });
     }
     trace
 }

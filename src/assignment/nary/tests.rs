@@ -99,7 +99,7 @@ fn size_thresholds_come_out_exact() {
     let inputs = SUBJECT.inputs(0, 100);
     for (unit, threshold) in [("nodes", 1001), ("levels", 257), ("nodes in a level", 101)] {
         let amount = |input: &str| {
-            let sizes = SUBJECT.assignment().model().unwrap().trace(input).sizes;
+            let sizes = SUBJECT.assignment().trace(input).unwrap().sizes;
             sizes.iter().find(|size| size.unit == unit).unwrap().amount
         };
         for input in inputs.iter().filter(|input| amount(input) > threshold) {

@@ -16,8 +16,10 @@ use anyhow::{Result, ensure};
 
 use super::model::Model;
 use super::readings::{Reading, Readings};
+use super::rubric::Rubric;
 use super::shrink::Shrinker;
-use super::{Answer, Assignment, Draft};
+use super::trace::Trace;
+use super::{Answer, Assignment, Draft, Generator, Oracle};
 use syntax::Scenario;
 
 const WIDE_INTEGERS: &str = "wide-integers";
@@ -40,11 +42,7 @@ pub fn new(settings: &[String]) -> Result<Box<dyn Assignment>> {
     Ok(Box::new(Plates { readings: Readings::choose(READINGS, settings)? }))
 }
 
-impl Assignment for Plates {
-    fn name(&self) -> &str {
-        "plates"
-    }
-
+impl Oracle for Plates {
     fn readings(&self) -> &Readings {
         &self.readings
     }
@@ -62,16 +60,6 @@ impl Assignment for Plates {
         Ok(Answer { output: reference::solve(&scenarios)?.into_bytes(), depends_on, remark: None })
     }
 
-    fn generate(&self, seed: u64, count: usize) -> Result<Vec<Draft>> {
-        let wide =
-            !self.readings.is_open(WIDE_INTEGERS) && self.readings.is(WIDE_INTEGERS, "accept");
-        Ok((0..count).map(|index| generator::case(seed, index, wide)).collect())
-    }
-
-    fn shrink(&self, shrinker: &mut Shrinker) {
-        shrink::pass(shrinker);
-    }
-
     fn is_legal(&self, input: &[u8]) -> bool {
         // Printing undoes everything that the parser merely tolerates.
         syntax::parse(input).is_ok_and(|scenarios| {
@@ -79,6 +67,22 @@ impl Assignment for Plates {
                 && scenarios.iter().all(is_within_bounds)
                 && syntax::print(&scenarios).as_bytes() == input
         })
+    }
+
+    fn optional_newlines(&self) -> usize {
+        2
+    }
+
+    fn trace(&self, input: &str) -> Option<Trace> {
+        syntax::parse(input.as_bytes()).ok().map(|scenarios| rules::trace(&scenarios))
+    }
+}
+
+impl Generator for Plates {
+    fn generate(&self, seed: u64, count: usize) -> Result<Vec<Draft>> {
+        let wide =
+            !self.readings.is_open(WIDE_INTEGERS) && self.readings.is(WIDE_INTEGERS, "accept");
+        Ok((0..count).map(|index| generator::case(seed, index, wide)).collect())
     }
 
     fn probes(&self) -> &'static [&'static str] {
@@ -89,12 +93,22 @@ impl Assignment for Plates {
         ]
     }
 
-    fn optional_newlines(&self) -> usize {
-        2
+    fn shrink(&self, shrinker: &mut Shrinker) {
+        shrink::pass(shrinker);
+    }
+}
+
+impl Assignment for Plates {
+    fn name(&self) -> &str {
+        "plates"
     }
 
     fn model(&self) -> Option<&dyn Model> {
         Some(&model::Literal)
+    }
+
+    fn rubric(&self) -> Rubric<'_> {
+        Rubric { rules: rules::RULES, points: rules::POINTS }
     }
 }
 

@@ -6,7 +6,7 @@ use super::mistakes::CATALOGUE;
 use super::syntax::{self, Action, Integer, Operation, Pair, Scenario};
 use super::{explain, rules};
 use crate::assignment::layout::{Calibration, Layout, Slot};
-use crate::assignment::model::{Mistake, Model, Rule, Step, Trace};
+use crate::assignment::model::{Mistake, Model, Step};
 
 pub type Word = Vec<char>;
 pub type Line = Vec<Word>;
@@ -186,10 +186,6 @@ const MAX_WORK: usize = 200_000_000;
 pub struct Literal;
 
 impl Model for Literal {
-    fn rules(&self) -> &'static [Rule] {
-        rules::RULES
-    }
-
     fn mistakes(&self) -> Vec<Mistake> {
         CATALOGUE.iter().map(|entry| entry.mistake).collect()
     }
@@ -227,10 +223,6 @@ impl Model for Literal {
         let mut steps = Steps::CORRECT;
         mistakes.iter().for_each(|&index| (CATALOGUE[index].apply)(&mut steps));
         steps.run(syntax::parse(input.as_bytes()).unwrap_or_default(), layout)
-    }
-
-    fn trace(&self, input: &str) -> Trace {
-        rules::trace(&syntax::parse(input.as_bytes()).unwrap_or_default())
     }
 
     fn explain(&self, input: &str) -> Result<Vec<Step>> {

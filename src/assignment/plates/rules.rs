@@ -1,9 +1,10 @@
 //! The rules that a program is scored by, and which of them an input exercises.
 
 use super::reference;
-use super::syntax::{Action, Integer, Operation, Pair, Scenario, Target, words};
-use crate::assignment::model::Tier::{Basic, Ordinary, Special};
-use crate::assignment::model::{Rule, Size, Trace};
+use super::syntax::{Action, Integer, Operation, Pair, Scenario, Target};
+use crate::assignment::rubric::Rule;
+use crate::assignment::rubric::Tier::{Basic, Ordinary, Special};
+use crate::assignment::trace::{Kin, Size, Trace};
 
 pub const FRAME: &str = "output.frame";
 pub const TEXT: &str = "output.text";
@@ -31,13 +32,13 @@ pub const RULES: &[Rule] = &[
     Rule::new(TEXT, Basic, "Every line of the text is written, with one blank between its words."),
     Rule::new(EMPTY_LINE, Ordinary, "An empty line counts as a line, has no words, and is written like any other."),
     Rule::new(SYMBOLS, Special, "Capitals, digits and punctuation are ordinary characters of a word, whatever they look like."),
-    Rule::new(BARE, Ordinary, "A scenario may have no lines, or no rules.").beside(SHIFT[0]),
+    Rule::new(BARE, Ordinary, "A scenario may have no lines, or no rules.").needs(TEXT),
     Rule::new(SEVERAL, Special, "Each scenario has its own number, text and rules."),
     Rule::new(ORDER, Special, "Rules apply in the order given, each to the result of the one before."),
     Rule::new(PERM[0], Ordinary, "PERM L exchanges two lines, counted from 1."),
     Rule::new(PERM[1], Ordinary, "PERM W exchanges two words, counted from 1, within every line."),
     Rule::new(PERM[2], Ordinary, "PERM C exchanges two characters, counted from 1, within every word."),
-    Rule::new(MISSING, Special, "A pair is skipped just where one of its two items is missing.").beside(PERM[1]),
+    Rule::new(MISSING, Special, "A pair is skipped just where one of its two items is missing.").needs(TEXT),
     Rule::new(PAIRS, Special, "All pairs of a PERM apply, one after another, first to last."),
     Rule::new(INDICES, Special, "The indices of a pair may be equal, in either order, and of many digits."),
     Rule::new(SHIFT[0], Ordinary, "SHIFT L rotates the lines upwards."),
@@ -45,9 +46,27 @@ pub const RULES: &[Rule] = &[
     Rule::new(SHIFT[2], Ordinary, "SHIFT C rotates the characters of every word to the left."),
     Rule::new(NEGATIVE, Special, "A negative distance rotates the other way."),
     Rule::new(DISTANCE, Special, "A distance may be zero or far beyond the length; only its remainder matters."),
-    Rule::new(NOTHING, Special, "SHIFT passes over an empty line or an empty text.").beside(SHIFT[1]),
+    Rule::new(NOTHING, Special, "SHIFT passes over an empty line or an empty text.").needs(TEXT),
     Rule::new(TEXT_SIZE, Special, "A text may have 1,000 lines of 1,000 characters."),
     Rule::new(RULES_SIZE, Special, "There may be many scenarios, 1,000 rules in each, and many pairs in a rule."),
+];
+
+pub const POINTS: &[(&str, f64)] = &[
+    ("output", 12.0),
+    ("text", 8.0),
+    ("scenario", 12.0),
+    ("perm", 31.0),
+    ("shift", 31.0),
+    ("size", 6.0),
+];
+
+const KIN: &[Kin] = &[
+    ("PERM", &PERM),
+    ("SHIFT", &SHIFT),
+    ("a rule for lines", &[PERM[0], SHIFT[0]]),
+    ("a rule for words", &[PERM[1], SHIFT[1]]),
+    ("a rule for characters", &[PERM[2], SHIFT[2]]),
+    ("a distance to be reduced", &[NEGATIVE, DISTANCE]),
 ];
 
 /// The distinct lengths of a scenario's sequences, by target.
@@ -89,7 +108,7 @@ pub fn trace(scenarios: &[Scenario]) -> Trace {
     let mut trace = notes.finish();
     measure(scenarios, &mut trace);
     note_bare(scenarios, &mut trace);
-    forget_incidental_target(scenarios, &mut trace);
+    trace.note_kin(KIN);
     trace
 }
 
@@ -206,20 +225,6 @@ fn note_bare(scenarios: &[Scenario], trace: &mut Trace) {
     }
 }
 
-/// Shrinking moves a fault that all targets share, say in a helper for rotating, onto one word.
-/// Naming that target would make the same fault look new under each of the other two.
-fn forget_incidental_target(scenarios: &[Scenario], trace: &mut Trace) {
-    let [scenario] = scenarios else { return };
-    let shared = [MISSING, PAIRS, INDICES, NEGATIVE, DISTANCE, ORDER];
-    let is_one_word =
-        scenario.lines.len() <= 1 && scenario.lines.iter().all(|line| words(line).count() == 1);
-    if is_one_word && shared.iter().any(|rule| trace.exercises(rule)) {
-        let is_incidental = |rule: &str| PERM.contains(&rule) || SHIFT.contains(&rule);
-        trace.facts.retain(|fact| !is_incidental(fact.rule));
-        trace.shown.retain(|rule| !is_incidental(rule));
-    }
-}
-
 fn measure(scenarios: &[Scenario], trace: &mut Trace) {
     let longest = |target| scenarios.iter().map(|scenario| scenario.longest(target)).max();
     let lines = scenarios.iter().flat_map(|scenario| &scenario.lines);
@@ -235,6 +240,6 @@ fn measure(scenarios: &[Scenario], trace: &mut Trace) {
         (TEXT_SIZE, "characters in a word", longest(Target::Characters), 16),
     ];
     for (rule, unit, amount, notable) in sizes {
-        trace.measure(Size { rule, unit, amount: amount.unwrap_or(0) }, notable);
+        trace.measure(Size { rule, unit, amount: amount.unwrap_or(0), notable });
     }
 }

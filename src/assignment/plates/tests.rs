@@ -91,7 +91,7 @@ fn size_thresholds_come_out_exact() {
         [("lines of text", 101), ("rules", 257), ("characters in a word", 81), ("scenarios", 100)]
     {
         let amount = |input: &str| {
-            let sizes = SUBJECT.assignment().model().unwrap().trace(input).sizes;
+            let sizes = SUBJECT.assignment().trace(input).unwrap().sizes;
             sizes.iter().find(|size| size.unit == unit).unwrap().amount
         };
         let input = inputs.iter().find(|input| amount(input) > threshold).unwrap();

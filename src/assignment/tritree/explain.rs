@@ -21,7 +21,7 @@ pub fn explain(input: &str, readings: &Readings) -> Vec<Step> {
             false => remarks(source, &machine.tree, readings),
         };
         let mut rules: Vec<_> = tracer.observe(source).iter().map(|fact| fact.rule).collect();
-        rules.retain(|rule| *rule != "syntax.valid" && !rule.ends_with("exact-match"));
+        rules.retain(|rule| !["", "syntax.valid"].contains(rule) && !rule.ends_with("exact-match"));
         rules.dedup();
         let output = tracer.machine.output[written..].to_owned();
         let drawing = draw(&tracer.machine.tree).filter(|after| Some(after) != before.as_ref());

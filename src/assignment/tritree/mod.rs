@@ -15,10 +15,12 @@ mod trace;
 use anyhow::Result;
 
 use super::layout::{Calibration, Layout, Slot};
-use super::model::{Drawing, Mistake, Model, Rule, Step, Trace};
+use super::model::{Drawing, Mistake, Model, Step};
 use super::readings::Readings;
+use super::rubric::Rubric;
 use super::shrink::Shrinker;
-use super::{Answer, Assignment, Draft};
+use super::trace::Trace;
+use super::{Answer, Assignment, Draft, Generator, Oracle};
 use model::{Machine, Steps};
 
 struct Tritree {
@@ -29,11 +31,7 @@ pub fn new(settings: &[String]) -> Result<Box<dyn Assignment>> {
     Ok(Box::new(Tritree { readings: Readings::choose(rules::READINGS, settings)? }))
 }
 
-impl Assignment for Tritree {
-    fn name(&self) -> &str {
-        "tritree"
-    }
-
+impl Oracle for Tritree {
     fn readings(&self) -> &Readings {
         &self.readings
     }
@@ -42,16 +40,18 @@ impl Assignment for Tritree {
         reference::solve(input, &self.readings)
     }
 
+    fn trace(&self, input: &str) -> Option<Trace> {
+        self.can_handle(input).then(|| trace::trace(input, &self.readings))
+    }
+}
+
+impl Generator for Tritree {
     fn generate(&self, seed: u64, count: usize) -> Result<Vec<Draft>> {
         Ok(generator::generate(seed, count, &self.readings))
     }
 
-    fn default_cases(&self) -> usize {
+    fn fixed_cases(&self) -> usize {
         generator::round()
-    }
-
-    fn shrink(&self, shrinker: &mut Shrinker) {
-        shrink::pass(shrinker);
     }
 
     fn probes(&self) -> &'static [&'static str] {
@@ -63,16 +63,30 @@ impl Assignment for Tritree {
         ]
     }
 
+    fn shrink(&self, shrinker: &mut Shrinker) {
+        shrink::pass(shrinker);
+    }
+
+    fn without(&self, input: &str, unwanted: &dyn Fn(&Trace) -> usize) -> Option<String> {
+        Some(trace::without(input, &self.readings, &|line| unwanted(line) > 0))
+    }
+}
+
+impl Assignment for Tritree {
+    fn name(&self) -> &str {
+        "tritree"
+    }
+
     fn model(&self) -> Option<&dyn Model> {
         Some(self)
+    }
+
+    fn rubric(&self) -> Rubric<'_> {
+        Rubric { rules: rules::RULES, points: rules::POINTS }
     }
 }
 
 impl Model for Tritree {
-    fn rules(&self) -> &'static [Rule] {
-        rules::RULES
-    }
-
     fn mistakes(&self) -> Vec<Mistake> {
         mistakes::catalogue().map(|entry| entry.mistake).collect()
     }
@@ -104,10 +118,6 @@ impl Model for Tritree {
             (entry.apply)(&mut steps);
         }
         Machine::new(steps, &self.readings, layout).run(input)
-    }
-
-    fn trace(&self, input: &str) -> Trace {
-        trace::trace(input, &self.readings)
     }
 
     fn explain(&self, input: &str) -> Result<Vec<Step>> {

@@ -168,7 +168,7 @@ fn generated_cases_are_fair_and_exercise_every_rule() {
         assert!(input.is_ascii() && input.ends_with('\n') && !answer.output.is_empty(), "{input}");
         assert_eq!(tritree.readings.first_open(&answer.depends_on), None, "{input}");
         assert_eq!(answer.output, literally(&tritree, input, &[]).as_bytes(), "{input}");
-        let trace = tritree.trace(input);
+        let trace = tritree.trace(input).unwrap();
         let size = |unit| trace.sizes.iter().find(|size| size.unit == unit).unwrap().amount;
         assert!(size("nodes") * input.lines().count() < 1_500_000);
         for size in &trace.sizes {

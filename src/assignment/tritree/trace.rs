@@ -4,41 +4,88 @@ use std::collections::HashMap;
 
 use super::model::Machine;
 use super::model::tree::{Id, ROOT};
+use super::rules::KIN;
 use super::syntax::{self, Command, Invalid, SIDES, Side};
-use crate::assignment::model::{Fact, Size, Trace};
 use crate::assignment::readings::Readings;
+use crate::assignment::trace::{Fact, Size, Trace, intern};
+
+/// The rule, the unit, and the amount from which on the rule is exercised.
+const MEASURES: [(&str, &str, usize); 12] = [
+    ("size.lines", "lines", 16),
+    ("size.nodes", "nodes made", 10),
+    ("size.nodes", "nodes", 10),
+    ("size.depth", "levels", 6),
+    ("size.width", "nodes on a level", 6),
+    ("size.nodes", "matching nodes", 5),
+    ("size.nodes", "nodes deleted at once", 8),
+    ("size.payload", "characters in a payload", 8),
+    ("size.payload", "characters in a line", 32),
+    ("size.output", "bytes of output", 1000),
+    ("size.output", "lines of output", 50),
+    ("size.output", "characters in a line of output", 80),
+];
+
+/// What one line reaches of each measure.
+#[derive(Default)]
+struct Amounts {
+    lines: usize,
+    nodes_made: usize,
+    nodes: usize,
+    levels: usize,
+    on_a_level: usize,
+    matches: usize,
+    deleted: usize,
+    payload: usize,
+    line: usize,
+    output_bytes: usize,
+    output_lines: usize,
+    output_width: usize,
+}
+
+impl Amounts {
+    #[rustfmt::skip]
+    fn listed(&self) -> [usize; MEASURES.len()] {
+        [self.lines, self.nodes_made, self.nodes, self.levels, self.on_a_level, self.matches,
+         self.deleted, self.payload, self.line, self.output_bytes, self.output_lines, self.output_width]
+    }
+}
+
+fn finish(mut trace: Trace, amounts: [usize; MEASURES.len()]) -> Trace {
+    for ((rule, unit, notable), amount) in MEASURES.into_iter().zip(amounts) {
+        trace.measure(Size { rule, unit, amount, notable });
+    }
+    trace.note_kin(KIN);
+    trace
+}
 
 pub fn trace(input: &str, readings: &Readings) -> Trace {
     let mut tracer = Tracer::new(readings);
-    let mut trace = Trace::default();
+    let (mut trace, mut most) = (Trace::default(), [0; MEASURES.len()]);
     for line in input.split_terminator('\n') {
         let written = tracer.machine.output.len();
         let facts = tracer.observe(line);
         facts.iter().for_each(|fact| trace.note(fact.rule, fact.detail));
         if tracer.machine.stopped {
             // An error shows how its line was read, but nothing of the tree.
-            trace.shown.extend(facts.iter().map(|fact| fact.rule));
+            trace.shown.extend(facts.iter().map(|fact| fact.rule).filter(|rule| !rule.is_empty()));
         } else if tracer.machine.output.len() > written {
             trace.show();
         }
+        most.iter_mut().zip(tracer.amounts.listed()).for_each(|(most, now)| *most = now.max(*most));
     }
-    let output = &tracer.machine.output;
-    let widest = output.lines().map(str::len).max().unwrap_or(0);
-    for (rule, unit, amount, notable) in [
-        ("size.lines", "lines", tracer.lines, 16),
-        ("size.nodes", "nodes made", tracer.machine.tree.nodes.len(), 10),
-        ("size.nodes", "nodes", tracer.most_nodes, 10),
-        ("size.depth", "levels", tracer.most_levels, 6),
-        ("size.width", "nodes on a level", tracer.most_on_a_level, 6),
-        ("size.payload", "characters in a payload", tracer.longest_payload, 8),
-        ("size.payload", "characters in a line", tracer.longest_line, 32),
-        ("size.output", "bytes of output", output.len(), 1000),
-        ("size.output", "lines of output", output.lines().count(), 50),
-        ("size.output", "characters in a line of output", widest, 80),
-    ] {
-        trace.measure(Size { rule, unit, amount }, notable);
-    }
-    trace
+    finish(trace, most)
+}
+
+/// Leaves out each line whose own trace is unwanted. That may change what the others exercise.
+pub fn without(input: &str, readings: &Readings, is_unwanted: &dyn Fn(&Trace) -> bool) -> String {
+    let mut tracer = Tracer::new(readings);
+    let is_kept = |line: &&str| {
+        let mut trace = Trace::default();
+        let facts = tracer.observe(line.trim_end_matches('\n'));
+        facts.iter().for_each(|fact| trace.note(fact.rule, fact.detail));
+        !is_unwanted(&finish(trace, tracer.amounts.listed()))
+    };
+    input.split_inclusive('\n').filter(is_kept).collect()
 }
 
 /// Runs the model and watches each line beforehand.
@@ -51,11 +98,8 @@ pub struct Tracer<'a> {
     emptied: Vec<(Id, Side)>,
     printed: bool,
     lines: usize,
-    most_nodes: usize,
-    most_levels: usize,
-    most_on_a_level: usize,
-    longest_payload: usize,
-    longest_line: usize,
+    output_lines: usize,
+    amounts: Amounts,
 }
 
 /// The parser cuts only at ASCII characters, so the pieces of a string are strings.
@@ -73,21 +117,19 @@ impl<'a> Tracer<'a> {
             emptied: Vec::new(),
             printed: false,
             lines: 0,
-            most_nodes: 1,
-            most_levels: 1,
-            most_on_a_level: 1,
-            longest_payload: 0,
-            longest_line: 0,
+            output_lines: 0,
+            amounts: Amounts::default(),
         }
     }
 
     /// Carries the line out, and returns what it exercised.
     pub fn observe(&mut self, line: &str) -> Vec<Fact> {
+        self.amounts = Amounts::default();
         if self.machine.stopped {
             return vec![Fact { rule: "syntax.stop", detail: "" }];
         }
         self.lines += 1;
-        self.longest_line = self.longest_line.max(line.len());
+        (self.amounts.lines, self.amounts.line) = (self.lines, line.len());
         match syntax::parse(line.as_bytes(), self.readings, &mut Vec::new()) {
             Err(invalid) => self.invalid(line, invalid),
             Ok(command) => {
@@ -96,10 +138,13 @@ impl<'a> Tracer<'a> {
                 command.into_iter().for_each(|command| self.command(command));
             }
         }
-        let made = self.machine.tree.nodes.len();
+        let (made, written) = (self.machine.tree.nodes.len(), self.machine.output.len());
         self.machine.carry_out(line);
         if self.machine.tree.nodes.len() > made {
             self.measure_tree();
+        }
+        if self.machine.output.len() > written {
+            self.measure_output(written);
         }
         std::mem::take(&mut self.facts)
     }
@@ -108,9 +153,15 @@ impl<'a> Tracer<'a> {
         let tree = &self.machine.tree;
         let (order, depth) = (tree.below(ROOT), tree[tree.nodes.len() - 1].depth);
         let beside = order.iter().filter(|&&node| tree[node].depth == depth).count();
-        self.most_nodes = self.most_nodes.max(order.len());
-        self.most_levels = self.most_levels.max(depth + 1);
-        self.most_on_a_level = self.most_on_a_level.max(beside);
+        (self.amounts.nodes_made, self.amounts.nodes) = (tree.nodes.len(), order.len());
+        (self.amounts.levels, self.amounts.on_a_level) = (depth + 1, beside);
+    }
+
+    fn measure_output(&mut self, from: usize) {
+        let output = &self.machine.output;
+        self.output_lines += output[from..].lines().count();
+        (self.amounts.output_bytes, self.amounts.output_lines) = (output.len(), self.output_lines);
+        self.amounts.output_width = output[from..].lines().map(str::len).max().unwrap_or(0);
     }
 
     fn when(&mut self, applies: bool, rule: &'static str, detail: &'static str) {
@@ -121,6 +172,7 @@ impl<'a> Tracer<'a> {
 
     fn invalid(&mut self, line: &str, invalid: Invalid) {
         let verb = ["Add", "Del", "Exchange", "Print"].into_iter().find(|verb| line.contains(verb));
+        self.when(true, "", "an invalid line");
         self.when(true, invalid.rule, invalid.why);
         self.when(line.matches(',').count() > 1, "comma.first", "");
         self.when(true, invalid.rule, verb.unwrap_or(""));
@@ -168,10 +220,10 @@ impl<'a> Tracer<'a> {
     }
 
     fn characters(&mut self, payload: &str) {
-        self.longest_payload = self.longest_payload.max(payload.len());
+        self.amounts.payload = self.amounts.payload.max(payload.len());
         self.when(payload.contains('('), "syntax.inner-parenthesis", "(");
         self.when(payload.contains(')'), "syntax.inner-parenthesis", ")");
-        if let Some(kind) = unusual(payload) {
+        for kind in peculiarities(payload) {
             self.when(true, "syntax.payload", kind);
         }
     }
@@ -180,6 +232,14 @@ impl<'a> Tracer<'a> {
     fn search(&mut self, a: &str, exact_match: &'static str) -> Vec<Id> {
         let tree = &self.machine.tree;
         let matches = tree.find(a);
+        self.amounts.matches = matches.len();
+        let is_nested = |&node: &Id| {
+            let mut above = std::iter::successors(tree[node].parent, |&(up, _)| tree[up].parent);
+            above.any(|(up, _)| tree[up].payload == a)
+        };
+        if matches.iter().rev().take(8).any(is_nested) {
+            self.facts.push(Fact { rule: "", detail: "a match below a match" });
+        }
         // A large tree cannot help having similar names.
         let others = if tree.nodes.len() <= 23 { tree.below(ROOT) } else { Vec::new() };
         let near = others.iter().filter_map(|&node| likeness(&tree[node].payload, a));
@@ -200,6 +260,7 @@ impl<'a> Tracer<'a> {
     fn add(&mut self, side: Side, a: &str, b: &str) {
         let (matches, letter) = (self.search(a, "add.exact-match"), SIDES[side]);
         let after_dollar = b.strip_prefix('$');
+        self.when(true, "", ["AddL", "AddM", "AddR"][side]);
         self.when(a == "root" && matches != [ROOT], "add.root-name", "");
         let Some(&parent) = matches.last() else {
             self.when(after_dollar.is_some(), "dollar.no-match", "Add");
@@ -229,6 +290,9 @@ impl<'a> Tracer<'a> {
 
     fn del(&mut self, side: Side, a: &str) {
         let (matches, letter) = (self.search(a, "del.exact-match"), SIDES[side]);
+        self.when(true, "", "Del");
+        self.when(true, "", ["DelL", "DelM", "DelR"][side]);
+        self.when(a == "root" && matches != [ROOT], "", "Del of another `root`");
         let tree = &self.machine.tree;
         let Some(&parent) = tree.deepest(&matches).first() else {
             return self.when(true, "del.no-match", letter);
@@ -236,6 +300,7 @@ impl<'a> Tracer<'a> {
         let child_elsewhere = matches.iter().any(|&node| tree[node].children[side].is_some());
         let doomed = tree[parent].children[side].map(|child| tree.below(child)).unwrap_or_default();
         self.changed.extend(doomed.iter().map(|&node| (tree[node].payload.clone(), "del.gone")));
+        self.amounts.deleted = doomed.len();
         self.ties(&matches, ["del.deepest", "del.leftmost"], side);
         self.when(doomed.len() > 1, "del.subtree", letter);
         self.when(doomed.is_empty() && child_elsewhere, "del.pick-first", letter);
@@ -249,6 +314,7 @@ impl<'a> Tracer<'a> {
     fn exchange(&mut self, a: &str, b: &str) {
         let matches = self.search(a, "exchange.exact-match");
         let appends = b.starts_with('$');
+        self.when(true, "", "Exchange");
         self.when(a == b, "exchange.same", "");
         if matches.is_empty() {
             self.when(appends, "dollar.no-match", "Exchange");
@@ -260,7 +326,7 @@ impl<'a> Tracer<'a> {
         self.when(matches.len() > 1, "exchange.all", "");
         self.when(matches[0] == ROOT, "exchange.root", "");
         let new = (self.machine.steps.renamed)(a, b);
-        self.longest_payload = self.longest_payload.max(new.len());
+        self.amounts.payload = self.amounts.payload.max(new.len());
         let later = if appends { "dollar.new-name" } else { "exchange.new-name" };
         self.changed.extend([a.into(), new].map(|name| (name, later)));
     }
@@ -273,7 +339,8 @@ impl<'a> Tracer<'a> {
         let parent = |node: &super::model::tree::Node| node.parent.map(|(parent, _)| parent);
         let (wide, cousins) = (beside().count() > 0, beside().any(|(a, b)| parent(a) != parent(b)));
         let mut payloads: Vec<&str> = order.iter().map(|&node| &*tree[node].payload).collect();
-        let odd: Vec<_> = payloads.iter().take(50).filter_map(|payload| unusual(payload)).collect();
+        let odd: Vec<_> =
+            payloads.iter().take(50).flat_map(|payload| peculiarities(payload)).collect();
         payloads.sort_unstable();
         let repeated = payloads.windows(2).any(|pair| pair[0] == pair[1]);
         self.when(true, "print.levels", if order.len() > 1 { "several" } else { "" });
@@ -287,9 +354,23 @@ impl<'a> Tracer<'a> {
     }
 }
 
+const PUNCTUATION: &str = "!\"#%&'*+-./:;<=>?@[\\]^_`{|}~";
+
+/// Each sign that the payload holds, its kind, and the payload itself if it could be a keyword.
+fn peculiarities(payload: &str) -> Vec<&'static str> {
+    let Some(kind) = unusual(payload) else { return Vec::new() };
+    let signs = payload.chars().filter(char::is_ascii_punctuation).take(8);
+    let mut found: Vec<_> =
+        signs.filter_map(|sign| PUNCTUATION.find(sign)).map(|at| &PUNCTUATION[at..=at]).collect();
+    found.push(if found.is_empty() { kind } else { "punctuation" });
+    if payload.len() <= 8 && payload.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+        found.push(intern(&format!("`{}`", payload.to_ascii_lowercase())));
+    }
+    found
+}
+
 /// What sets a payload apart from a letter or two, other than commas, `$` and parentheses.
 fn unusual(payload: &str) -> Option<&'static str> {
-    const PUNCTUATION: &str = "!\"#%&'*+-./:;<=>?@[\\]^_`{|}~";
     if let Some(at) =
         payload.chars().filter(char::is_ascii_punctuation).find_map(|c| PUNCTUATION.find(c))
     {

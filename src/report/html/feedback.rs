@@ -6,10 +6,11 @@ use askama::Template;
 use regex_lite::Regex;
 
 use super::{finding, status_word};
+use crate::check::by_group;
 use crate::check::result::{Report, RuleStatus, Verdict};
 use crate::report::diff::Compare;
 use crate::report::finding::Shown;
-use crate::report::{summary, visible};
+use crate::report::{points, summary, visible};
 
 const BUILD_LOG_ROWS: usize = 60;
 
@@ -24,14 +25,15 @@ struct Page<'a> {
     notes: Vec<String>,
     build_log: Vec<String>,
     findings: Vec<(Shown, String)>,
-    groups: Vec<(String, Vec<Rule>)>,
-    has_untested: bool,
+    groups: Vec<(String, String, Vec<Rule>)>,
 }
 
 struct Rule {
     name: String,
     text: String,
     status: RuleStatus,
+    points: String,
+    loss: Option<String>,
     finding: Option<usize>,
 }
 
@@ -51,15 +53,19 @@ pub fn feedback(report: &Report, reveal_corpus: bool) -> String {
         (shown, body)
     });
     let groups = summary::by_group(&report.rules, |rule| &rule.rule).into_iter();
-    let groups = groups.map(|(group, rules)| {
+    let groups = groups.zip(by_group(&report.rules)).map(|((group, rules), sum)| {
         let rules = rules.into_iter().map(|rule| Rule {
             name: visible::name(&rule.rule),
             text: visible::prose(&rule.text),
             status: rule.status,
-            finding: summary::finding_for(report, &rule.rule)
-                .filter(|_| rule.status == RuleStatus::Failed),
+            finding: points::finding_for(report, rule),
+            loss: points::loss(report, rule),
+            points: match rule.status {
+                RuleStatus::Passed => points::number(rule.weight),
+                _ => format!("0/{}", points::number(rule.weight)),
+            },
         });
-        (visible::name(group), rules.collect())
+        (visible::name(group), points::fraction(&sum), rules.collect())
     });
     let build_log = report.build_log.as_deref().filter(|_| report.verdict == Verdict::BuildError);
     // The cause of our own failure may quote a case and its answer.
@@ -78,7 +84,6 @@ pub fn feedback(report: &Report, reveal_corpus: bool) -> String {
         build_log: visible::log_start(&without_folders(build_log.unwrap_or("")), BUILD_LOG_ROWS),
         findings: findings.collect(),
         groups: groups.collect(),
-        has_untested: report.rules.iter().any(|rule| rule.status == RuleStatus::Untested),
     })
 }
 

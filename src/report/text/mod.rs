@@ -1,5 +1,6 @@
 //! The report for a terminal of 80 columns. It holds colours: print it through `anstream`.
 
+mod points;
 mod steps;
 mod wrap;
 
@@ -9,7 +10,7 @@ use super::diff::{Compare, Diff, Row};
 use super::finding::{Evidence, Room, Shown};
 use super::summary;
 use super::visible::{self, Line, columns};
-use crate::check::result::{Report, RuleStatus, Verdict};
+use crate::check::result::{Report, Verdict};
 pub use steps::steps;
 use wrap::wrap;
 
@@ -37,7 +38,7 @@ pub fn render(report: &Report) -> String {
     page.trouble(report);
     if report.verdict == Verdict::Fail && !report.rules.is_empty() {
         page.space();
-        page.rule_table(report);
+        page.points_table(report);
     }
     page.space();
     for note in &report.notes {
@@ -58,11 +59,15 @@ pub(super) fn plain_finding(report: &Report, index: usize, reveal_corpus: bool) 
     page.without_colours()
 }
 
-/// All but the findings, the rules, the seed and the replay command, without colours.
+/// All but the findings, the seed and the replay command, without colours.
 pub(super) fn plain_summary(report: &Report) -> String {
     let mut page = Page::default();
     page.heading(report);
     page.trouble(report);
+    if !report.rules.is_empty() {
+        page.space();
+        page.points_table(report);
+    }
     page.space();
     for note in &report.notes {
         page.labelled("Note", note);
@@ -94,14 +99,6 @@ fn carets(line: &Line) -> String {
 /// Whether the lower carets already point at every column that the upper ones would.
 fn is_covered(upper: &str, lower: &str) -> bool {
     upper.match_indices('^').all(|(column, _)| lower.as_bytes().get(column) == Some(&b'^'))
-}
-
-fn status_style(status: RuleStatus) -> Style {
-    match status {
-        RuleStatus::Passed => GREEN,
-        RuleStatus::Failed => RED,
-        RuleStatus::Untested => YELLOW,
-    }
 }
 
 /// A line beside a gutter.
@@ -212,12 +209,11 @@ impl Page {
     }
 
     fn finding(&mut self, number: usize, finding: &Shown) {
-        let title = match &finding.rule {
-            Some(rule) => {
-                format!("{} {}", paint(BOLD, rule), paint(DIM, &format!("({})", finding.kind)))
-            }
-            None => paint(BOLD, finding.kind),
-        };
+        let mut asides = Vec::from_iter(finding.rule.as_ref().map(|_| finding.kind));
+        asides.extend(finding.cost.as_deref());
+        let mut title = paint(BOLD, finding.rule.as_deref().unwrap_or(finding.kind));
+        title
+            .extend((!asides.is_empty()).then(|| paint(DIM, &format!(" ({})", asides.join(", ")))));
         self.line(format!("{} {title}", paint(RED.bold(), &format!("{number}."))));
         self.wrapped(INDENT, &finding.message, PLAIN);
         let mut afterwards = Vec::new();
@@ -291,41 +287,6 @@ impl Page {
             for line in visible::log_start(log, BUILD_LOG_ROWS) {
                 self.line(format!("{INDENT}{} {line}", paint(DIM, "│")));
             }
-        }
-    }
-
-    fn rule_table(&mut self, report: &Report) {
-        self.line(format!("{}    {}", paint(BOLD, "Rules"), summary::rule_tally(report)));
-        let groups = summary::by_group(&report.rules, |rule| &rule.rule);
-        let name_of = |group| visible::clipped(group, 16);
-        let name_width = groups.iter().map(|group| columns(&name_of(group.0))).max().unwrap_or(0);
-        let signs_width = groups.iter().map(|group| group.1.len()).max().unwrap_or(0);
-        let indent = INDENT.len() + name_width + signs_width + 4;
-        for (group, rules) in &groups {
-            let sign = |status| paint(status_style(status), summary::status_sign(status));
-            let signs: String = rules.iter().map(|rule| sign(rule.status)).collect();
-            let padding = " ".repeat(signs_width - rules.len());
-            let mut lead = format!("{INDENT}{:name_width$}  {signs}{padding}  ", name_of(group));
-            let mut is_listed = false;
-            for (status, label) in
-                [(RuleStatus::Failed, "fails"), (RuleStatus::Untested, "untested")]
-            {
-                let names: Vec<_> = (rules.iter().filter(|rule| rule.status == status))
-                    .map(|rule| visible::name(summary::name_in_group(&rule.rule)))
-                    .collect();
-                if !names.is_empty() {
-                    let text = format!("{label}: {}", names.join(", "));
-                    self.hanging(&lead, indent, &text, status_style(status));
-                    lead = " ".repeat(indent);
-                    is_listed = true;
-                }
-            }
-            if !is_listed {
-                self.line(lead);
-            }
-        }
-        if report.rules.iter().any(|rule| rule.status == RuleStatus::Untested) {
-            self.wrapped(INDENT, summary::UNTESTED, DIM);
         }
     }
 

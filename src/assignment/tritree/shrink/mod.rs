@@ -6,7 +6,7 @@ mod long;
 use super::rules::RULES;
 use super::syntax::SIDES;
 use super::trace;
-use crate::assignment::model::{Tier, group_of};
+use crate::assignment::rubric::{Rule, Tier, group_of};
 use crate::assignment::shrink::Shrinker;
 pub use lines::plain_name;
 use lines::{
@@ -22,11 +22,14 @@ fn oddity(input: &str) -> usize {
         return 0;
     }
     let trace = trace::trace(input, &DEFAULTS);
-    let weight = |tier| if tier == Tier::Special { 3 } else { usize::from(tier == Tier::Ordinary) };
+    let weight = |rule: &Rule| match rule.tier {
+        Tier::Special => 3,
+        _ => usize::from(rule.prerequisite.is_some()),
+    };
     // Size is no oddity: a fault of size has to be reached, however plain the way.
     let exercised =
         RULES.iter().filter(|rule| trace.exercises(rule.name) && group_of(rule.name) != "size");
-    exercised.map(|rule| weight(rule.tier)).sum()
+    exercised.map(weight).sum()
 }
 
 pub fn pass(shrinker: &mut Shrinker) {

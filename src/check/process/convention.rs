@@ -6,8 +6,9 @@ use std::ffi::OsString;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::lab::{Lab, Mode};
-use super::result::Kind;
+use super::Process;
+use crate::check::result::Kind;
+use crate::check::subject::{Observation, Request, Start, Subject};
 use crate::sandbox::Sink;
 use crate::suite::Case;
 
@@ -99,16 +100,16 @@ struct Evidence {
     without_crash: usize,
 }
 
-/// Leaves the lab set to the best launch and convention.
-pub fn detect(lab: &mut Lab) -> Result<Detection> {
-    let (conventions, given) = candidates(lab);
-    let probes = lab.checker.suite.probes(lab.checker.assignment)?;
-    let mut limit = lab.checker.limits.cpu_seconds;
+/// Leaves the process set to the best launch and convention.
+pub fn detect(process: &mut Process) -> Result<Detection> {
+    let (conventions, given) = candidates(process);
+    let probes = process.checker.suite.probes(process.checker.assignment)?;
+    let mut limit = process.checker.limits.cpu_seconds;
     let mut best: Option<(Evidence, usize, Convention, f64)> = None;
-    'launches: for launch in 0..lab.program.launches.len() {
+    'launches: for launch in 0..process.program.launches.len() {
         for &convention in &conventions {
-            (lab.chosen, lab.convention) = (launch, convention);
-            let (evidence, seconds) = probe(lab, &probes, &mut limit)?;
+            (process.chosen, process.convention) = (launch, convention);
+            let (evidence, seconds) = probe(process, &probes, &mut limit)?;
             if best.is_none_or(|(other, ..)| evidence > other) {
                 best = Some((evidence, launch, convention, seconds));
             }
@@ -119,18 +120,19 @@ pub fn detect(lab: &mut Lab) -> Result<Detection> {
     }
     let (mut evidence, mut launch, mut convention, mut seconds) =
         best.unwrap_or((Evidence::default(), 0, Convention::Stdio, 0.0));
-    if let Some(&second) =
-        conventions.get(1).filter(|_| evidence.right == 0 && limit < lab.checker.limits.cpu_seconds)
+    if let Some(&second) = conventions
+        .get(1)
+        .filter(|_| evidence.right == 0 && limit < process.checker.limits.cpu_seconds)
     {
         // It may hang for want of arguments, and be too slow a starter for the shortened limit.
-        (lab.chosen, lab.convention) = (0, second);
-        let retried = lab.run(&probes[0], Mode::Decide)?;
-        if retried.failure.is_none() {
+        (process.chosen, process.convention) = (0, second);
+        let (retried, failure) = run(process, &probes[0], None)?;
+        if failure.is_none() {
             (evidence.right, launch, convention, seconds) = (1, 0, second, retried.seconds);
         }
     }
-    (lab.chosen, lab.convention) = (launch, convention);
-    lab.allow_for(seconds);
+    (process.chosen, process.convention) = (launch, convention);
+    process.easy_seconds = seconds;
     let seen = evidence.right + evidence.different_outputs > 0 || evidence.crashes_on_input;
     let source = if given {
         "given"
@@ -143,10 +145,10 @@ pub fn detect(lab: &mut Lab) -> Result<Detection> {
 }
 
 /// The conventions to try, and whether the user has settled which it is.
-fn candidates(lab: &Lab) -> (Vec<Convention>, bool) {
+fn candidates(process: &Process) -> (Vec<Convention>, bool) {
     let (words, files) =
-        (&lab.program.launches[0].argv, FILE_SINKS.map(Convention::Files).to_vec());
-    match (names(words, "{input}"), names(words, "{output}"), lab.checker.io) {
+        (&process.program.launches[0].argv, FILE_SINKS.map(Convention::Files).to_vec());
+    match (names(words, "{input}"), names(words, "{output}"), process.checker.io) {
         (true, true, _) | (false, false, Io::Files) => (files, true),
         (true, false, _) | (false, false, Io::InputFile) => (vec![Convention::InputFile], true),
         (false, true, _) => (FILE_SINKS.map(Convention::OutputFile).to_vec(), true),
@@ -157,20 +159,32 @@ fn candidates(lab: &Lab) -> (Vec<Convention>, bool) {
     }
 }
 
+/// Warm if a limit is given, and else plain. Also returns how the run failed.
+fn run(
+    process: &Process,
+    case: &Case,
+    seconds: Option<f64>,
+) -> Result<(Observation, Option<Kind>)> {
+    let start = if seconds.is_some() { Start::Warm } else { Start::Plain };
+    let keep = process.checker.worth_keeping(case);
+    let seen = process.run(&Request { input: &case.input, keep, start, seconds })?;
+    process.checker.judge(case, &seen).map(|failure| (seen, failure))
+}
+
 /// Also returns the time that a run which ends takes. After a hang, `limit` is shortened.
-fn probe(lab: &Lab, probes: &[Case], limit: &mut f64) -> Result<(Evidence, f64)> {
+fn probe(process: &Process, probes: &[Case], limit: &mut f64) -> Result<(Evidence, f64)> {
     let (mut evidence, mut outputs, mut hangs, mut times) =
         (Evidence::default(), HashSet::new(), 0, Vec::new());
     for case in probes {
-        let seen = lab.run(case, Mode::Probe(*limit))?;
-        evidence.right += usize::from(seen.failure.is_none());
-        evidence.without_crash += usize::from(seen.failure != Some(Kind::Crash));
-        if seen.is_costly() {
-            (*limit, hangs) = (lab.checker.limits.cpu_seconds / 8.0, hangs + 1);
+        let (seen, failure) = run(process, case, Some(*limit))?;
+        evidence.right += usize::from(failure.is_none());
+        evidence.without_crash += usize::from(failure != Some(Kind::Crash));
+        if failure.is_some_and(Kind::is_costly) {
+            (*limit, hangs) = (process.checker.limits.cpu_seconds / 8.0, hangs + 1);
         } else {
             times.push(seen.seconds);
         }
-        if !seen.output.is_empty() && seen.failure != Some(Kind::OutputLimit) {
+        if !seen.output.is_empty() && failure != Some(Kind::OutputLimit) {
             outputs.insert(seen.output);
         }
         if hangs == 2 {
@@ -178,16 +192,16 @@ fn probe(lab: &Lab, probes: &[Case], limit: &mut f64) -> Result<(Evidence, f64)>
             break;
         }
     }
-    if lab.convention == Convention::Stdio
+    if process.convention == Convention::Stdio
         && outputs.is_empty()
         && evidence.without_crash < probes.len()
     {
-        let unfed =
-            lab.run(&Case::new(String::new(), Vec::new(), Vec::new()), Mode::Probe(*limit))?;
-        evidence.crashes_on_input = unfed.failure != Some(Kind::Crash);
+        let (_, unfed) =
+            run(process, &Case::new(String::new(), Vec::new(), Vec::new()), Some(*limit))?;
+        evidence.crashes_on_input = unfed != Some(Kind::Crash);
     }
     evidence.different_outputs = outputs.len();
-    evidence.wrote_file = !outputs.is_empty() && lab.convention.sink() != Sink::Stdout;
+    evidence.wrote_file = !outputs.is_empty() && process.convention.sink() != Sink::Stdout;
     // The median, as the first run also pays for cold caches.
     times.sort_by(f64::total_cmp);
     Ok((evidence, times.get(times.len() / 2).copied().unwrap_or(0.0)))

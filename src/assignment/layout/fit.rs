@@ -1,7 +1,8 @@
 //! Reads a program's own fixed texts, such as its separator, off its outputs.
 
-use crate::assignment::layout::{Calibration, Layout};
+use super::{Calibration, Layout};
 use crate::assignment::model::Model;
+use crate::text::quote;
 
 const LONGEST_TEXT: usize = 120;
 const MAX_STEPS: usize = 50_000;
@@ -157,4 +158,16 @@ pub fn slips(model: &dyn Model, layout: &Layout) -> Vec<Vec<usize>> {
         }
     }
     slips
+}
+
+/// What the program writes in the first of these slots, and what it must write.
+pub fn describe(model: &dyn Model, layout: &Layout, changed: &[usize]) -> String {
+    let shown =
+        |text: &str| if text.is_empty() { "nothing".into() } else { quote(text.as_bytes()) };
+    let sentence = |&index: &usize| {
+        let slot = model.slots()[index];
+        let (own, due) = (shown(&layout[index]), shown(slot.text));
+        format!("The program writes {own} {}; it must write {due}.", slot.place)
+    };
+    changed.iter().take(2).map(sentence).collect::<Vec<_>>().join(" ")
 }

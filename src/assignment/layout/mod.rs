@@ -3,6 +3,8 @@
 //! A slip in one of them spoils nearly every case. Reading the program's own texts off a few runs
 //! lets the check report the slip once and judge everything else as if it were not there.
 
+pub mod fit;
+
 /// A place in the output where a fixed text goes. The statement's text may be empty.
 #[derive(Debug, Clone, Copy)]
 pub struct Slot {

@@ -1,0 +1,200 @@
+//! When an output counts as the expected one.
+
+mod numbers;
+pub mod slips;
+
+use std::borrow::Cow;
+
+use anyhow::{Context, Result};
+use regex::bytes::Regex;
+use serde::{Deserialize, Serialize};
+
+use crate::text;
+pub use numbers::Tolerance;
+use numbers::{around_numbers, numbers};
+
+/// Each forgives more than the one before it.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    clap::ValueEnum,
+    Serialize,
+    Deserialize,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Compare {
+    /// Byte for byte
+    Exact,
+    /// CRLF equals LF, and the last newline may be missing
+    #[default]
+    Lines,
+    /// Differences in white space are ignored
+    Tokens,
+    /// Only the numbers in the output count
+    Numbers,
+}
+
+impl Compare {
+    pub fn name(self) -> &'static str {
+        ["exact", "lines", "tokens", "numbers"][self as usize]
+    }
+
+    /// Under `Lines`, up to `optional_newlines` of the last newlines may be missing.
+    pub fn equal(self, expected: &[u8], actual: &[u8], optional_newlines: usize) -> bool {
+        match self {
+            _ if expected == actual => true,
+            Self::Exact => false,
+            Self::Tokens => tokens(expected).eq(tokens(actual)),
+            Self::Numbers => agree(expected, actual, Tolerance::default()),
+            Self::Lines => {
+                let (expected, actual) =
+                    (text::unix_line_ends(expected), text::unix_line_ends(actual));
+                let missing = expected.strip_prefix(&*actual);
+                missing.is_some_and(|rest| {
+                    rest.len() <= optional_newlines && rest.iter().all(|&byte| byte == b'\n')
+                })
+            }
+        }
+    }
+}
+
+/// A mode, and what is forgiven beyond it.
+#[derive(Debug, Clone)]
+pub struct Comparison {
+    pub mode: Compare,
+    pub tolerance: Option<Tolerance>,
+    pub ignore_case: bool,
+    ignored: Vec<String>,
+    /// Of what is ignored: with the lines that hold nothing else, and without.
+    erasers: Vec<Regex>,
+    optional_newlines: usize,
+}
+
+impl Comparison {
+    pub fn new(mode: Compare, optional_newlines: usize) -> Self {
+        let (ignored, erasers) = (Vec::new(), Vec::new());
+        Self { mode, tolerance: None, ignore_case: false, ignored, erasers, optional_newlines }
+    }
+
+    /// What matches one of these regular expressions is removed from both outputs.
+    pub fn ignoring(mut self, patterns: &[String]) -> Result<Self> {
+        for pattern in patterns {
+            Regex::new(pattern)
+                .with_context(|| format!("`{pattern}` in `ignore` is no regular expression"))?;
+        }
+        let any = Vec::from_iter(patterns.iter().map(|one| format!("(?:{one})"))).join("|");
+        let forms = [format!(r"(?mR)^(?:{any})+\r?\n|{any}"), format!("(?mR){any}")];
+        let forms = forms.iter().filter(|_| !patterns.is_empty());
+        self.erasers = forms.map(|form| Regex::new(form)).collect::<Result<_, _>>()?;
+        Ok(Self { ignored: patterns.into(), ..self })
+    }
+
+    pub fn ignored(&self) -> &[String] {
+        &self.ignored
+    }
+
+    /// Whether an output much longer than the answer can be right.
+    pub fn allows_padding(&self) -> bool {
+        self.mode > Compare::Lines || !self.ignored.is_empty()
+    }
+
+    pub fn equal(&self, expected: &[u8], actual: &[u8]) -> bool {
+        let erased = |eraser: &Regex| {
+            self.equal_as_is(&eraser.replace_all(expected, b""), &eraser.replace_all(actual, b""))
+        };
+        self.equal_as_is(expected, actual) || self.erasers.iter().any(erased)
+    }
+
+    fn equal_as_is(&self, expected: &[u8], actual: &[u8]) -> bool {
+        let [expected, actual] = [expected, actual].map(|text| match str::from_utf8(text) {
+            _ if !self.ignore_case => Cow::Borrowed(text),
+            Ok(text) => text.to_lowercase().into_bytes().into(),
+            Err(_) => text.to_ascii_lowercase().into(),
+        });
+        let equal = |a: &[u8], b: &[u8]| self.mode.equal(a, b, self.optional_newlines);
+        equal(&expected, &actual)
+            || self.tolerance.is_some_and(|tolerance| {
+                agree(&expected, &actual, tolerance)
+                    && equal(&around_numbers(&expected), &around_numbers(&actual))
+            })
+    }
+}
+
+fn agree(expected: &[u8], actual: &[u8], tolerance: Tolerance) -> bool {
+    let mut given = numbers(actual);
+    numbers(expected).all(|right| given.next().is_some_and(|it| tolerance.accepts(right, it)))
+        && given.next().is_none()
+}
+
+fn tokens(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(u8::is_ascii_whitespace).filter(|token| !token.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Compare::*;
+    use super::{Comparison, Tolerance};
+
+    #[test]
+    fn numbers_agree_by_value_and_within_the_tolerance() {
+        let exact = Comparison::new(Numbers, 1);
+        let tolerant =
+            Comparison { tolerance: Some(Tolerance::either(1e-6)), ..Comparison::new(Lines, 1) };
+        for (expected, actual, accepted_by) in [
+            ("5\n", "The sum is 5.\n", [true, false]),
+            ("x 0.5\n", "x 5e-1\n", [true, true]),
+            ("0.3333333\n", "0.333333\n", [false, true]),
+            ("1000000000\n", "1000000500\n", [false, true]),
+            ("9007199254740993\n", "9007199254740992\n", [false, true]),
+            ("0.00\n", "-0.0\n", [true, true]),
+            ("1.0\n", "1.00001\n", [false, false]),
+            ("1 2\n", "1\n", [false, false]),
+            ("inf\n", "1e308\n", [false, false]),
+            ("inf\n", "-inf\n", [false, false]),
+            ("1\n", "nan\n", [false, false]),
+            ("nan\n", "NaN\n", [true, true]),
+        ] {
+            let verdicts =
+                [&exact, &tolerant].map(|it| it.equal(expected.as_bytes(), actual.as_bytes()));
+            assert_eq!(verdicts, accepted_by, "{actual}");
+        }
+    }
+
+    #[test]
+    fn an_ignored_banner_takes_its_line_with_it() {
+        let patterns = ["Welcome.*".into(), "Number: ?".into()];
+        let comparison = Comparison::new(Lines, 1).ignoring(&patterns).unwrap();
+        assert!(comparison.equal(b"4\n", b"Welcome!\r\nNumber: Number: 4\n"));
+        assert!(comparison.equal(b"\n4\n", b"Number: \n4\n"));
+        assert!(!comparison.equal(b"4\n", b"Welcome!\nNumber: 5\n"));
+    }
+
+    #[test]
+    fn each_mode_forgives_what_it_says_and_no_more() {
+        for (actual, forgiven_by) in [
+            ("a b\nc\n", [true, true, true]),
+            ("a b\r\nc", [false, true, true]),
+            ("a b \nc\n", [false, false, true]),
+            ("a b\nc\n\n", [false, false, true]),
+            ("a b\rc\r", [false, false, true]),
+            ("a b c\n", [false, false, true]),
+            ("ab\nc\n", [false, false, false]),
+            ("a b\n", [false, false, false]),
+            ("a b\nc\n\0", [false, false, false]),
+        ] {
+            assert_eq!(
+                [Exact, Lines, Tokens].map(|mode| mode.equal(b"a b\nc\n", actual.as_bytes(), 1)),
+                forgiven_by,
+                "{actual:?}"
+            );
+        }
+        assert!(Lines.equal(b"a\n\n", b"a", 2));
+        assert!(!Lines.equal(b"a\n\n", b"a", 1));
+    }
+}

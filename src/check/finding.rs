@@ -1,0 +1,67 @@
+//! Which faults are told as one finding, so that one slip in the source costs once.
+//!
+//! This is done when the cover is complete, and has no bearing on it: no failure goes unexplained
+//! because two faults look alike.
+
+use super::cover::Cover;
+use super::isolate::Fault;
+use super::trigger::Candidates;
+use crate::assignment::trace::Trace;
+
+/// How well a feature that faults share has to separate, as a share of how well their triggers do.
+const AS_WELL: f64 = 0.62;
+
+/// Indices into the faults, in the order in which they were found.
+pub fn group(cover: &Cover) -> Vec<Vec<usize>> {
+    let mut findings: Vec<Vec<usize>> = Vec::new();
+    for (index, fault) in cover.faults.iter().enumerate() {
+        let end = if index < cover.marked.0 { cover.marked.1 } else { cover.runs.all.len() };
+        let likeness = |finding: &Vec<usize>| {
+            let faults = finding.iter().map(|&other| &cover.faults[other]).chain([fault]);
+            likeness(cover, &Vec::from_iter(faults), end)
+        };
+        let scored = findings.iter().map(likeness).enumerate().filter(|it| it.1 >= AS_WELL);
+        match scored.max_by(|a, b| a.1.total_cmp(&b.1)) {
+            Some((at, _)) => findings[at].push(index),
+            None => findings.push(vec![index]),
+        }
+    }
+    findings
+}
+
+/// How well one trigger would do for all these faults, against their own: about 1 if as well.
+fn likeness(cover: &Cover, faults: &[&Fault], end: usize) -> f64 {
+    let runs = &cover.runs;
+    let (first, last) = (&runs.all[faults[0].run], &runs.all[faults[faults.len() - 1].run]);
+    let is_slip = |fault: &&Fault| fault.cause.as_ref().is_some_and(|it| it.mistake.is_none());
+    let is_named = |fault: &&Fault| fault.cause.is_some();
+    if faults.iter().any(|fault| fault.is_erratic())
+        || faults.iter().any(is_slip) && faults.iter().any(|fault| fault.rule != faults[0].rule)
+        || faults.iter().all(is_named) && faults.iter().any(|fault| fault.rule != faults[0].rule)
+    {
+        return 0.0;
+    }
+    if let (Some(one), Some(other)) = (&first.seen.site, &last.seen.site) {
+        return f64::from(one == other);
+    }
+    let traces = faults.iter().map(|fault| runs.trace(fault.run));
+    let Some(traces) = traces.collect::<Option<Vec<&Trace>>>() else { return 0.0 };
+    let is_theirs = |trace| faults.iter().any(|fault| fault.trigger.is_in(Some(trace)));
+    let others = cover.faults.iter().filter(|other| !faults.iter().any(|it| it.run == other.run));
+    let others: Vec<&Fault> = others.filter(|other| other.run < end).collect();
+    let evidence = runs.evidence(end).filter_map(|(run, trace)| {
+        let is_clear = !others.iter().any(|other| other.trigger.is_in(trace));
+        is_clear.then_some((run.failure.is_some() && is_theirs(trace?), trace?))
+    });
+    let evidence: Vec<(bool, &Trace)> = evidence.collect();
+    let theirs = evidence.iter().filter(|(_, trace)| is_theirs(trace));
+    let apart =
+        theirs.clone().filter(|(failed, _)| *failed).count() as f64 / (theirs.count() + 2) as f64;
+    let rubric = runs.checker.assignment.rubric();
+    let (shared, merit) =
+        Candidates::shared(rubric, &traces, evidence.iter().copied()).best_with_merit();
+    let likeness = if apart > 0.0 { merit / apart } else { 0.0 };
+    let triggers = Vec::from_iter(faults.iter().map(|fault| fault.trigger.to_string()));
+    tracing::debug!(?triggers, shared = ?shared.to_string(), likeness, "one fault?");
+    likeness
+}

@@ -1,0 +1,249 @@
+//! From one failure to a fault: repeated, shrunk, confirmed, and given its trigger.
+
+use std::borrow::Cow;
+
+use anyhow::Result;
+
+use super::cover::Cover;
+use super::imitation::Cause;
+use super::result::Kind;
+use super::runs::{Mode, RunId, SHORT_WAIT};
+use super::trigger::{Candidates, Trigger};
+use crate::assignment::LARGE_INPUT;
+use crate::assignment::shrink::{Shrinker, Trial};
+use crate::suite::Case;
+
+/// The most of the budget that shrinking one failure may take.
+const SHRINKING: usize = 1800;
+/// How often a failure must repeat; and how often, once the program is known to be erratic.
+const REPEATS: [usize; 2] = [2, 8];
+/// How many guesses at a trigger or a cause are tested, and on how many cases each.
+const GUESSES: usize = 5;
+const TESTS: usize = 6;
+
+pub struct Fault {
+    /// The confirming run, on the simplest input that fails under the full limits.
+    pub run: RunId,
+    /// A run on the same input that came out differently.
+    pub other: Option<RunId>,
+    /// The failure that it was shrunk from.
+    pub origin: RunId,
+    pub is_minimal: bool,
+    pub trigger: Trigger,
+    pub rule: Option<&'static str>,
+    /// How the program is imitated, if it can be.
+    pub cause: Option<Cause>,
+}
+
+impl Fault {
+    /// A fault that strikes at random has no rule, and no trigger to avoid.
+    pub fn is_avoided(&self) -> bool {
+        self.cause.is_none() && !self.is_erratic()
+    }
+
+    pub fn is_erratic(&self) -> bool {
+        self.other.is_some() && self.rule.is_none() && self.trigger.is_empty()
+    }
+}
+
+impl<'a> Cover<'a> {
+    /// Adds a fault; or, if the failure does not come again, returns the run that stands instead.
+    pub fn isolate(&mut self, failure: RunId) -> Result<Option<RunId>> {
+        if let Some(passed) = self.repeat(failure)? {
+            return self.retract(failure, passed).map(Some);
+        }
+        let (path, is_finished) = self.shrink(failure)?;
+        let minimal = *path.last().unwrap_or(&failure);
+        let (screened, run) = match self.confirm(&path)? {
+            Ok(confirmed) => confirmed,
+            Err(passed) => return self.retract(failure, passed).map(Some),
+        };
+        let trigger = self.find_trigger(minimal)?;
+        let all = &self.runs.all;
+        let (one, other) = (&all[screened], &all[run]);
+        let varies = [one, other].iter().all(|run| run.failure == Some(Kind::WrongOutput))
+            && !one.seen.warm
+            && one.seen.output != other.seen.output;
+        let candidates = Candidates::new(&self.runs, minimal, &self.triggers());
+        let mut fault = Fault {
+            run,
+            other: varies.then_some(screened),
+            origin: failure,
+            is_minimal: is_finished && screened == minimal,
+            rule: candidates.blame(&trigger),
+            trigger,
+            cause: None,
+        };
+        fault.cause = self.find_cause(&fault)?;
+        fault.rule = fault.cause.as_ref().and_then(|cause| cause.rule).or(fault.rule);
+        let input = String::from_utf8_lossy(&self.runs.all[run].case.input);
+        let input: String = input.chars().take(200).collect();
+        let (rule, spent, is_imitated) = (fault.rule, self.runs.spent, fault.cause.is_some());
+        tracing::debug!(?input, trigger = ?fault.trigger.to_string(), rule, is_imitated, spent, "fault");
+        self.faults.push(fault);
+        Ok(None)
+    }
+
+    /// A run of the same case that passes, if there is one. Waiting for a limit is dear, so that is
+    /// done again only where the size of the input could be what takes the time.
+    fn repeat(&mut self, failure: RunId) -> Result<Option<RunId>> {
+        let first = &self.runs.all[failure];
+        let is_sizeable = self.runs.trace(failure).is_none_or(|trace| {
+            trace.sizes.iter().any(|size| size.amount >= 2 * size.notable.min(1 << 30))
+        });
+        let (repeats, mode) = match first.failure {
+            Some(Kind::Timeout) if first.seen.is_provisional && is_sizeable => (1, Mode::Fresh),
+            _ if first.is_costly() => (0, Mode::Screen),
+            _ if first.case.input.len() >= LARGE_INPUT => (1, Mode::Screen),
+            _ => (REPEATS[usize::from(self.erratic > 0)], Mode::Screen),
+        };
+        for _ in 0..repeats {
+            let again = self.runs.rerun(failure, mode)?;
+            if self.runs.all[again].is_as_predicted() {
+                return Ok(Some(again));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Draws the conclusion from a failure that did not come again. Returns the case's result.
+    fn retract(&mut self, failure: RunId, passed: RunId) -> Result<RunId> {
+        let (first, second) = (&self.runs.all[failure], &self.runs.all[passed]);
+        tracing::debug!(case = ?first.case.name, kind = ?first.failure, "did not fail again");
+        if first.is_costly() {
+            self.runs.patience *= if first.seen.is_provisional { 2.0 } else { 1.0 };
+        } else if first.seen.warm || second.seen.warm {
+            self.runs.doubts += 1;
+        } else {
+            self.erratic += 1;
+            if self.erratic == 1 {
+                let (trigger, other) = (Trigger::default(), Some(passed));
+                let (run, origin, rule, cause) = (failure, failure, None, None);
+                self.faults.push(Fault {
+                    run,
+                    other,
+                    origin,
+                    is_minimal: true,
+                    trigger,
+                    rule,
+                    cause,
+                });
+            }
+            self.runs.all[failure].is_retracted = true;
+            return Ok(failure);
+        }
+        self.runs.all[failure].is_retracted = true;
+        Ok(passed)
+    }
+
+    /// Ever simpler failures that hold no known trigger, and whether the last is the simplest.
+    fn shrink(&mut self, failure: RunId) -> Result<(Vec<RunId>, bool)> {
+        let (assignment, first) = (self.runs.checker.assignment, &self.runs.all[failure]);
+        let input = String::from_utf8(first.case.input.clone()).ok();
+        let Some(input) = input.filter(|_| assignment.shrink_obstacle().is_none()) else {
+            return Ok((vec![failure], true));
+        };
+        let (is_costly, short) = (first.is_costly(), self.runs.short_limit);
+        let mode =
+            Mode::Within(if is_costly { short } else { short.max(4.0 * first.seen.seconds) });
+        let (mut path, end, mut error) = (vec![failure], self.runs.spent + SHRINKING, None);
+        let mut test = |candidate: &str| {
+            if self.runs.spent >= end || self.runs.is_exhausted() || error.is_some() {
+                return Trial::OutOfBudget;
+            }
+            self.runs.spent +=
+                1 + (candidate.lines().count() / 25).max(candidate.len() / 2000).min(19);
+            let is_clear = |case: &Case| {
+                let trace = case.trace(assignment);
+                trace.is_none() || !self.triggers().iter().any(|known| known.is_in(trace))
+            };
+            let Some(case) = Case::graded(assignment, candidate).filter(is_clear) else {
+                return Trial::Rejected;
+            };
+            let Ok(id) = self.runs.run(Cow::Owned(case), mode).map_err(|it| error = Some(it))
+            else {
+                return Trial::OutOfBudget;
+            };
+            let now = &self.runs.all[id];
+            if !now.fails_like(&self.runs.all[failure]) {
+                // Just below the size at which it explodes, a program is slow on every candidate.
+                let share =
+                    if is_costly && !now.is_costly() { now.seen.seconds / short } else { 0.0 };
+                self.runs.spent +=
+                    if share > 0.1 { (share * SHORT_WAIT as f64) as usize } else { 0 };
+                return Trial::Rejected;
+            }
+            path.push(id);
+            Trial::Fails
+        };
+        let mut shrinker = Shrinker::new(input, &mut test);
+        shrinker.settle(|shrinker| assignment.shrink(shrinker));
+        let is_finished = !shrinker.is_exhausted();
+        error.map_or(Ok((path, is_finished)), Err)
+    }
+
+    /// The last failure on the path that a plain run repeats, with that run; or else a plain run
+    /// that passes the first. Shrinking leads right up to the limit of a stack or a clock.
+    fn confirm(&mut self, path: &[RunId]) -> Result<Result<(RunId, RunId), RunId>> {
+        let mut at = path.len() - 1;
+        for tries in 1.. {
+            let run = self.runs.rerun(path[at], Mode::Confirm)?;
+            if !self.runs.all[run].is_as_predicted() {
+                return Ok(Ok((path[at], run)));
+            }
+            self.runs.all[run].is_retracted = at > 0;
+            if at == 0 {
+                path[1..].iter().for_each(|&id| self.runs.all[id].is_retracted = true);
+                return Ok(Err(run));
+            }
+            at = if tries < 2 { at / 2 } else { 0 };
+        }
+        unreachable!("the search ends at the path's first run")
+    }
+
+    fn find_trigger(&mut self, minimal: RunId) -> Result<Trigger> {
+        let mut tested = Vec::new();
+        loop {
+            let best = Candidates::new(&self.runs, minimal, &self.triggers()).best();
+            if tested.contains(&best) || tested.len() == GUESSES {
+                return Ok(best);
+            }
+            let assignment = self.runs.checker.assignment;
+            self.test(&|case| case.trace(assignment).is_some_and(|it| best.is_in(Some(it))))?;
+            tested.push(best);
+        }
+    }
+
+    /// Many mistakes fit one small case, so each has to predict others on which it would show.
+    fn find_cause(&mut self, fault: &Fault) -> Result<Option<Cause>> {
+        let mut tested: Vec<String> = Vec::new();
+        let guesses = self.guess_causes(fault)?;
+        while let Some((cause, imitation)) = self.best_cause(fault, &guesses) {
+            if tested.contains(&cause.message) || tested.len() == GUESSES {
+                self.runs.imitate(imitation.clone());
+                return Ok(Some(cause.clone()));
+            }
+            let known = self.runs.imitation.clone();
+            self.test(&|case| imitation.predict(case) != known.predict(case))?;
+            tested.push(cause.message.clone());
+        }
+        Ok(None)
+    }
+
+    /// Makes sure that a few of the small cases for which `is_telling` holds have been run.
+    pub fn test(&mut self, is_telling: &dyn Fn(&Case) -> bool) -> Result<()> {
+        let (checker, triggers) = (self.runs.checker, self.triggers());
+        let is_clear = |case: &&Case| {
+            !triggers.iter().any(|trigger| trigger.is_in(case.trace(checker.assignment)))
+        };
+        let pool = checker.suite.test_cases(checker.assignment);
+        let telling: Vec<&'a Case> =
+            pool.filter(|case| is_telling(case)).filter(is_clear).collect();
+        for &case in telling.iter().step_by(telling.len().div_ceil(TESTS).max(1)) {
+            if !self.runs.is_exhausted() {
+                self.runs.screen(&[Cow::Borrowed(case)], &|| {})?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,80 @@
+//! From the rules that hold to points and a score. It needs only the report, so a stored one can
+//! be marked again.
+
+use super::Scheme;
+use super::result::{GroupResult, Report, RuleResult, RuleStatus, Verdict};
+use crate::assignment::rubric::{Rubric, group_of};
+
+/// What a fault costs that no rule is about, such as a prompt in a teacher's own assignment.
+const UNRULED: f64 = 0.1;
+
+pub fn by_group(rules: &[RuleResult]) -> Vec<GroupResult> {
+    let mut groups: Vec<GroupResult> = Vec::new();
+    for rule in rules {
+        let name = group_of(&rule.rule);
+        let at = groups.iter().position(|group| group.group == name).unwrap_or_else(|| {
+            groups.push(GroupResult { group: name.into(), earned: 0.0, points: 0.0 });
+            groups.len() - 1
+        });
+        groups[at].points += rule.weight;
+        groups[at].earned += if rule.status == RuleStatus::Passed { rule.weight } else { 0.0 };
+    }
+    for group in &mut groups {
+        (group.earned, group.points) = (rounded(group.earned, 6), rounded(group.points, 6));
+    }
+    groups
+}
+
+/// An empty sum is minus zero.
+fn rounded(number: f64, places: i32) -> f64 {
+    ((number * 10f64.powi(places)).round() / 10f64.powi(places)).abs()
+}
+
+pub fn mark(report: &mut Report, rubric: Rubric, scheme: &Scheme) {
+    report.rules.iter_mut().for_each(|rule| rule.weight = scheme.worth(rubric, &rule.rule));
+    report.groups = by_group(&report.rules);
+    let all: f64 = report.rules.iter().map(|rule| rule.weight).sum();
+    let share = |is_counted: &dyn Fn(&RuleResult) -> bool| {
+        report.rules.iter().filter(|rule| is_counted(rule)).map(|rule| rule.weight).sum::<f64>()
+            / all
+    };
+    let cases = report.cases;
+    let earned = if all > 0.0 {
+        let costs =
+            (1..=report.findings.len()).map(|number| share(&|rule| rule.finding == Some(number)));
+        let costs: Vec<f64> = costs.collect();
+        let mut left = share(&|rule| rule.status == RuleStatus::Passed);
+        for (finding, cost) in report.findings.iter_mut().zip(costs) {
+            let further = match finding.erratic_share {
+                Some(failing) => left * failing,
+                None if finding.rule.is_none() && !finding.is_unmarked => left * UNRULED,
+                None => 0.0,
+            };
+            finding.cost = Some(rounded(100.0 * (cost + further), 1));
+            left -= further;
+        }
+        left
+    } else {
+        report.findings.iter_mut().for_each(|finding| finding.cost = None);
+        // A case that was skipped is no better than one that failed.
+        cases.passed as f64
+            / if report.rules.is_empty() { cases.total } else { cases.run }.max(1) as f64
+    };
+    report.score = match report.verdict {
+        Verdict::Pass => Some(100.0),
+        Verdict::Fail => Some(rounded(100.0 * earned, 1).min(99.9)),
+        Verdict::BuildError => Some(0.0),
+        Verdict::NoSubmission | Verdict::CheckerError => None,
+    };
+    put_costliest_first(report);
+}
+
+fn put_costliest_first(report: &mut Report) {
+    let mut numbered: Vec<_> = (1..).zip(std::mem::take(&mut report.findings)).collect();
+    numbered.sort_by(|(_, a), (_, b)| b.cost.unwrap_or(0.0).total_cmp(&a.cost.unwrap_or(0.0)));
+    for rule in &mut report.rules {
+        let place = numbered.iter().position(|(number, _)| Some(*number) == rule.finding);
+        rule.finding = place.map(|index| index + 1);
+    }
+    report.findings = numbered.into_iter().map(|(_, finding)| finding).collect();
+}

@@ -1,0 +1,61 @@
+//! The program under test, as the check sees it: input in, observation out.
+
+use anyhow::Result;
+
+use super::result::Kind;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Start {
+    /// In a warm interpreter, if the subject has one.
+    Warm,
+    /// In a fresh process, which may be tuned for a short run.
+    Fresh,
+    /// Just as its author would start it.
+    Plain,
+}
+
+pub struct Request<'a> {
+    pub input: &'a [u8],
+    /// How many bytes of the output are worth keeping.
+    pub keep: usize,
+    pub start: Start,
+    /// A time limit below the full one.
+    pub seconds: Option<f64>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Observation {
+    /// How the run failed, whatever its output.
+    pub failure: Option<Kind>,
+    /// How it failed if its output is wrong too, as after an uncaught exception.
+    pub if_wrong: Kind,
+    /// What happened, as a sentence; empty if it ended in the ordinary way.
+    pub account: String,
+    /// A note for the report if the run counts as a pass.
+    pub remark: Option<String>,
+    /// The line of the program's own code at which it crashed, where the runtime tells.
+    pub site: Option<String>,
+    pub output: Vec<u8>,
+    /// Whether there was more output than was kept.
+    pub cut: bool,
+    pub stderr: String,
+    pub seconds: f64,
+    pub warm: bool,
+    /// Whether it ran under less than the full time limit.
+    pub is_provisional: bool,
+}
+
+pub trait Subject: Sync {
+    /// An error is never the program's fault. Several threads may call this at once.
+    fn run(&self, request: &Request) -> Result<Observation>;
+
+    /// The time that an easy case takes.
+    fn easy_seconds(&self) -> f64 {
+        0.0
+    }
+
+    /// Advice on a failed run that lies outside the program, a sentence each.
+    fn advice(&self, _seen: &Observation) -> Vec<String> {
+        Vec::new()
+    }
+}

@@ -1,0 +1,81 @@
+use std::sync::Mutex;
+
+use super::*;
+use crate::check::result::Verdict;
+use crate::check::subject::Start;
+
+/// Adds the seconds that the program would take up in `total`, under a full limit of two.
+fn taking<'a>(
+    program: Program<'a>,
+    total: &'a Mutex<f64>,
+    seconds: fn(&Trace) -> f64,
+) -> Program<'a> {
+    program.with(move |request, seen| {
+        let trace = TRITREE.assignment.trace(str::from_utf8(request.input).unwrap()).unwrap();
+        let limit = request.seconds.map_or(2.0, |limit| limit.min(2.0));
+        seen.seconds = seconds(&trace).min(limit);
+        seen.failure = (seconds(&trace) > limit).then_some(Kind::Timeout);
+        *total.lock().unwrap() += seen.seconds;
+    })
+}
+
+#[test]
+fn time_that_explodes_with_depth_costs_one_rule_of_size_and_little_waiting() {
+    let total = Mutex::new(0.0);
+    let exponential = |trace: &Trace| 1e-7 * 3f64.powi(amount(trace, "levels") as i32);
+    let report = taking(TRITREE.program(&[]), &total, exponential).check();
+    assert_eq!(lost(&report), ["size.depth"]);
+    assert_eq!(report.findings.len(), 1);
+    assert!(report.notes[0].starts_with("Skipped"), "{:?}", report.notes);
+    assert!(*total.lock().unwrap() < 14.0, "{total:?}");
+}
+
+#[test]
+fn a_program_that_always_hangs_gets_one_finding_after_few_runs() {
+    let total = Mutex::new(0.0);
+    let report = taking(TRITREE.program(&[]), &total, |_| f64::INFINITY).check();
+    assert_eq!((report.findings.len(), report.score), (1, Some(0.0)));
+    assert!(report.rules.iter().all(|rule| rule.finding == Some(1)));
+    assert!(*total.lock().unwrap() < 6.0, "{total:?}");
+}
+
+#[test]
+fn a_slow_program_that_ends_in_time_passes() {
+    let total = Mutex::new(0.0);
+    let slow = |trace: &Trace| if trace.exercises("dollar.only-one") { 0.7 } else { 0.0 };
+    let report = taking(TRITREE.program(&[]), &total, slow).check();
+    assert_eq!((report.verdict, report.cases.passed), (Verdict::Pass, report.cases.total));
+}
+
+#[test]
+fn a_warm_run_that_a_fresh_one_contradicts_neither_decides_nor_restarts_the_check() {
+    for (is_wrong_warm, verdict) in [(true, Verdict::Pass), (false, Verdict::Fail)] {
+        let fresh = AtomicUsize::new(0);
+        let program = TRITREE.program(&[]).with(|request, seen| {
+            seen.warm = request.start == Start::Warm;
+            fresh.fetch_add(usize::from(!seen.warm), Relaxed);
+            if seen.warm == is_wrong_warm && (!seen.warm || request.input.starts_with(b"Del")) {
+                seen.failure = Some(Kind::Crash);
+            }
+        });
+        let report = program.check();
+        assert_eq!(report.verdict, verdict);
+        assert!(4 * fresh.load(Relaxed) < report.cases.total, "{fresh:?}");
+    }
+}
+
+#[test]
+fn a_spent_budget_is_told_and_spares_the_small_cases_of_the_other_rules() {
+    // No feature tells these hangs from other cases, so they use the budget up.
+    let program = TRITREE.program(&[]).with(|request, seen| {
+        let is_hit = request.input.len() > 60 && request.input.len() % 5 == 0;
+        seen.failure = is_hit.then_some(Kind::Timeout);
+    });
+    let report = program.check();
+    assert!(
+        report.notes.iter().any(|note| note.contains("used up its budget")),
+        "{:?}",
+        report.notes
+    );
+    assert!(report.score > Some(50.0), "{:?}", lost(&report));
+}

@@ -1,0 +1,113 @@
+use super::*;
+use crate::assignment::dice::Dice;
+use crate::assignment::rubric::group_of;
+
+/// Mistakes that leave most of a program standing, by name.
+fn narrow_mistakes(course: &Course) -> Vec<&'static str> {
+    let (catalogue, small) =
+        (course.assignment.model().unwrap().mistakes(), &course.suite.cases[100..400]);
+    let is_narrow = |name: &&str| {
+        let program = course.program(&[name]);
+        let fails = |case: &&crate::suite::Case| {
+            program.output(str::from_utf8(&case.input).unwrap()) != case.expected
+        };
+        6 * small.iter().filter(fails).count() < small.len()
+    };
+    catalogue.iter().map(|mistake| mistake.name).filter(is_narrow).collect()
+}
+
+#[test]
+fn each_catalogued_mistake_is_one_finding_by_its_name() {
+    for name in ["tritree", "plates", "nary"] {
+        let assignment = builtin(name, &[]).unwrap();
+        let course = Course { suite: Suite::draw(&*assignment, 0, 700, 1).unwrap(), assignment };
+        let small = |case: &crate::suite::Case| !case.bulk().0;
+        let cases = course.suite.cases.iter().cloned().filter(small).collect();
+        let mut course = course;
+        course.suite.cases = cases;
+        let catalogue = course.assignment.model().unwrap().mistakes();
+        let (mut caught, mut exact) = (0, 0);
+        for mistake in catalogue.iter().filter(|it| group_of(it.rule) != "size") {
+            let report = course.program(&[mistake.name]).check();
+            caught += usize::from(!report.findings.is_empty());
+            exact += usize::from(
+                matches!(&report.findings[..], [one] if one.rule.as_deref() == Some(mistake.rule)),
+            );
+        }
+        assert!(
+            10 * caught >= 8 * catalogue.len() && 100 * exact >= 95 * caught,
+            "{name}: {exact} of {caught}"
+        );
+    }
+}
+
+#[test]
+fn mixtures_of_unknown_mistakes_are_covered_and_never_score_more_than_their_parts() {
+    let (narrow, mut dice) = (narrow_mistakes(&TRITREE), Dice::new(1, 0));
+    let (mut faults, mut exposed, mut findings) = (0, 0, 0);
+    for _ in 0..8 {
+        let mut names: Vec<&str> = Vec::new();
+        while names.len() < 6 {
+            let (name, before) = (dice.pick(&narrow), TRITREE.program(&names));
+            let (alone, with) =
+                (TRITREE.program(&[name]), TRITREE.program(&[&names[..], &[name]].concat()));
+            // Two mistakes may replace the same step, and then only one of them is made.
+            let is_kept = |one: &Program, others: &Program| {
+                let inputs = TRITREE.suite.cases.iter().filter(|case| !case.bulk().0);
+                inputs.map(|case| (str::from_utf8(&case.input).unwrap(), case)).any(
+                    |(input, case)| {
+                        let own = one.output(input);
+                        own != case.expected
+                            && with.output(input) == own
+                            && others.output(input) != own
+                    },
+                )
+            };
+            let right = TRITREE.program(&[]);
+            if is_kept(&alone, &before)
+                && names.iter().all(|old| is_kept(&TRITREE.program(&[old]), &right))
+            {
+                names.push(name);
+            }
+        }
+        let report = TRITREE.program(&names).check_uncatalogued();
+        let is_exposed = |name: &&&str| {
+            let alone = TRITREE.program(&[name]);
+            report.findings.iter().any(|it| alone.output(&it.input) != it.expected.as_bytes())
+        };
+        (faults, findings) = (faults + names.len(), findings + report.findings.len());
+        exposed += names.iter().filter(is_exposed).count();
+        let fewer = TRITREE.program(&names[1..]).check_uncatalogued();
+        assert!(fewer.score >= report.score, "{names:?}: {:?}, {:?}", lost(&fewer), lost(&report));
+    }
+    assert!(
+        10 * exposed >= 9 * faults && 4 * findings <= 5 * faults,
+        "{exposed} and {findings} for {faults}"
+    );
+}
+
+#[test]
+fn a_crash_on_one_command_hides_no_other_fault_with_any_number_of_jobs() {
+    let program = TRITREE.program(&["add-m-leftmost", "rejects-tilde", "del-promotes"]);
+    let program = program.failing(Kind::Crash, |trace| trace.exercises("del.no-match"));
+    let program = program.failing(Kind::Timeout, |trace| trace.exercises("exchange.same"));
+    let [one, five] =
+        [1, 5].map(|jobs| TRITREE.check(&Uncatalogued(&*TRITREE.assignment), &program, jobs));
+    let due = ["add.rightmost", "del.no-match", "del.subtree", "exchange.same", "syntax.payload"];
+    assert_eq!(named(&one), due);
+    assert_eq!(lost(&one).len(), due.len());
+    assert_eq!(one, five);
+}
+
+#[test]
+fn a_program_that_fails_at_random_is_inconsistent() {
+    let program = TRITREE.program(&[]);
+    let turn = AtomicUsize::new(0);
+    let program = program.with(|_, seen| {
+        seen.output
+            .extend(Dice::new(0, turn.fetch_add(1, Relaxed) as u64).one_in(8).then_some(b'?'));
+    });
+    let report = program.check();
+    assert_eq!(Vec::from_iter(report.findings.iter().map(|it| it.kind)), [Kind::Inconsistent]);
+    assert!((80.0..95.0).contains(&report.score.unwrap()), "{:?}", report.score);
+}

@@ -1,0 +1,103 @@
+use super::*;
+
+fn both_ways(program: &Program) -> [Report; 2] {
+    [program.check(), program.check_uncatalogued()]
+}
+
+#[test]
+fn a_right_program_earns_the_default_points() {
+    let report = TRITREE.program(&[]).check();
+    let earned = Vec::from_iter(report.groups.iter().map(|it| (&*it.group, it.earned)));
+    #[rustfmt::skip]
+    assert_eq!(earned, [("syntax", 10.0), ("comma", 8.0), ("add", 20.0), ("del", 20.0), ("exchange", 15.0), ("dollar", 12.0), ("print", 10.0), ("size", 5.0)]);
+    assert_eq!(report.score, Some(100.0));
+}
+
+#[test]
+fn a_command_that_does_nothing_earns_none_of_its_rules() {
+    for (mistakes, range) in [
+        (&["exchange-does-nothing"][..], 70.0..=85.0),
+        (&["exchange-does-nothing", "del-does-nothing"], 45.0..=65.0),
+    ] {
+        for report in both_ways(&TRITREE.program(mistakes)) {
+            assert_eq!(report.groups.iter().find(|it| it.group == "exchange").unwrap().earned, 0.0);
+            assert!(range.contains(&report.score.unwrap()), "{:?}", lost(&report));
+            assert_eq!(report.findings.len(), mistakes.len(), "{:?}", named(&report));
+            let same = report.rules.iter().find(|it| it.rule == "exchange.same").unwrap();
+            assert_eq!(same.prerequisite.as_deref(), Some("exchange.rename"));
+            let root = &report.findings[same.finding.unwrap() - 1];
+            assert_eq!(root.rule.as_deref(), Some("exchange.rename"));
+            assert!(report.findings.is_sorted_by(|a, b| a.cost >= b.cost));
+        }
+    }
+}
+
+#[test]
+fn a_slip_of_form_is_one_finding_and_hides_no_other() {
+    let slips: [fn(&str) -> String; 5] = [
+        |output| format!("Welcome to my tree!\n{output}"),
+        |output| format!("{output}Done.\n"),
+        |output| output.replace(" ; ", " , "),
+        |output| output.lines().map(|line| line.replacen(" ; ", "", 1) + "\n").collect(),
+        |output| output.lines().map(|line| format!("{line} \n")).collect(),
+    ];
+    for slip in slips {
+        let report = TRITREE.program(&[]).writing(slip).check();
+        assert!(report.findings.len() == 1 && report.score >= Some(97.0), "{:#?}", report.findings);
+        let report = TRITREE.program(&["del-leaves-only"]).writing(slip).check();
+        assert!(
+            report.findings.len() == 2 && named(&report)[0] == "del.subtree",
+            "{:#?}",
+            report.findings
+        );
+    }
+}
+
+#[test]
+fn the_seed_has_no_bearing_on_the_marks() {
+    let marks = |course: &Course| {
+        let report = course
+            .program(&["dollar-r-refuses", "add-tie-newest", "first-close"])
+            .check_uncatalogued();
+        (report.score, report.rules, report.suite_hash)
+    };
+    let (one, other) = (marks(&TRITREE), marks(&course("tritree", 7)));
+    assert_eq!((one.0, one.1), (other.0, other.1));
+    assert_ne!(one.2, other.2);
+}
+
+#[test]
+fn answers_learnt_by_heart_earn_little() {
+    let is_public = |input: &[u8]| TRITREE.suite.cases.iter().any(|case| case.input == input);
+    let course = course("tritree", 3);
+    let program = course.program(&[]).with(|request, seen| {
+        seen.output.retain(|_| is_public(request.input));
+    });
+    let report = program.check();
+    assert!(report.score < Some(90.0), "{:?}", lost(&report));
+}
+
+#[test]
+fn points_go_by_group_or_rule_and_weights_keep_their_sum() {
+    let mut report = TRITREE.program(&["add-leftmost"]).check();
+    let rubric = TRITREE.assignment.rubric();
+    for (points, weights, score) in [
+        (Some(""), None, 98.3),
+        (Some("add = 120"), None, 95.0),
+        (Some("add.rightmost = 10\n[del]"), None, 90.8),
+        (Some("\"add.rightmost\" = 10\nadd = 20"), None, 90.0),
+        (None, Some(""), 98.3),
+        (None, Some("add = 6"), 94.0),
+    ] {
+        let [points, weights] = [points, weights].map(|text| text.map(|it| it.parse().unwrap()));
+        super::super::marks::mark(&mut report, rubric, &Scheme::new(points, weights).unwrap());
+        assert_eq!(report.score, Some(score));
+    }
+    let refusal = |table: &str| {
+        let scheme = Scheme::new(table.parse().ok(), None).unwrap();
+        scheme.validate(&*TRITREE.assignment).unwrap_err().to_string()
+    };
+    assert!(refusal("add = 5\n\"add.child\" = 6").contains("its rules are given 6"));
+    assert!(refusal("ad = 5").contains("no rule or group `ad`"));
+    assert!(Scheme::new(Some(toml::Table::new()), Some(toml::Table::new())).is_err());
+}
