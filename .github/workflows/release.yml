@@ -15,10 +15,10 @@ jobs:
         include:
           - target: x86_64-unknown-linux-gnu
             runner: ubuntu-24.04
-            rustflags: -C target-feature=+crt-static
+            tags: --compatibility manylinux2014
           - target: aarch64-unknown-linux-gnu
             runner: ubuntu-24.04-arm
-            rustflags: -C target-feature=+crt-static
+            tags: --compatibility manylinux2014
           - target: x86_64-apple-darwin
             runner: macos-15-intel
           - target: aarch64-apple-darwin
@@ -26,21 +26,28 @@ jobs:
     runs-on: ${{ matrix.runner }}
     env:
       TARGET: ${{ matrix.target }}
-      RUSTFLAGS: ${{ matrix.rustflags }}
     steps:
       - uses: actions/checkout@v4
-      # Naming the target keeps the flags away from procedural macros, which cannot be static.
-      - run: cargo build --release --locked --target "$TARGET"
+      # One build makes the wheel and the binary. pyproject.toml links it statically on Linux.
+      - run: pipx run maturin build --release --locked --target "$TARGET" --out . ${{ matrix.tags }}
+      - name: Install the wheel outside the checkout
+        run: |
+          python3 -m venv "$RUNNER_TEMP/venv"
+          "$RUNNER_TEMP/venv/bin/pip" install --no-index ./*.whl
+          echo "BINARY=$RUNNER_TEMP/venv/bin/tritree-check" >> "$GITHUB_ENV"
       - name: Check that the binary is static
         if: runner.os == 'Linux'
-        run: file "target/$TARGET/release/tritree-check" | grep -E 'static(ally|-pie) linked'
+        run: file "$BINARY" | grep -E 'static(ally|-pie) linked'
+      - name: Check that it can pack itself for Gradescope
+        if: matrix.target == 'x86_64-unknown-linux-gnu'
+        run: cd "$RUNNER_TEMP" && "$BINARY" export gradescope --out autograder.zip
       - name: Check that the tag is the version
-        run: test "$("target/$TARGET/release/tritree-check" --version)" = "tritree-check ${GITHUB_REF_NAME#v}"
+        run: test "$("$BINARY" --version)" = "tritree-check ${GITHUB_REF_NAME#v}"
       - name: Package
         run: |
           name=tritree-check-$GITHUB_REF_NAME-$TARGET
           mkdir -p "$name/completions"
-          cp "target/$TARGET/release/tritree-check" LICENSE README.md "$name"
+          cp "$BINARY" LICENSE README.md "$name"
           "$name/tritree-check" man > "$name/tritree-check.1"
           "$name/tritree-check" completions bash > "$name/completions/tritree-check.bash"
           "$name/tritree-check" completions zsh > "$name/completions/_tritree-check"
@@ -49,7 +56,9 @@ jobs:
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
-          path: tritree-check-*.tar.gz
+          path: |
+            tritree-check-*.tar.gz
+            *.whl
 
   publish:
     needs: build
@@ -60,8 +69,8 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           merge-multiple: true
-      - run: sha256sum tritree-check-*.tar.gz > SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes tritree-check-*.tar.gz SHA256SUMS
+      - run: sha256sum tritree-check-*.tar.gz ./*.whl > SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes tritree-check-*.tar.gz ./*.whl SHA256SUMS
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
