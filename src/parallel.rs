@@ -1,6 +1,15 @@
 //! Work spread over a few threads.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use anyhow::{Result, anyhow};
+use rayon::iter::{ParallelBridge, ParallelIterator};
+
+/// A bug of ours must end as our failure, and not take a whole class with it.
+pub fn without_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(anyhow!("the checker itself failed; please report this as a bug")))
+}
 
 /// The results, in the order of the items.
 pub fn map<T: Sync, R: Send>(items: &[T], jobs: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
@@ -23,21 +32,19 @@ fn spread<T: Sync, R: Send>(
     settle: fn(thread: usize, threads: usize),
     work: impl Fn(&T) -> R + Sync,
 ) -> Vec<R> {
-    let (next, threads) = (AtomicUsize::new(0), jobs.min(items.len()));
-    if threads <= 1 {
+    let threads = jobs.min(items.len());
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .start_handler(move |thread| settle(thread, threads));
+    let Some(Ok(pool)) = (threads > 1).then(|| pool.build()) else {
         return items.iter().map(work).collect();
-    }
-    let take_turns = &|thread| {
-        settle(thread, threads);
-        let indices = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
-        indices.map_while(|index| Some((index, work(items.get(index)?)))).collect::<Vec<_>>()
     };
-    let mut done: Vec<_> = std::thread::scope(|scope| {
-        let started: Vec<_> =
-            (0..threads).map(|thread| scope.spawn(move || take_turns(thread))).collect();
-        let ended = started.into_iter().map(|thread| thread.join());
-        ended.flat_map(|end| end.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
-    });
+    // The bridge hands items out in their order, one at a time.
+    let run =
+        || items.iter().enumerate().par_bridge().map(|(index, item)| (index, work(item))).collect();
+    // A thread of an outer pool would start other work while it waited, perhaps under a lock.
+    let ended = std::thread::scope(|scope| scope.spawn(|| pool.install(run)).join());
+    let mut done: Vec<(usize, R)> = ended.unwrap_or_else(|panic| resume_unwind(panic));
     done.sort_by_key(|(index, _)| *index);
     done.into_iter().map(|(_, result)| result).collect()
 }

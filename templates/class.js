@@ -6,6 +6,7 @@ if (table) {
   const headings = [...document.getElementById("headings").cells];
   const search = document.getElementById("search");
   const verdict = document.getElementById("verdict");
+  const only = document.getElementById("only");
   const collator = new Intl.Collator(undefined, { numeric: true });
   const statusOrder = { "✗": "1", "?": "2", "✓": "3" };
 
@@ -32,7 +33,8 @@ if (table) {
     const words = folded(search.value).split(/\s+/);
     rows.forEach((row, index) => {
       const hasVerdict = !verdict.value || row.dataset.verdict === verdict.value;
-      row.hidden = !(hasVerdict && words.every((word) => searchable[index].includes(word)));
+      const hasTag = !only.value || row.dataset.tags.split(" ").includes(only.value);
+      row.hidden = !(hasVerdict && hasTag && words.every((word) => searchable[index].includes(word)));
     });
     document.getElementById("shown").value = `${rows.filter((row) => !row.hidden).length} of ${rows.length}`;
   };
@@ -40,6 +42,16 @@ if (table) {
   headings.forEach((heading) => heading.firstChild.addEventListener("click", () => sortBy(heading)));
   search.addEventListener("input", filter);
   verdict.addEventListener("change", filter);
+  only.addEventListener("change", filter);
+  document.querySelectorAll("button.only").forEach((button) => {
+    button.hidden = false;
+    button.addEventListener("click", () => {
+      [search.value, verdict.value, only.value] = ["", "", button.value];
+      filter();
+      only.focus();
+      table.scrollIntoView({ block: "nearest" });
+    });
+  });
   document.getElementById("controls").hidden = false;
   filter();
 }

@@ -13,6 +13,14 @@ pub struct Student {
     /// The other members of a group submission.
     pub partners: Vec<Student>,
     pub late: bool,
+    /// When the graded attempt was handed in, in ISO 8601, if the download says.
+    pub submitted: Option<String>,
+    /// The course site whose pattern the entry's name follows.
+    pub site: Option<String>,
+    /// How the path of a feedback file must start for that site to deliver it.
+    pub return_to: Option<String>,
+    /// Whether intake had to choose among attempts or copies.
+    pub several_versions: bool,
     /// What intake did, such as which attempt it took: a sentence each.
     pub notes: Vec<String>,
     /// A hash of the graded files, to notice a resubmission.

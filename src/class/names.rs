@@ -18,6 +18,29 @@ pub fn words(text: &str) -> Vec<String> {
     folded.split(is_gap).filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
+/// Equal for all the spellings that [`same_name`] takes for one, so names can be looked up by it.
+pub fn letters(name: &[String]) -> String {
+    let mut letters: Vec<char> = name.iter().flat_map(|word| word.chars()).collect();
+    letters.sort_unstable();
+    String::from_iter(letters)
+}
+
+/// Whether `written` is `name` in some order. Canvas runs the words together, family name first.
+pub fn same_name(written: &[String], name: &[String]) -> bool {
+    let sorted = |words: &[String]| {
+        let mut words = words.to_vec();
+        words.sort();
+        words
+    };
+    match written {
+        [] => false,
+        [joined] => {
+            (0..name.len()).any(|cut| [&name[cut..], &name[..cut]].concat().concat() == *joined)
+        }
+        _ => written.len() == name.len() && sorted(written) == sorted(name),
+    }
+}
+
 /// Whether `word` is in a list whose items are separated by white space.
 pub fn listed(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|item| item.eq_ignore_ascii_case(word))

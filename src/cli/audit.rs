@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Outcome;
-use super::flags::{Jobs, Marking, Plain, Topic};
+use super::flags::Plain;
 use super::session::Session;
 use super::terminal::{self, BOLD};
 use crate::assignment::compare::Compare;
+use crate::settings::{Jobs, Settings, Topic};
 use crate::suite::audit::{Audit, Flaw, audit};
 use crate::suite::stored::Corpus;
 use crate::text::{count, printable};
@@ -33,9 +34,9 @@ pub struct Flags {
 }
 
 pub fn run(flags: Flags) -> Result<Outcome> {
-    let mut marking = Marking::from(flags.topic);
-    (marking.running.jobs, marking.running.compare) = (flags.jobs, flags.compare);
-    let session = Session::new(marking)?;
+    let mut settings = Settings::from(flags.topic);
+    (settings.running.jobs, settings.running.compare) = (flags.jobs, flags.compare);
+    let session = Session::new(settings)?;
     let (assignment, compare) =
         (session.load()?.assignment, session.flags.running.compare.unwrap_or_default());
     let corpus = Corpus::read(&flags.corpus, &*assignment, compare, session.jobs())?;

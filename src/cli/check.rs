@@ -36,7 +36,7 @@ pub struct Flags {
     /// The full marks, with --format gradescope
     #[arg(long, value_name = "N", default_value_t = 100.0, value_parser = super::flags::points)]
     points: f64,
-    /// Show unshrunk --corpus cases in JUnit and Gradescope reports too
+    /// Show unshrunk --corpus and --extra cases in JUnit and Gradescope reports too
     #[arg(long)]
     reveal_corpus: bool,
     #[command(flatten)]
@@ -56,7 +56,7 @@ pub fn run(flags: Flags, arguments: &[OsString]) -> Result<Outcome> {
             session.flags.assignment_name().into(),
             session.flags.generating.seed.map_or(0, Seed::number),
         );
-        terminal::without_panic(|| check(&flags, &session, failed.seed, arguments))
+        crate::parallel::without_panic(|| check(&flags, &session, failed.seed, arguments))
     });
     let print = |report: &Report| {
         let rendered = report::render_with(report, format, flags.points, flags.reveal_corpus);
@@ -98,8 +98,10 @@ fn check(flags: &Flags, session: &Session, seed: u64, arguments: &[OsString]) ->
     }
     let place = |folder: &Option<PathBuf>| folder.as_ref()?.canonicalize().ok();
     ensure!(
-        place(&flags.save_failures).is_none_or(|to| Some(to) != place(&settings.stored.corpus)),
-        "--save-failures would replace the cases of --corpus; name another folder"
+        place(&flags.save_failures).is_none_or(|to| {
+            ![&settings.stored.corpus, &settings.stored.extra].map(place).contains(&Some(to))
+        }),
+        "--save-failures would replace the cases of --corpus or --extra; name another folder"
     );
     let request =
         Request { path: flags.submission.clone(), command: flags.cmd.clone(), main, build };
@@ -156,7 +158,8 @@ fn failures(report: &Report, assignment: &dyn Assignment) -> Result<Vec<Case>> {
     let mut cases = Vec::new();
     for (number, finding) in (1..).zip(&report.findings) {
         let name = finding.rule.as_deref().unwrap_or(finding.kind.name()).replace('.', "-");
-        let input = finding.input.clone().into_bytes();
+        let input =
+            finding.input_bytes.clone().unwrap_or_else(|| finding.input.clone().into_bytes());
         let expected = assignment.solve(&input)?.output;
         cases.push(Case::new(format!("{number:02}-{name}"), input, expected));
     }

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
-use super::flags::{Plain, Topic};
+use super::flags::Plain;
 use super::session::Session;
 use super::{run, terminal};
+use crate::settings::Topic;
 use crate::{report, text};
 
 #[derive(clap::Args)]

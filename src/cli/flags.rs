@@ -1,7 +1,5 @@
 //! Flags that several subcommands share.
 
-pub use crate::settings::{Generating, Jobs, Seed, Settings as Marking, Topic};
-
 /// For subcommands that have no JUnit or Gradescope form.
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub enum Plain {

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::flags::{Generating, Jobs, Marking, Seed, Topic};
 use super::session::Session;
 use super::terminal;
+use crate::settings::{Generating, Jobs, Seed, Settings, Topic};
 use crate::suite::{Suite, compact, corpus};
 use crate::text::count;
 
@@ -31,9 +31,9 @@ pub struct Flags {
 }
 
 pub fn run(flags: Flags) -> Result<()> {
-    let mut marking = Marking { generating: flags.generating, ..flags.topic.into() };
-    marking.running.jobs = flags.jobs;
-    let session = Session::new(marking)?;
+    let mut settings = Settings { generating: flags.generating, ..flags.topic.into() };
+    settings.running.jobs = flags.jobs;
+    let session = Session::new(settings)?;
     let (assignment, jobs) = (session.load()?.assignment, session.jobs());
     let seed = session.flags.generating.seed.map_or(0, Seed::number);
     let generate = |cases| Suite::draw(&*assignment, seed, cases, jobs).map(|suite| suite.cases);

@@ -2,47 +2,53 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
-use sha2::{Digest, Sha256};
+use anyhow::{Context, Result, bail, ensure};
 
-use super::flags::{Marking, Seed};
-use super::publish::{self, Publishing};
+use super::report::Publishing;
 use super::session::{self, Session};
-use super::terminal;
-use crate::check::Checker;
-use crate::check::result::{Report, Student, Verdict};
-use crate::class::grading::Grading;
+use super::terminal::{self, Terminal};
+use crate::class::grader::{self, Grader};
+use crate::class::grades::{GRADES_FILE, Row};
+use crate::class::grading::{GRADING_FILE, Grading};
+use crate::class::history::HISTORY_FILE;
 use crate::class::intake::{Class, Entry, Staged};
+use crate::class::publish::{OVERVIEW_FILE, Publisher, require_all_graded};
+use crate::class::register;
+use crate::class::remembered::{self, Remembered};
 use crate::class::store::Store;
-use crate::parallel;
-use crate::sandbox::{Policy, Purpose, Runner};
-use crate::submission::{self, MissingMain, Prepared, Request, Site};
-use crate::suite::hex_digest;
+use crate::report::html::ClassPages;
+use crate::settings::{Seed, Settings};
+use crate::submission::{self, Site};
 use crate::text::{count, printable};
 
 #[derive(clap::Args)]
-#[command(after_help = "After an interruption or a resubmission, run the same command again.
+#[command(after_help = "The results folder remembers the download and the settings.
 
 Examples:
-  tritree-check grade submissions.zip --out results
-  tritree-check grade submissions.zip --dry-run
+  tritree-check grade submissions.zip --out results --config course.toml
+  tritree-check grade results                                after an interruption or a resubmission
+  tritree-check grade results --config new.toml --dry-run    whose marks would change
   tritree-check grade class/ --out results --gradebook export.csv --column 'Homework 3'")]
 pub struct Flags {
-    /// A folder with an entry for each student, or a course site's download
-    class: PathBuf,
+    /// A folder with an entry for each student, a course site's download, or a results folder to bring up to date
+    #[arg(required_unless_present = "out")]
+    class: Option<PathBuf>,
     /// The folder for the results, the pages and the gradebook
-    #[arg(long, value_name = "DIR", required_unless_present = "dry_run")]
+    #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Show who was found and what would be built, and write nothing
+    /// Show who was found, what would be built and which marks would change, and write nothing
     #[arg(long)]
     dry_run: bool,
+    /// Start from the defaults, not from what the results folder remembers; its seed stays
+    #[arg(long)]
+    forget_settings: bool,
     /// Grade only the K-th of N parts of the class, counting from 1; needs --seed
     #[arg(long, value_name = "K/N", value_parser = shard, conflicts_with = "gradebook")]
     shard: Option<(usize, usize)>,
     #[command(flatten)]
     publishing: Publishing,
     #[command(flatten)]
-    marking: Marking,
+    settings: Settings,
 }
 
 fn shard(text: &str) -> Result<(usize, usize), &'static str> {
@@ -55,216 +61,198 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
 }
 
 pub fn run(flags: Flags) -> Result<()> {
-    let session = Session::new(flags.marking)?;
-    let given_seed = session.flags.generating.seed;
-    ensure!(
-        flags.shard.is_none() || flags.dry_run || matches!(given_seed, Some(Seed::Fixed(_))),
-        "--shard needs --seed N, so that every shard has the same cases"
-    );
-    flags.publishing.validate(flags.out.as_deref())?;
-    let loaded = session.load()?;
+    let (download, out) = places(&flags)?;
+    let earlier = out.map(Grading::read).transpose()?.flatten();
+    let (mut grading, settings) = recall(&flags, out, earlier.clone())?;
+    let session = Session::with(settings)?;
+    grading.seed = match (session.flags.generating.seed, &earlier) {
+        (Some(Seed::Fixed(seed)), _) => seed,
+        // `random` too keeps a stored seed: the same command has to resume.
+        (_, Some(earlier)) => earlier.seed,
+        _ if flags.shard.is_some() && !flags.dry_run => {
+            bail!("--shard needs --seed N, so that every shard has the same cases")
+        }
+        _ => Seed::Random.number(),
+    };
+    grading.gradebook = flags.publishing.export(out, grading.gradebook.take())?;
+    let hint =
+        |error: anyhow::Error| match out.filter(|_| earlier.is_some() && !flags.forget_settings) {
+            Some(out) => error.context(format!(
+                "with the settings that {} remembers, which --forget-settings drops",
+                out.display()
+            )),
+            None => error,
+        };
+    let loaded = session.load().map_err(hint)?;
+    let download = download.map(Path::to_owned).or(grading.class.clone());
+    let download = download.context("name the folder or download with the submissions")?;
+
+    let gradebook = grading.gradebook.as_ref().map(|export| export.file.clone());
+    let mut not_submissions: Vec<PathBuf> =
+        out.map(Path::to_owned).into_iter().chain(gradebook).collect();
+    let private: Vec<&Path> =
+        not_submissions.iter().chain([&download]).map(PathBuf::as_path).collect();
+    let secrets = session.secrets(&loaded, &private, None);
+    not_submissions.extend(session.own_files().map(Path::to_owned));
     let staging = session.workspace()?.folder("class-")?;
-    let skipped = [
-        &flags.out,
-        &session.flags.stored.corpus,
-        &session.flags.topic.config,
-        &flags.publishing.gradebook,
-    ];
-    let class = Class::open(
-        &flags.class,
-        staging.path(),
-        &skipped.into_iter().flatten().cloned().collect::<Vec<_>>(),
-    )?;
+    let class = Class::open(&download, staging.path(), &not_submissions)?;
     class.warnings.iter().for_each(|warning| terminal::warn(warning));
-    ensure!(!class.entries.is_empty(), "{} holds no submissions", flags.class.display());
+    ensure!(!class.entries.is_empty(), "{} holds no submissions", download.display());
+    grading.enrol(&download, &class);
     let (part, parts) = flags.shard.unwrap_or((1, 1));
     let entries: Vec<&Entry> = class.entries.iter().skip(part - 1).step_by(parts).collect();
-    let Some(out) = flags.out.as_deref().filter(|_| !flags.dry_run) else {
-        return dry_run(&session, &class, &entries);
-    };
-
-    ensure!(
-        out.canonicalize().ok() != flags.class.canonicalize().ok(),
-        "the results would be taken for submissions; give --out a folder of its own"
-    );
-    let earlier = Grading::read(out)?;
-    if let Some(foreign) = ["index.html", "grades.csv"]
-        .iter()
-        .map(|name| out.join(name))
-        .find(|path| path.exists() && !out.join("results").exists())
-    {
-        bail!(
-            "{} is in the way, and is no result of ours; choose another --out",
-            foreign.display()
-        );
+    if flags.dry_run {
+        terminal::print_styled(&plan(&session, &class, &entries)?)?;
     }
-    // `random` too keeps a stored seed: the same command has to resume.
-    let seed = match given_seed {
-        Some(Seed::Fixed(seed)) => seed,
-        _ => earlier.map_or_else(|| Seed::Random.number(), |grading| grading.seed),
+    let has_results = |out: &&Path| {
+        Store::open(out).and_then(|store| store.keys()).is_ok_and(|keys| !keys.is_empty())
     };
-    let suite = session::suite(&session.flags, &*loaded.assignment, seed, session.jobs())?;
+    let Some(out) = out.filter(|out| !flags.dry_run || has_results(out)) else { return Ok(()) };
+
+    refuse_foreign_folder(out, &download)?;
+    register::validate_adjustments(
+        out,
+        class.entries.iter().map(|entry| &entry.student),
+        &grading,
+    )?;
+    let suite = session::suite(&session.flags, &*loaded.assignment, grading.seed, session.jobs())
+        .map_err(hint)?;
     suite.warnings.iter().for_each(|warning| terminal::warn(warning));
     let checker = session.checker(&*loaded.assignment, &suite)?;
-    require_confinement(&session.site(&[], &|_| false)?)?;
-    let store = Store::create(out)?;
-    let ignored =
-        class.ignored.iter().map(|entry| (entry.name.clone(), entry.reason.into())).collect();
-    Grading::new(
-        seed,
-        class.entries.iter().map(|entry| entry.student.key.clone()).collect(),
-        ignored,
-    )
-    .write(out)?;
-    let private: Vec<&Path> =
-        [&*flags.class, out].into_iter().chain(flags.publishing.gradebook.as_deref()).collect();
-    let site = session.site(&session.secrets(&loaded, &private, None), &|_| false)?;
-    let site = Site { many_submissions: entries.len() > 3, ..site };
+    let settings_hash = grader::settings_hash(&checker, &session.flags.running)?;
+    grading.settings_hash = Some(settings_hash.clone());
+    super::check::warn_of_gaps(&grader::require_confinement(&session.site(&[], &|_| false)?)?);
 
+    let drafts = session.workspace()?.folder("draft-")?;
+    let (store, _lock) = match flags.dry_run {
+        true => (Store::open(out)?.draft(drafts.path())?, None),
+        false => {
+            let lock = grading.begin(out, earlier.as_ref(), flags.shard.is_some())?;
+            (Store::create(out)?, Some(lock))
+        }
+    };
+    // The folder may only now have come to be.
+    let secrets = [secrets, vec![out.canonicalize()?]].concat();
+    let site = Site { many_submissions: entries.len() > 3, ..session.site(&secrets, &|_| false)? };
     terminal::note(&format!(
         "{}: {}, {} each{}",
         class.source.name(),
         count(entries.len(), "student"),
         count(suite.cases.len(), "case"),
-        if session.flags.stored.is_given() { String::new() } else { format!(", seed {seed}") }
+        if session.flags.stored.is_given() {
+            String::new()
+        } else {
+            format!(", seed {}", grading.seed)
+        }
     ));
     let grader = Grader {
-        checker: Checker { jobs: (session.jobs() / entries.len().max(1)).max(1), ..checker },
+        checker,
         site: &site,
         store: &store,
-        flags: &session.flags,
-        settings: settings_hash(&checker, &session.flags),
+        running: &session.flags.running,
+        settings_hash: &settings_hash,
+        unless_interrupted: terminal::unless_interrupted,
     };
     let bar = terminal::progress(entries.len(), "students");
-    let regraded = parallel::map_on_own_cores(&entries, session.jobs(), |entry| {
-        grader.bring_up_to_date(entry).inspect(|_| bar.inc(1))
-    });
+    let anew = grader.grade(&entries, &|| bar.inc(1))?;
     drop(bar);
-    let regraded = regraded
-        .into_iter()
-        .collect::<Result<Vec<bool>>>()?
-        .into_iter()
-        .filter(|&again| again)
-        .count();
-    terminal::note(&format!("Graded {regraded}; {} up to date.", entries.len() - regraded));
-    match flags.shard {
-        None => publish::publish(out, &flags.publishing, Some(&grader.settings)),
-        Some(_) => {
-            terminal::note(
-                "When all shards are done, `tritree-check report` writes the pages and the gradebook.",
-            );
-            let failed = |entry: &&&Entry| !matches!(store.read(&entry.student.key), Ok(Some(report)) if report.verdict != Verdict::CheckerError);
-            publish::require_all_graded(
-                &entries
-                    .iter()
-                    .filter(failed)
-                    .map(|entry| entry.student.key.clone())
-                    .collect::<Vec<_>>(),
-            )
+    let verb = if flags.dry_run { "Tried" } else { "Graded" };
+    terminal::note(&format!("{verb} {anew}; {} up to date.", entries.len() - anew));
+    if flags.shard.is_some() {
+        terminal::note(
+            "When all shards are done, `tritree-check report` writes the pages and the gradebook.",
+        );
+        let row =
+            |entry: &&Entry| Ok(Row::new(&entry.student.key, &store.report_of(&entry.student)?));
+        return require_all_graded(&entries.iter().map(row).collect::<Result<Vec<_>>>()?);
+    }
+    grader.mark_absent_again(&grading.students)?;
+    let publisher = Publisher { folder: out, store: &store, grading: &grading, voice: &Terminal };
+    if flags.dry_run {
+        return publisher.preview();
+    }
+    require_all_graded(
+        &publisher.publish(&mut ClassPages::new(flags.publishing.revealing.reveal_corpus))?,
+    )
+}
+
+/// The download and the results folder, as far as the flags name them.
+fn places(flags: &Flags) -> Result<(Option<&Path>, Option<&Path>)> {
+    match (flags.class.as_deref(), flags.out.as_deref()) {
+        (Some(results), None)
+            if results.join(GRADING_FILE).is_file() && Store::open(results).is_ok() =>
+        {
+            Ok((None, Some(results)))
         }
+        (_, None) if !flags.dry_run => bail!("give --out DIR, the folder for the results"),
+        places => Ok(places),
     }
 }
 
-fn require_confinement(site: &Site) -> Result<()> {
-    if site.access.is_some() {
-        let policy = Policy { access: site.access.clone(), disk: 1 << 20, ..Policy::default() };
-        let protection = Runner::start(site.workspace, &policy, Purpose::Cases)?.protection();
+/// Lays the flags over what the folder remembers, and says what that changes.
+fn recall(
+    flags: &Flags,
+    out: Option<&Path>,
+    earlier: Option<Grading>,
+) -> Result<(Grading, Settings)> {
+    let was_graded = earlier.is_some();
+    let mut grading = earlier.unwrap_or_default();
+    let unrecorded = out.filter(|_| was_graded && grading.settings.is_none());
+    let example = unrecorded.map(remembered::telling_result).transpose()?.flatten();
+    let then =
+        grading.settings.take().or(example.as_ref().map(Remembered::shown_by)).unwrap_or_default();
+    let mut now = if flags.forget_settings { Remembered::default() } else { then.clone() };
+    let settings = now.update(flags.settings.clone())?;
+    let changed = then.keys_changed_by(&settings);
+    if let Some((out, example)) = unrecorded.zip(example) {
         ensure!(
-            protection.confines_files(),
-            "this system cannot confine file access (that needs Linux 5.13 with Landlock), so submissions could read \
-             each other and your files; grade on another machine, or accept that with `--sandbox off`"
+            settings.topic.assignment.is_some() || flags.forget_settings,
+            "{} holds results for `{}`, and has not recorded its file; give --assignment and the other settings once more",
+            out.display(),
+            example.assignment
         );
-        super::check::warn_of_gaps(&protection.unprotected());
+        terminal::warn(&format!(
+            "{} was graded by an earlier version, which recorded no settings. Everyone is graded again, so \
+             scores may change; the earlier ones go to {HISTORY_FILE}. The results show the assignment, \
+             `compare` and the weights; give any other setting once more",
+            out.display()
+        ));
+    } else if was_graded && !changed.is_empty() {
+        terminal::note(&format!("Settings that differ from the last run: {}.", changed.join(", ")));
+        grading.changed = changed;
+    }
+    grading.settings = Some(now);
+    grading.gradebook.take_if(|_| flags.forget_settings);
+    warn_of_edited_config(&grading);
+    Ok((grading, settings))
+}
+
+pub fn warn_of_edited_config(grading: &Grading) {
+    if let Some(file) = grading.settings.as_ref().and_then(Remembered::edited_config) {
+        terminal::warn(&format!(
+            "{} has changed, but the remembered settings apply until you give it to `grade --config` again",
+            file.display()
+        ));
+    }
+}
+
+fn refuse_foreign_folder(out: &Path, download: &Path) -> Result<()> {
+    ensure!(
+        out.canonicalize().ok() != download.canonicalize().ok(),
+        "the results would be taken for submissions; give --out a folder of its own"
+    );
+    let ours = [OVERVIEW_FILE, GRADES_FILE].map(|name| out.join(name));
+    if let Some(foreign) = ours.iter().find(|path| path.exists() && Store::open(out).is_err()) {
+        bail!(
+            "{} is in the way, and is no result of ours; choose another --out",
+            foreign.display()
+        );
     }
     Ok(())
 }
 
-/// Two parts: what bears on the runs, and the weights, which only bear on the sum.
-fn settings_hash(checker: &Checker, flags: &Marking) -> String {
-    let running = &flags.running;
-    let runs = serde_json::json!([
-        env!("CARGO_PKG_VERSION"),
-        checker.assignment.name(),
-        checker.assignment.readings().settings(),
-        checker.suite.hash(),
-        running.bearing_on_results().unwrap_or_default(),
-    ]);
-    let hash = |value: serde_json::Value| {
-        hex_digest(Sha256::new_with_prefix(value.to_string()))[..16].to_owned()
-    };
-    format!(
-        "{}-{}",
-        hash(runs),
-        hash(serde_json::json!([checker.scheme.key(), checker.scheme.table()]))
-    )
-}
-
-struct Grader<'a> {
-    checker: Checker<'a>,
-    site: &'a Site<'a>,
-    store: &'a Store,
-    flags: &'a Marking,
-    settings: String,
-}
-
-impl Grader<'_> {
-    /// Returns whether the submission had to be graded anew. It fails only if the result cannot be stored.
-    fn bring_up_to_date(&self, entry: &Entry) -> Result<bool> {
-        let mut student = Student { settings_hash: self.settings.clone(), ..entry.student.clone() };
-        let stored = self.store.read(&student.key).ok().flatten();
-        let graded = terminal::without_panic(|| self.grade(entry, &mut student, stored.as_ref()));
-        let (mut report, is_anew) = graded.unwrap_or_else(|error| {
-            (self.checker.report(Verdict::CheckerError, Some(format!("{error:#}"))), true)
-        });
-        self.checker.mark(&mut report);
-        report.student = Some(student);
-        if stored.as_ref() != Some(&report) {
-            let _verdict = terminal::unless_interrupted();
-            self.store.write(&entry.student.key, &report)?;
-        }
-        Ok(is_anew)
-    }
-
-    fn grade(
-        &self,
-        entry: &Entry,
-        student: &mut Student,
-        stored: Option<&Report>,
-    ) -> Result<(Report, bool)> {
-        let folder = self.site.workspace.folder("student-")?;
-        match entry.stage(folder.path())? {
-            Staged::Unusable { reason } => {
-                let is_new = stored.is_none_or(|then| then.message.as_ref() != Some(&reason));
-                return Ok((self.checker.report(Verdict::NoSubmission, Some(reason)), is_new));
-            }
-            Staged::Ready { hash, notes } => {
-                student.submission_hash = hash;
-                student.notes.extend(notes);
-            }
-        }
-        let same_runs = |then: &Student| {
-            then.submission_hash == student.submission_hash
-                && then.settings_hash.split('-').next() == self.settings.split('-').next()
-        };
-        if let Some(report) = stored.filter(|report| {
-            report.verdict != Verdict::CheckerError
-                && report.student.as_ref().is_some_and(same_runs)
-        }) {
-            return Ok((report.clone(), false));
-        }
-        let (main, build) = (self.flags.running.main.clone(), self.flags.running.build.clone());
-        let prepared = submission::prepare(
-            &Request { path: Some(folder.path().into()), command: None, main, build },
-            self.site,
-        )
-        .or_else(|error| {
-            error.downcast::<MissingMain>().map(|missing| Prepared::Nothing(missing.to_string()))
-        })?;
-        Ok((self.checker.check(&prepared, &|_| {})?, true))
-    }
-}
-
-fn dry_run(session: &Session, class: &Class, entries: &[&Entry]) -> Result<()> {
+/// Who was found, and what would be built.
+fn plan(session: &Session, class: &Class, entries: &[&Entry]) -> Result<String> {
     let mut text = format!("{}: {}\n", class.source.name(), count(entries.len(), "student"));
     for entry in entries {
         let (student, folder) = (&entry.student, session.workspace()?.folder("student-")?);
@@ -299,5 +287,5 @@ fn dry_run(session: &Session, class: &Class, entries: &[&Entry]) -> Result<()> {
             .iter()
             .map(|entry| format!("  ignored {}: {}\n", printable(&entry.name), entry.reason)),
     );
-    terminal::print_styled(&text)
+    Ok(text)
 }

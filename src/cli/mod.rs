@@ -1,5 +1,6 @@
 //! Flags in, exit status out.
 
+mod adjust;
 mod audit;
 mod check;
 mod explain;
@@ -7,7 +8,7 @@ mod export;
 mod flags;
 mod generate;
 mod grade;
-mod publish;
+mod report;
 mod rules;
 mod run;
 mod session;
@@ -66,8 +67,10 @@ enum Command {
     /// Grade a folder or archive of submissions
     Grade(grade::Flags),
     /// Rebuild the class pages and gradebook from stored results
-    Report(publish::Flags),
-    /// Package the checker for a course site
+    Report(report::Flags),
+    /// Change one student's mark, or add a comment
+    Adjust(adjust::Flags),
+    /// Write feedback for a course site, the class's sources, or an autograder
     Export(export::Flags),
     /// Print a completion script for your shell
     Completions { shell: clap_complete::Shell },
@@ -86,7 +89,7 @@ pub fn main() -> ExitCode {
     if arguments.len() == 2 && arguments[1] == keeper::FLAG {
         return keeper::main();
     }
-    match terminal::without_panic(|| dispatch(with_subcommand_first(arguments)?)) {
+    match crate::parallel::without_panic(|| dispatch(with_subcommand_first(arguments)?)) {
         Ok(Outcome::Fine) => ExitCode::SUCCESS,
         Ok(Outcome::AtFault) => ExitCode::from(1),
         Err(error) => {
@@ -107,7 +110,8 @@ fn dispatch(arguments: Vec<OsString>) -> Result<Outcome> {
         Command::Rules(flags) => rules::run(flags)?,
         Command::Gen(flags) => generate::run(flags)?,
         Command::Grade(flags) => grade::run(flags)?,
-        Command::Report(flags) => publish::run(flags)?,
+        Command::Report(flags) => report::run(flags)?,
+        Command::Adjust(flags) => adjust::run(flags)?,
         Command::Export(flags) => export::run(flags)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -131,25 +135,33 @@ fn manual() -> Result<Vec<u8>> {
     // The subcommands have no pages of their own to refer to.
     let page = String::from_utf8(page)?.replace(r"tritree\-check\-", "").replace("(1)\n", "\n");
     let mut page = page.into_bytes();
-    for command in
-        Cli::command().get_subcommands().filter(|command| command.get_arguments().count() > 0)
+    let cli = Cli::command();
+    for (name, command) in
+        all_commands(&cli).filter(|(_, command)| command.get_arguments().count() > 0)
     {
         let mut options = Vec::new();
         clap_mangen::Man::new(command.clone()).render_options_section(&mut options)?;
         let options = String::from_utf8_lossy(&options).replace(".SH ", ".SS ");
-        page.extend(
-            format!(".SH \"TRITREE-CHECK {}\"\n{options}", command.get_name().to_uppercase())
-                .bytes(),
-        );
+        page.extend(format!(".SH \"TRITREE-CHECK {}\"\n{options}", name.to_uppercase()).bytes());
     }
     Ok(page)
 }
 
-/// Moves the subcommand before the flags, or puts `check` there if none is named.
+/// Each with its whole name, such as `export feedback`.
+fn all_commands(cli: &clap::Command) -> impl Iterator<Item = (String, &clap::Command)> {
+    cli.get_subcommands().flat_map(|outer| {
+        let inner = outer
+            .get_subcommands()
+            .map(move |inner| (format!("{} {}", outer.get_name(), inner.get_name()), inner));
+        [(outer.get_name().to_owned(), outer)].into_iter().chain(inner)
+    })
+}
+
+/// Moves the subcommands before the flags, or puts `check` there if none is named.
 fn with_subcommand_first(mut arguments: Vec<OsString>) -> Result<Vec<OsString>> {
     let cli = Cli::command();
     let takes_value = |word: &str| {
-        let mut flags = cli.get_subcommands().flat_map(|command| command.get_arguments());
+        let mut flags = all_commands(&cli).flat_map(|(_, command)| command.get_arguments());
         word == "-j"
             || flags.any(|flag| {
                 flag.get_action().takes_values()
@@ -158,25 +170,27 @@ fn with_subcommand_first(mut arguments: Vec<OsString>) -> Result<Vec<OsString>> 
                     && word.strip_prefix("--") == flag.get_long()
             })
     };
-    let mut at = 1;
+    let (mut at, mut moved, mut command) = (1, 0, &cli);
     while let Some(word) = arguments
         .get(at)
         .map(|word| word.to_string_lossy().into_owned())
-        .filter(|word| word != "--")
+        .filter(|word| word != "--" && command.has_subcommands())
     {
         if at == 1 && ["-h", "--help", "-V", "--version", "help"].contains(&word.as_str()) {
             return Ok(arguments);
         } else if word.starts_with('-') {
             at += 1 + usize::from(takes_value(&word));
-        } else if cli.find_subcommand(&word).is_some() {
-            arguments[1..=at].rotate_right(1);
-            return Ok(arguments);
+        } else if let Some(inner) = command.find_subcommand(&word) {
+            arguments[1 + moved..=at].rotate_right(1);
+            (at, moved, command) = (at + 1, moved + 1, inner);
         } else {
-            refuse_misspelling(&word, &cli)?;
+            if moved == 0 {
+                refuse_misspelling(&word, &cli)?;
+            }
             break;
         }
     }
-    if arguments.len() > 1 {
+    if moved == 0 && arguments.len() > 1 {
         arguments.insert(1, "check".into());
     }
     Ok(arguments)

@@ -5,12 +5,13 @@ use std::fmt::Write;
 use anyhow::Result;
 use serde_json::json;
 
-use super::flags::{Plain, Topic};
+use super::flags::Plain;
 use super::session::Session;
 use super::terminal::{self, BOLD};
 use crate::assignment::Assignment;
 use crate::assignment::readings::Choice;
 use crate::assignment::rubric::group_of;
+use crate::settings::Topic;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tritree-check rules --assignment plates")]

@@ -92,15 +92,19 @@ impl Session {
         Ok(loaded)
     }
 
+    /// The teacher's cases and configuration.
+    pub fn own_files(&self) -> impl Iterator<Item = &Path> {
+        let Settings { stored, topic, .. } = &self.flags;
+        [&stored.corpus, &stored.extra, &topic.config].into_iter().flatten().map(PathBuf::as_path)
+    }
+
     /// Everything that no submission may read, canonical. `named` is exempt: a teacher may well
     /// check the reference itself.
     pub fn secrets(&self, loaded: &Loaded, more: &[&Path], named: Option<&Path>) -> Vec<PathBuf> {
-        let given = [&self.flags.stored.corpus, &self.flags.topic.config]
-            .into_iter()
-            .flatten()
-            .map(PathBuf::as_path);
-        let all =
-            given.chain(loaded.secrets.iter().map(PathBuf::as_path)).chain(more.iter().copied());
+        let all = self
+            .own_files()
+            .chain(loaded.secrets.iter().map(PathBuf::as_path))
+            .chain(more.iter().copied());
         let named =
             named.filter(|path| !path.is_symlink()).and_then(|path| path.canonicalize().ok());
         all.flat_map(Path::canonicalize)
@@ -166,15 +170,19 @@ pub fn suite(
     jobs: usize,
 ) -> Result<Suite> {
     let count = flags.generating.cases.map_or(assignment.default_cases(), |cases| cases as usize);
+    let read = |folder: &Path| {
+        Corpus::read(folder, assignment, flags.running.compare.unwrap_or_default(), jobs)?
+            .into_suite()
+    };
     let suite = match (&flags.stored.corpus, &flags.stored.input) {
-        (Some(folder), _) => {
-            Corpus::read(folder, assignment, flags.running.compare.unwrap_or_default(), jobs)?
-                .into_suite()?
-        }
+        (Some(folder), _) => read(folder)?,
         (None, Some(file)) => stored::single(file, assignment)?,
         (None, None) => Suite::generate(assignment, seed, count, jobs)?,
     };
-    Ok(suite)
+    Ok(match &flags.stored.extra {
+        Some(folder) => suite.with_extra(read(folder)?),
+        None => suite,
+    })
 }
 
 /// One of the secrets, or a folder that some run of ours filled with answers or marks.

@@ -1,13 +1,13 @@
 //! Standard output, standard error, the progress bar and Ctrl-C.
 
 use std::io::{self, Write};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anstyle::{AnsiColor, Style};
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::class::Voice;
 use crate::sandbox::Workspace;
 use crate::text;
 
@@ -101,8 +101,14 @@ pub fn progress(total: usize, unit: &str) -> ProgressBar {
     bar.with_finish(ProgressFinish::AndClear)
 }
 
-/// A bug of ours must end as our failure, and not take a whole class with it.
-pub fn without_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|_| Err(anyhow!("the checker itself failed; please report this as a bug")))
+pub struct Terminal;
+
+impl Voice for Terminal {
+    fn say(&self, lines: &str) -> Result<()> {
+        print_styled(lines)
+    }
+
+    fn warn(&self, message: &str) {
+        warn(message);
+    }
 }

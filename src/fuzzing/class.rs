@@ -8,8 +8,11 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use crate::check::result::{Report, Student};
+use crate::class::adjustments::{self, ADJUSTMENTS_FILE, Adjustment};
 use crate::class::grading::{GRADING_FILE, Grading};
+use crate::class::history::{HISTORY_FILE, History};
 use crate::class::intake::{Class, dates};
+use crate::class::register::validate_adjustments;
 use crate::class::{gradebook, grades};
 use crate::text;
 
@@ -23,18 +26,37 @@ pub fn gradebook(data: &[u8]) {
         ids: vec![id.into()],
         ..Student::default()
     };
-    let marks = [(student("Ann Lee", "42"), Some(87.5)), (student("Bo Núñez", "7"), None)];
+    let marks = [(student("Ann Lee", "42"), Some(87.5)), (student("Bo Núñez", "7"), None)].map(
+        |(student, score)| gradebook::Scored { student, score, remark: "Late: 5 off.".into() },
+    );
     let folder = folder_with("export.csv", data);
-    let export = folder.path().join("export.csv");
-    if let Ok(filled) = gradebook::fill(&export, "Tree", None, &marks) {
+    let export = gradebook::Export {
+        file: folder.path().join("export.csv"),
+        column: "Tree".into(),
+        points: None,
+    };
+    if let Ok(filled) = export.fill(&marks) {
         assert!(filled.filled > 0 || filled.bytes == data, "an export changed without a score");
+    }
+}
+
+pub fn adjustments(data: &[u8]) {
+    let folder = folder_with(ADJUSTMENTS_FILE, data);
+    let ann = Student { key: "ann".into(), ..Student::default() };
+    let is_valid =
+        || validate_adjustments(folder.path(), [&ann].into_iter(), &Grading::default()).is_ok();
+    let row = Adjustment { score: Some(7.5), change: None, comment: "a, \"b\"; c".into() };
+    if is_valid() && adjustments::add(folder.path(), "ann", &row).is_ok() {
+        let after =
+            fs::read(folder.path().join(ADJUSTMENTS_FILE)).expect("the file is still there");
+        assert!(after.starts_with(data), "a row was not added to the end");
     }
 }
 
 pub fn date(data: &[u8]) {
     let text = text::decode_leniently(data);
     dates::looks_like_moment(&text);
-    dates::parse(&text);
+    dates::iso(&text);
 }
 
 /// Takes a name on each line. A zip file's checksums would keep a fuzzer from varying them.
@@ -70,6 +92,7 @@ pub fn archive(data: &[u8]) {
 
 pub fn stored_results(data: &[u8]) {
     drop(Grading::read(folder_with(GRADING_FILE, data).path()));
+    drop(History::read(folder_with(HISTORY_FILE, data).path()));
     if let Ok(report) = serde_json::from_slice::<Report>(data) {
         grades::to_csv(&[grades::Row::new("student", &report)]).expect("any report has a row");
     }

@@ -30,6 +30,7 @@ const PARSERS: &[fn(&[u8])] = &[
     class::gradescope_metadata,
     class::archive,
     class::stored_results,
+    class::adjustments,
 ];
 
 /// Takes a letter that picks the parser, then its input.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, anyhow, ensure};
-use jiff::civil::{DateTime, time};
+use jiff::civil::{Date, DateTime, time};
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 use serde::de::Error;
@@ -60,21 +60,7 @@ impl TryFrom<String> for Moment {
     type Error = anyhow::Error;
 
     fn try_from(written: String) -> Result<Self> {
-        // People leave a blank before the offset, and a zero off the hour.
-        let tidy = regex_lite::Regex::new(r"^(\S+)[ Tt]+(\d\d?)(:[\d:.]+) *(\S*)$")?;
-        let (iso, has_seconds) = match tidy.captures(written.trim()) {
-            Some(parts) => (
-                format!(
-                    "{}T{:0>2}{}{}",
-                    &parts[1],
-                    &parts[2],
-                    &parts[3],
-                    parts[4].replace("UTC", "Z")
-                ),
-                parts[3].matches(':').count() > 1,
-            ),
-            None => (written.trim().to_owned(), false),
-        };
+        let (iso, has_seconds) = as_iso(written.trim()).unwrap_or_default();
         let pieces = Pieces::parse(&iso).ok().filter(|read| read.time_zone_annotation().is_none());
         let pieces = pieces.ok_or_else(|| {
             anyhow!(
@@ -90,6 +76,30 @@ impl TryFrom<String> for Moment {
         let (clock, offset) = (pieces.date().to_datetime(of_day), pieces.to_numeric_offset());
         Ok(Self { clock, offset, written })
     }
+}
+
+/// Also whether it has seconds. `01/10/2026` is not read, since either number could be the month.
+fn as_iso(written: &str) -> Option<(String, bool)> {
+    const DATES: [&str; 7] =
+        ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"];
+    let shape =
+        regex_lite::Regex::new(r"(?i)^(.+?)(?:[ T]+(\d\d?)(:[\d:.]+) *(?:([ap])m)? *(\S*))?$")
+            .ok()?;
+    let parts = shape.captures(written)?;
+    let day = parts[1].replace(',', "");
+    let date = DATES
+        .iter()
+        .filter_map(|form| Date::strptime(form, &day).ok())
+        .find(|date| date.year() > 1999)?;
+    let Some(hour) = parts.get(2) else { return Some((date.to_string(), false)) };
+    let hour: u8 = hour.as_str().parse().ok()?;
+    let hour = match parts.get(4).map(|half| half.as_str()) {
+        Some("p" | "P") => hour % 12 + 12,
+        Some(_) => hour % 12,
+        None => hour,
+    };
+    let iso = format!("{date}T{hour:02}{}{}", &parts[3], parts[5].replace("UTC", "Z"));
+    Some((iso, parts[3].matches(':').count() > 1))
 }
 
 impl From<Moment> for String {

@@ -83,6 +83,9 @@ layered! {
         /// Run just this input
         #[arg(long, value_name = "FILE", conflicts_with = "cases")]
         pub input: Option<PathBuf>,
+        /// Run the cases in this folder too, beside the others
+        #[arg(long, value_name = "DIR")]
+        pub extra: Option<PathBuf>,
     }
 
     #[command(next_help_heading = "Running")]

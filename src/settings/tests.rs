@@ -52,6 +52,8 @@ fn a_deadline_includes_its_last_day_or_minute() {
         ("2026-10-01", "2026-10-01T23:59:59", None),
         ("2026-10-01 9:30", "2026-10-01T09:30:59", None),
         ("2026-10-01 23:59:00 -07:00", "2026-10-01T23:59:00", Some(-7)),
+        ("Oct 1, 2026 11:59 PM", "2026-10-01T23:59:59", None),
+        ("2026/10/01", "2026-10-01T23:59:59", None),
         ("2026-10-01T12:00Z", "2026-10-01T12:00:59", Some(0)),
     ] {
         let moment = Moment::try_from(written.to_owned()).unwrap();
@@ -67,7 +69,7 @@ fn a_slip_is_named_with_its_line() {
         ("\n\ncases = 'many'", "line 3: `cases`: invalid type"),
         ("time-limit = 1\ntime_limit = 2", "given twice"),
         ("[late]\ndue = '01/10/2026'", "`01/10/2026` is no date"),
-        ("[late]\ndue = '2026-10-01 11:59 PM'", "is no date"),
+        ("[late]\ndue = '2026-10-01 23:59 EST'", "is no date"),
         ("[late]\nper-day = 5", "needs `due`"),
         ("[late]\nflat = -5", "from 0 to 100"),
         ("[late.extensions]\nann = -1", "extension of `ann`"),

@@ -5,11 +5,16 @@ mod common;
 
 mod confinement;
 mod download;
+mod exports;
 mod feedback;
 mod gradescope;
+mod marks;
 mod regrading;
 mod shards;
+mod stored;
+mod term;
 
+use std::collections::BTreeMap;
 use std::io::{Cursor, Write};
 
 use common::{Scratch, Subject, assert_refused, run, succeed};
@@ -28,6 +33,42 @@ fn small_class() -> Scratch {
     scratch.write("class/ann/tree.c", solution(&[]));
     scratch.write("class/bo/tree.c", solution(&[WRONG_SEPARATOR]));
     scratch
+}
+
+/// The flags for [`echo_class`].
+const ECHO: &str = "--assignment course/echo.toml --corpus course/tests";
+
+/// A class whose task is to repeat a word. Those with `wrong` in their path fail one case of two.
+fn echo_class(entries: &[&str]) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("course/echo.toml", "name = 'echo'\nreference = 'cat'\n");
+    scratch.write("course/tests/a.in", "open\n");
+    scratch.write("course/tests/b.in", "classified\n");
+    for entry in entries {
+        let path = format!("class/{entry}");
+        let program = if entry.contains("wrong") { "sed s/^classified/x/" } else { "cat" };
+        match entry.ends_with(".sh") {
+            true => scratch.script(&path, &format!("#!/bin/sh\n{program}\n")),
+            false => scratch.write(&path, "Some words."),
+        };
+    }
+    scratch
+}
+
+/// The final marks in grades.csv, as in `ann=100 bo=50`.
+fn marks(scratch: &Scratch) -> String {
+    let rows = csv::Reader::from_path(scratch.path("marks/grades.csv")).unwrap().into_records();
+    Vec::from_iter(rows.map(Result::unwrap).map(|row| format!("{}={}", &row[0], &row[1]))).join(" ")
+}
+
+fn unzipped(scratch: &Scratch, name: &str) -> BTreeMap<String, String> {
+    let mut zip = zip::ZipArchive::new(std::fs::File::open(scratch.path(name)).unwrap()).unwrap();
+    let members = 0..zip.len();
+    let read = |index| {
+        let member = zip.by_index(index).unwrap();
+        (member.name().unwrap().into_owned(), std::io::read_to_string(member).unwrap())
+    };
+    members.map(read).collect()
 }
 
 fn result(scratch: &Scratch, student: &str) -> Value {

@@ -78,6 +78,10 @@ fn a_gradebook_is_neither_overwritten_nor_left_outdated_in_silence() {
     succeed(&scratch, &format!("{GRADE} --gradebook export.csv --column HW"));
     assert!(!succeed(&scratch, GRADE).stderr.contains("older than"));
     scratch.write("class/bo/tree.c", solution(&[]));
+    succeed(&scratch, GRADE);
+    assert_eq!(scratch.read("marks/gradebook.csv"), "Name,HW\nann,100\nbo,100\n");
+    std::fs::remove_file(scratch.path("export.csv")).unwrap();
+    scratch.write("marks/adjustments.csv", "student,change\nbo,-1\n");
     assert!(succeed(&scratch, GRADE).stderr.contains("gradebook.csv is older than the results"));
     scratch.write("marks/grades.csv", export);
     assert_refused(

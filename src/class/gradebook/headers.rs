@@ -1,9 +1,10 @@
 //! What the headers of a gradebook mean. The lists hold them folded and without blanks.
 
 use anyhow::{Result, bail};
+use unicode_normalization::UnicodeNormalization;
 
-use super::table::Row;
 use crate::class::names::{listed, pattern, words};
+use crate::class::table::Row;
 use crate::text;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -16,10 +17,11 @@ pub enum Role {
     LastName,
     Group,
     MaximumGrade,
+    Feedback,
     Other,
 }
 
-const ROLES: [(Role, &str); 8] = [
+const ROLES: [(Role, &str); 9] = [
     (
         Role::Id,
         "id identifier studentid userid sisuserid integrationid orgdefinedid sid idnumber uid \
@@ -53,6 +55,11 @@ const ROLES: [(Role, &str); 8] = [
         "maximumgrade bestwertung hochstebewertung notemaximale calificacionmaxima notamaxima \
          valutazionemassima maximumcijfer maxpoints pointspossible outof",
     ),
+    (
+        Role::Feedback,
+        "feedback feedbackcomments feedbacktolearner comment comments feedbackalskommentar \
+         feedbackparcommentaires comentariosderetroalimentacion",
+    ),
 ];
 
 impl Role {
@@ -79,7 +86,8 @@ fn title(header: &str) -> String {
     let additions = pattern!(
         r"(?i)\s*(\[[^\[\]]*\]\s*(\|\s*\d+)?|\|\s*\d+|(Points Grade\s*)?<[^<>]*>|Points Grade|\((\d+|Real|[\d.,]+ (pts|points)|(out of|max):? [\d.,]+)\))$"
     );
-    let bare = additions.replace(header, "");
+    let header: String = header.nfkc().collect();
+    let bare = additions.replace(&header, "");
     let bare = bare.strip_prefix("Assignment: ").unwrap_or(&bare);
     bare.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
@@ -91,7 +99,7 @@ pub fn candidates(header: &Row, wanted: &str) -> Vec<usize> {
     let lower = wanted.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
     let comparisons: [&dyn Fn(&str) -> bool; 3] = [
         &|text| text == wanted,
-        &|text| text.to_lowercase() == lower || title(text) == lower,
+        &|text| text.to_lowercase() == lower || title(text) == lower.nfkc().collect::<String>(),
         // A Moodle worksheet in another language.
         &|text| {
             lower == "grade"

@@ -1,9 +1,10 @@
 //! Finding a student's row. In doubt there is no match: an empty cell is noticed, a wrong mark not.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::check::result::Student;
-use crate::class::names::{is_number, words};
+use crate::class::intake::Source;
+use crate::class::names::{is_number, letters, same_name, words};
 
 /// An identifier in the form in which it is compared.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -26,6 +27,12 @@ impl Id {
             None if text.contains('@') => Self::Email(text),
             None => Self::Word(text),
         })
+    }
+
+    /// The part of an address before the `@`.
+    pub fn mailbox(&self) -> Option<Self> {
+        let Self::Email(address) = self else { return None };
+        Self::new(address.split('@').next()?)
     }
 
     /// Whether two unequal ids must be different people's, not one person's in two systems.
@@ -56,18 +63,7 @@ impl Person {
     }
 
     fn is_named(&self, name: &[String]) -> bool {
-        let sorted = |words: &[String]| {
-            let mut words = words.to_vec();
-            words.sort();
-            words
-        };
-        match name {
-            [] => false,
-            // Canvas runs the words together, family name first.
-            [joined] => (0..self.name.len())
-                .any(|cut| [&self.name[cut..], &self.name[..cut]].concat().concat() == *joined),
-            _ => name.len() == self.name.len() && sorted(name) == sorted(&self.name),
-        }
+        same_name(name, &self.name)
     }
 
     /// Whether the names have anything in common, or one is missing.
@@ -84,12 +80,12 @@ impl Person {
     fn owns_folder(&self, text: &str) -> bool {
         let whole = Id::new(text);
         let parts = words(text);
-        let is_mailbox = |(id, ..): &(Id, usize, bool)| matches!(id, Id::Email(address) if address.split('@').next() == Some(&text.to_lowercase()));
+        let is_mailbox = |(id, ..): &(Id, usize, bool)| whole.is_some() && id.mailbox() == whole;
         let is_id_beside_name = |at: usize| {
             Id::new(&parts[at]).is_some_and(|id| self.has_id(&id))
                 && self.is_named(&[&parts[..at], &parts[at + 1..]].concat())
         };
-        whole.is_some_and(|id| self.has_id(&id))
+        whole.as_ref().is_some_and(|id| self.has_id(id))
             || self.ids.iter().any(is_mailbox)
             || (0..parts.len()).any(is_id_beside_name)
     }
@@ -108,6 +104,9 @@ pub struct Matcher<'a> {
     people: &'a [Person],
     /// The columns in which some student's id was found.
     shared_columns: HashSet<usize>,
+    /// Rows by all that could make them match, so that a student is compared with few of them.
+    by_id: HashMap<Id, Vec<usize>>,
+    by_letters: HashMap<String, Vec<usize>>,
 }
 
 fn ids_of(student: &Student) -> Vec<Id> {
@@ -118,7 +117,28 @@ impl<'a> Matcher<'a> {
     pub fn new<'s>(people: &'a [Person], students: impl Iterator<Item = &'s Student>) -> Self {
         let known: HashSet<_> = students.flat_map(ids_of).collect();
         let found = people.iter().flat_map(|person| &person.ids).filter(|id| known.contains(&id.0));
-        Self { people, shared_columns: found.map(|(_, column, _)| *column).collect() }
+        let shared_columns = found.map(|(_, column, _)| *column).collect();
+        let (mut by_id, mut by_letters) =
+            (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+        for (row, person) in people.iter().enumerate() {
+            for id in
+                person.ids.iter().flat_map(|(id, ..)| id.mailbox().into_iter().chain([id.clone()]))
+            {
+                by_id.entry(id).or_default().push(row);
+            }
+            for name in [&person.name, &person.group].into_iter().filter(|name| !name.is_empty()) {
+                by_letters.entry(letters(name)).or_default().push(row);
+            }
+        }
+        Self { people, shared_columns, by_id, by_letters }
+    }
+
+    fn candidates(&self, student: &Student) -> BTreeSet<usize> {
+        let spellings = || student.ids.iter().chain([&student.name, &student.key]);
+        let parts = spellings().cloned().chain(words(&student.name)).chain(words(&student.key));
+        let by_id = parts.filter_map(|part| self.by_id.get(&Id::new(&part)?));
+        let by_name = spellings().filter_map(|name| self.by_letters.get(&letters(&words(name))));
+        by_id.chain(by_name).flatten().copied().collect()
     }
 
     /// The student's row, or why there is none.
@@ -128,13 +148,19 @@ impl<'a> Matcher<'a> {
             if student.name.is_empty() && ids.is_empty() { &student.key } else { &student.name };
         let name = words(written);
         let is_participant = ids.iter().any(|id| matches!(id, Id::Participant(_)));
-        let named = self.rows(|person| person.is_named(&name));
-        let members = self.rows(|person| !name.is_empty() && person.group == name);
-        if is_participant && named.is_empty() && !members.is_empty() {
+        let candidates = self.candidates(student);
+        let rows_that = |fits: &dyn Fn(&Person) -> bool| -> Vec<usize> {
+            candidates.iter().copied().filter(|&row| fits(&self.people[row])).collect()
+        };
+        let named = rows_that(&|person| person.is_named(&name));
+        let members = rows_that(&|person| !name.is_empty() && person.group == name);
+        let is_from_moodle =
+            is_participant || student.site.as_deref() == Some(Source::Moodle.name());
+        if is_from_moodle && named.is_empty() && !members.is_empty() {
             return Ok(Match { rows: members, by_id: true, name_differs: false });
         }
 
-        let mut rows = self.rows(|person| ids.iter().any(|id| person.has_id(id)));
+        let mut rows = rows_that(&|person| ids.iter().any(|id| person.has_id(id)));
         // One number can be this person's in one column and someone else's in another.
         if rows.len() > 1 && rows.iter().any(|row| named.contains(row)) {
             rows.retain(|row| named.contains(row));
@@ -155,12 +181,12 @@ impl<'a> Matcher<'a> {
             // A sheet with only a `student` column may have ids or our keys in it.
             let spellings: Vec<_> =
                 student.ids.iter().chain([&student.key]).map(|id| words(id)).collect();
-            rows = self.rows(|person| {
+            rows = rows_that(&|person| {
                 person.ids.is_empty() && !person.name.is_empty() && spellings.contains(&person.name)
             });
         }
         if rows.is_empty() && ids.is_empty() {
-            rows = self.rows(|person| person.is_named(&name) || person.owns_folder(written));
+            rows = rows_that(&|person| person.is_named(&name) || person.owns_folder(written));
         } else if rows.is_empty() {
             rows.extend(named.iter().filter(|&&row| !self.conflicts(&ids, &self.people[row])));
         }
@@ -177,10 +203,6 @@ impl<'a> Matcher<'a> {
             let same_system = self.shared_columns.contains(column) || *is_site_id && ids.len() == 1;
             ids.iter().any(|id| id.excludes(theirs, same_system))
         })
-    }
-
-    fn rows(&self, fits: impl Fn(&Person) -> bool) -> Vec<usize> {
-        (0..self.people.len()).filter(|&row| fits(&self.people[row])).collect()
     }
 
     fn labels(&self, rows: &[usize]) -> String {

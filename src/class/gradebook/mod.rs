@@ -2,24 +2,48 @@
 
 mod headers;
 mod matching;
+mod roles;
 mod sheet;
-mod table;
 #[cfg(test)]
 mod tests;
 
-use std::path::Path;
+use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
 
+pub(super) use self::matching::Id;
 use self::matching::{Matcher, Person};
 use self::sheet::Sheet;
 use super::names::{listed, words};
+use super::table::{self, Entered};
 use crate::check::result::Student;
 use crate::text;
 
+const MAX_EXPORT: usize = 64 * text::MIB;
+/// What sites write into a cell that waits for a score.
+const AWAITING: &str = "needsgrading needsmarking inprogress notgraded ungraded";
 const DEFAULT_POINTS: f64 = 100.0;
 const EXCUSED: &str = "ex exc excused exempt exempted na entschuldigt befreit excuse dispense \
     exento eximido dispensado vrijgesteld";
+
+/// A teacher's export, and where the scores go in it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Export {
+    pub file: PathBuf,
+    pub column: String,
+    /// The full marks, if the file states none.
+    pub points: Option<f64>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Scored {
+    pub student: Student,
+    /// From 0 to 100.
+    pub score: Option<f64>,
+    /// For the column of feedback, if there is one.
+    pub remark: String,
+}
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Filled {
@@ -27,6 +51,8 @@ pub struct Filled {
     pub bytes: Vec<u8>,
     /// How many cells were given a score.
     pub filled: usize,
+    /// The cells that said something else, each with what it says now.
+    pub replaced: Vec<(Entered, String)>,
     /// Students and partners for whom no row was certain.
     pub unmatched_students: Vec<Unmatched>,
     /// Rows that no submission was matched to, as in "Ann Lee (42)".
@@ -42,26 +68,39 @@ pub struct Unmatched {
     pub reason: String,
 }
 
-/// Fails where [`fill`] would, so that a slip shows before a class is graded.
-pub fn validate(export: &Path, column: &str, points: Option<f64>) -> Result<()> {
-    open(export, column, points).map(drop)
-}
-
-fn open(export: &Path, column: &str, points: Option<f64>) -> Result<Sheet> {
-    if let Some(points) = points {
-        ensure!(points.is_finite() && points > 0.0, "the points must be above 0, not {points}");
+impl Export {
+    /// Fails where [`Export::fill`] would, so that a slip shows before a class is graded.
+    pub fn validate(&self) -> Result<()> {
+        self.open(&[]).map(drop)
     }
-    Sheet::read(export, column)
+
+    /// Scores are scaled to the column's points.
+    pub fn fill(&self, marks: &[Scored]) -> Result<Filled> {
+        let groups = marks.iter().map(|mark| &mark.student);
+        let class = groups.flat_map(|student| [student].into_iter().chain(&student.partners));
+        Ok(fill(&self.open(&Vec::from_iter(class))?, self.points, marks))
+    }
+
+    fn open(&self, class: &[&Student]) -> Result<Sheet> {
+        if let Some(points) = self.points {
+            ensure!(points.is_finite() && points > 0.0, "the points must be above 0, not {points}");
+        }
+        Sheet::parse(text::read_file(&self.file, MAX_EXPORT)?, &self.column, class)
+            .with_context(|| format!("cannot fill {}", self.file.display()))
+    }
 }
 
-/// Puts scores of 0 to 100 into `column`, scaled to the points that the file states, else to `points`.
-pub fn fill(
-    export: &Path,
-    column: &str,
-    points: Option<f64>,
-    marks: &[(Student, Option<f64>)],
-) -> Result<Filled> {
-    let sheet = open(export, column, points)?;
+/// Every cell in the students' rows of a gradebook.
+pub(super) fn cells(bytes: &[u8], column: &str) -> Result<Vec<Entered>> {
+    let sheet = Sheet::parse(bytes.into(), column, &[])?;
+    Ok(sheet
+        .rows
+        .iter()
+        .flat_map(|row| row.entered(&sheet.person(row).label, &sheet.header))
+        .collect())
+}
+
+fn fill(sheet: &Sheet, points: Option<f64>, marks: &[Scored]) -> Filled {
     let people: Vec<_> = sheet.rows.iter().map(|row| sheet.person(row)).collect();
     let mut result = Filled::default();
     let scores = assign(&people, marks, &mut result);
@@ -78,9 +117,8 @@ pub fn fill(
     }
     let decimal_mark = if sheet.has_decimal_comma() { "," } else { "." };
     let mut values = Vec::new();
-    let mut replaced = 0;
-    for ((row, person), score) in sheet.rows.iter().zip(&people).zip(scores) {
-        let Some(score) = score else { continue };
+    for ((row, person), mark) in sheet.rows.iter().zip(&people).zip(scores) {
+        let Some(Scored { score: Some(score), remark, .. }) = mark else { continue };
         if sheet.is_misaligned(row) {
             result.warnings.push(format!(
                 "Line {} has more cells than the header, so {} got no score.",
@@ -97,44 +135,65 @@ pub fn fill(
             ));
             continue;
         }
-        let value = scale(score, sheet.points(row).or(points).unwrap_or(DEFAULT_POINTS));
-        replaced += usize::from(sheet::number(old).is_some_and(|old| old != value));
-        values.push((row, value.to_string().replace('.', decimal_mark)));
+        let value = scale(*score, sheet.points(row).or(points).unwrap_or(DEFAULT_POINTS));
+        let written = value.to_string().replace('.', decimal_mark);
+        let is_awaiting =
+            old.trim_matches('-').is_empty() || listed(AWAITING, &words(old).concat());
+        if !is_awaiting && table::number(old) != Some(value) {
+            let cell = Entered {
+                student: person.label.clone(),
+                column: sheet.title().into(),
+                value: old.into(),
+            };
+            result.replaced.push((cell, written.clone()));
+        }
+        values.push((row, sheet.column, written));
+        result.filled += 1;
+
+        let Some(column) = sheet.feedback_column().filter(|_| !remark.is_empty()) else { continue };
+        let mut remark = table::disarm(remark);
+        if sheet.is_moodle {
+            // Moodle shows this cell as HTML.
+            remark = remark.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+        }
+        match row.get(column) {
+            "" => values.push((row, column, remark)),
+            same if same == remark => {}
+            own => result.warnings.push(format!(
+                "{} has the comment {}, which was kept in place of the mark's reasons.",
+                person.label,
+                text::quote(own.as_bytes())
+            )),
+        }
     }
-    if replaced > 0 {
-        let scores = text::count(replaced, "earlier score");
-        result.warnings.push(format!("Replaced {scores} in `{title}`."));
-    }
-    result.filled = values.len();
-    result.bytes = sheet.document.splice(sheet.separator, sheet.column, &values);
-    Ok(result)
+    result.bytes = sheet.document.splice(sheet.separator, &values);
+    result
 }
 
 /// A student or partner who seems to be the person of some row.
 #[derive(Clone)]
-struct Claim {
+struct Claim<'a> {
     who: String,
-    score: Option<f64>,
+    mark: &'a Scored,
     by_id: bool,
 }
 
-/// The score for each row. What stays unmatched goes into `result`.
-fn assign(
+/// The mark for each row. What stays unmatched goes into `result`.
+fn assign<'a>(
     people: &[Person],
-    marks: &[(Student, Option<f64>)],
+    marks: &'a [Scored],
     result: &mut Filled,
-) -> Vec<Option<f64>> {
+) -> Vec<Option<&'a Scored>> {
     let mut everyone = Vec::new();
-    for (student, score) in marks {
-        let score = score.filter(|score| score.is_finite());
-        everyone.push((student, student.key.clone(), score));
+    for mark @ Scored { student, .. } in marks {
+        everyone.push((student, student.key.clone(), mark));
         everyone.extend(student.partners.iter().map(|partner| {
-            (partner, format!("{} (with {})", text::printable(&partner.name), student.key), score)
+            (partner, format!("{} (with {})", text::printable(&partner.name), student.key), mark)
         }));
     }
     let matcher = Matcher::new(people, everyone.iter().map(|(student, ..)| *student));
     let mut claims = vec![Vec::new(); people.len()];
-    for (student, who, score) in everyone {
+    for (student, who, mark) in everyone {
         match matcher.find(student) {
             Err(reason) => result.unmatched_students.push(Unmatched { student: who, reason }),
             Ok(found) => {
@@ -143,15 +202,17 @@ fn assign(
                         let label = &people[row].label;
                         result.warnings.push(format!("{who} was matched to {label} by id alone."));
                     }
-                    claims[row].push(Claim { who: who.clone(), score, by_id: found.by_id });
+                    claims[row].push(Claim { who: who.clone(), mark, by_id: found.by_id });
                 }
             }
         }
     }
-    let settle = |(person, claims): (&Person, Vec<Claim>)| {
+    let settle = |(person, claims): (&Person, Vec<Claim<'a>>)| {
         let by_id: Vec<_> = claims.iter().filter(|claim| claim.by_id).collect();
         let winner = match (&by_id[..], &claims[..]) {
-            ([first, rest @ ..], _) if rest.iter().all(|c| c.score == first.score) => Some(*first),
+            ([first, rest @ ..], _) if rest.iter().all(|c| c.mark.score == first.mark.score) => {
+                Some(*first)
+            }
             ([], [only]) => Some(only),
             _ => None,
         };
@@ -162,7 +223,7 @@ fn assign(
         if winner.is_none() {
             result.unmatched_rows.push(person.label.clone());
         }
-        winner.and_then(|winner| winner.score)
+        winner.map(|winner| winner.mark)
     };
     people.iter().zip(claims).map(settle).collect()
 }

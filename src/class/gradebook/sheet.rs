@@ -1,17 +1,17 @@
 //! An export, understood: its header, its students, and the column to fill.
 
 use std::cmp::Reverse;
-use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
 use super::headers::{self, Role};
 use super::matching::{Id, Person};
-use super::table::{Document, Row};
+use super::roles;
+use crate::check::result::Student;
 use crate::class::names::{listed, participant_id, pattern, words};
+use crate::class::table::{Document, Row, number};
 use crate::text;
 
-const MAX_EXPORT: usize = 64 * text::MIB;
 const MAX_TITLE_ROWS: usize = 30;
 
 pub struct Sheet {
@@ -20,20 +20,18 @@ pub struct Sheet {
     pub column: usize,
     /// The rows of students.
     pub rows: Vec<Row>,
-    header: Row,
+    pub header: Row,
     points_row: Option<Row>,
     roles: Vec<Role>,
+    /// The columns that together hold a name.
+    names: Vec<usize>,
     is_canvas: bool,
-    is_moodle: bool,
+    pub is_moodle: bool,
 }
 
 impl Sheet {
-    pub fn read(path: &Path, column: &str) -> Result<Self> {
-        let bytes = text::read_file(path, MAX_EXPORT)?;
-        Self::parse(bytes, column).with_context(|| format!("cannot fill {}", path.display()))
-    }
-
-    fn parse(bytes: Vec<u8>, wanted: &str) -> Result<Self> {
+    /// `class` shows which columns hold names and ids where the headers do not.
+    pub fn parse(bytes: Vec<u8>, wanted: &str, class: &[&Student]) -> Result<Self> {
         let document = Document::new(bytes)?;
         let (separator, header, mut rows) = find_header(&document, wanted)?;
         let column = headers::find_column(&header, wanted)?;
@@ -55,9 +53,23 @@ impl Sheet {
             if has_maximum && !roles.contains(&Role::MaximumGrade) && column + 1 < roles.len() {
                 roles[column + 1] = Role::MaximumGrade;
             }
-        } else if !roles.iter().any(|role| role.identifies()) {
-            ensure!(column > 0, "line {} has no column of names or ids", header.line);
-            roles[0] = Role::FullName;
+        }
+        let mut names = names_by_header(&roles);
+        if !is_moodle && !is_canvas {
+            let open: Vec<_> =
+                (0..roles.len()).filter(|&at| roles[at] == Role::Other && at != column).collect();
+            names = roles::name_columns(&header, &rows, &open, &names, class)?.unwrap_or(names);
+            let name_of = |row: &Row| words(&joined(row, &names));
+            for at in open {
+                roles[at] = match names.contains(&at) {
+                    true => Role::FullName,
+                    false => roles::id_role(&rows, at, &name_of, class).unwrap_or(Role::Other),
+                };
+            }
+        }
+        if !roles.iter().any(|role| role.identifies()) {
+            names = vec![usize::from(column == 0)];
+            roles[names[0]] = Role::FullName;
         }
 
         let canvas_id = header.texts().position(|text| text == "ID").filter(|_| is_canvas);
@@ -93,6 +105,7 @@ impl Sheet {
             header,
             points_row,
             roles,
+            names,
             is_canvas,
             is_moodle,
         })
@@ -100,6 +113,13 @@ impl Sheet {
 
     pub fn title(&self) -> &str {
         self.header.get(self.column)
+    }
+
+    /// The column for remarks on this score: a worksheet's own, or one right beside it.
+    pub fn feedback_column(&self) -> Option<usize> {
+        let is_ours = |at: usize| self.is_moodle || at == self.column + 1;
+        (self.column + 1..self.roles.len())
+            .find(|&at| self.roles[at] == Role::Feedback && is_ours(at))
     }
 
     /// Whether a stray separator may have moved the row's cells out of their columns.
@@ -146,19 +166,8 @@ impl Sheet {
     }
 
     pub fn person(&self, row: &Row) -> Person {
-        let cells = |wanted: &[Role]| {
-            let first = |role| self.roles.iter().position(|other| other == role);
-            let cells = wanted.iter().filter_map(first).map(|column| row.get(column));
-            cells.collect::<Vec<_>>().join(" ").trim().to_owned()
-        };
-        let has = |role| self.roles.contains(&role);
-        let name = match (has(Role::FirstName), has(Role::LastName)) {
-            (true, true) => cells(&[Role::FirstName, Role::LastName]),
-            // Beside a first name, `Name` is the family name.
-            (true, false) => cells(&[Role::FirstName, Role::FullName]),
-            _ if has(Role::FullName) => cells(&[Role::FullName]),
-            _ => cells(&[Role::LastName]),
-        };
+        let name = joined(row, &self.names);
+        let group = self.roles.iter().position(|&role| role == Role::Group);
         let mut ids = Vec::new();
         for (column, &role) in self.roles.iter().enumerate().filter(|(_, role)| role.is_id()) {
             let cell = row.get(column);
@@ -179,10 +188,26 @@ impl Sheet {
             label: text::printable(&label),
             name: words(&name),
             ids,
-            group: words(&cells(&[Role::Group])),
+            group: words(&joined(row, group.as_slice())),
             alias: if self.is_moodle { words(row.get(0)).concat() } else { String::new() },
         }
     }
+}
+
+fn names_by_header(roles: &[Role]) -> Vec<usize> {
+    let has = |role| roles.contains(&role);
+    let wanted: &[Role] = match (has(Role::FirstName), has(Role::LastName)) {
+        (true, true) => &[Role::FirstName, Role::LastName],
+        // Beside a first name, `Name` is the family name.
+        (true, false) => &[Role::FirstName, Role::FullName],
+        _ if has(Role::FullName) => &[Role::FullName],
+        _ => &[Role::LastName],
+    };
+    wanted.iter().filter_map(|role| roles.iter().position(|other| other == role)).collect()
+}
+
+fn joined(row: &Row, columns: &[usize]) -> String {
+    Vec::from_iter(columns.iter().map(|&column| row.get(column))).join(" ").trim().to_owned()
 }
 
 /// The separator, the header and the rows below it. Title rows above it are passed over.
@@ -203,7 +228,8 @@ fn find_header(document: &Document, wanted: &str) -> Result<(u8, Row, Vec<Row>)>
             let has_column = !headers::candidates(row, wanted).is_empty();
             let filled = row.texts().filter(|text| !text.is_empty()).count();
             let is_table = row.width() > 1;
-            (is_table, identifying > 0 && has_column, identifying, has_column, filled, Reverse(at))
+            let heads_column = has_column && filled > 1;
+            (is_table, heads_column, identifying, has_column, filled, Reverse(at))
         };
         if let Some(best) = (0..rows.len().min(MAX_TITLE_ROWS)).map(rank).max() {
             readings.push((best, separator, rows));
@@ -228,16 +254,4 @@ fn participant_number(cell: &str) -> Option<&str> {
         r"^(part[ie]cip|teilnehm|deelnem|delta[gk]|uczestn|ucastn|osallist|resztvev|katilim|peserta|[^\x00-\x7f]{2})"
     );
     known.is_match(&word).then_some(parts.get(2)?.as_str())
-}
-
-/// A number with either decimal mark, and perhaps with thousands set apart.
-pub fn number(cell: &str) -> Option<f64> {
-    let plain = match cell {
-        _ if pattern!(r"^-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$").is_match(cell) => cell.replace(',', ""),
-        _ if pattern!(r"^-?\d{1,3}(\.\d{3})+,\d+$").is_match(cell) => {
-            cell.replace('.', "").replace(',', ".")
-        }
-        _ => cell.replace(',', "."),
-    };
-    plain.parse().ok().filter(|number: &f64| number.is_finite())
 }

@@ -1,24 +1,24 @@
 use super::*;
 
-type Mark = (Student, Option<f64>);
-
-fn mark(name: &str, ids: &[&str], score: f64) -> Mark {
+fn mark(name: &str, ids: &[&str], score: f64) -> Scored {
     let ids = ids.iter().map(|&id| id.into()).collect();
-    (Student { key: name.into(), name: name.into(), ids, ..Student::default() }, Some(score))
+    let student = Student { key: name.into(), name: name.into(), ids, ..Student::default() };
+    Scored { student, score: Some(score), remark: String::new() }
 }
 
-fn try_fill(export: &[u8], column: &str, points: Option<f64>, marks: &[Mark]) -> Result<Filled> {
+fn try_fill(export: &[u8], column: &str, points: Option<f64>, marks: &[Scored]) -> Result<Filled> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("export.csv");
     std::fs::write(&path, export).unwrap();
-    let filled = fill(&path, column, points, marks);
-    assert_eq!(validate(&path, column, points).is_ok(), filled.is_ok());
+    let export = Export { file: path, column: column.into(), points };
+    let filled = export.fill(marks);
+    assert_eq!(export.validate().is_ok(), filled.is_ok());
     filled
 }
 
 /// In `template`, `{old>new}` is a cell that must change. All else must stay.
 #[track_caller]
-fn check(template: &str, column: &str, marks: &[Mark]) -> Filled {
+fn check(template: &str, column: &str, marks: &[Scored]) -> Filled {
     let change = regex_lite::Regex::new(r"\{(.*?)>(.*?)\}").unwrap();
     let [before, after] = ["$1", "$2"].map(|side| change.replace_all(template, side));
     let filled = try_fill(before.as_bytes(), column, None, marks).unwrap();
@@ -36,12 +36,16 @@ fn canvas_is_filled_by_id_and_scaled() {
         mark("leeann", &["42"], 85.0),
         mark("leeann", &["45"], 99.99),
         mark("roebo", &["43"], 50.0),
-        (mark("poecy", &["46"], 0.0).0, None),
+        Scored { score: None, ..mark("poecy", &["46"], 0.0) },
         mark("gone", &["47"], 1.0),
     ];
     let filled = check(export, "hw1", &marks);
     assert_eq!(filled.unmatched_rows, ["Student, Test (99)"]);
-    assert_eq!((filled.filled, filled.unmatched_students.len(), filled.warnings.len()), (2, 1, 2));
+    assert_eq!((filled.filled, filled.unmatched_students.len(), filled.warnings.len()), (2, 1, 1));
+    assert_eq!(
+        filled.replaced[0].0.to_string(),
+        "the entry `3` for Lee, Ann (45) under `HW1 (555)`"
+    );
 }
 
 #[test]
@@ -73,7 +77,7 @@ fn brightspace_and_blackboard_state_points_in_the_header() {
     check(brightspace, "HW1", &[mark("jose NUNEZ", &[], 50.0), mark("", &["2002"], 100.0)]);
     let blackboard = "\"Last Name\"\t\"Username\"\t\"HW1 [Total Pts: 10 Score] |123\"\n\
         \"Lee\"\t\"alee\"\t\"{Needs Grading>5}\"\n";
-    assert!(check(blackboard, "HW1", &[mark("alee", &["alee"], 50.0)]).warnings.is_empty());
+    assert!(check(blackboard, "HW1", &[mark("alee", &["alee"], 50.0)]).replaced.is_empty());
 }
 
 #[test]
@@ -100,6 +104,57 @@ fn plain_sheets_match_folder_names() {
     let marks = [mark("alee", &[], 1.5), mark("roe_bo_12", &[], 2.0), mark("13", &[], 3.0)];
     assert!(check(export, "HW", &marks).warnings[0].contains("out of 100"));
     check("student,HW\nalee,{>7}\n", "HW", &[mark("Ann Lee", &["alee"], 7.0)]);
+}
+
+#[test]
+fn columns_are_recognised_by_their_values() {
+    let named = [mark("Ada Quill", &[], 1.0), mark("Bo Tarn", &[], 2.0)];
+    check("Surname;Given names;Reg. no.;HW\nQuill;Ada;41;{>1}\nTarn;Bo;42;{>2}\n", "HW", &named);
+    check(
+        "HW,Lp.,Rola,Nazwisko,Imię\n{>1},1,Student,Quill,Ada\n{>2},2,Student,Tarn,Bo\n",
+        "HW",
+        &named,
+    );
+    check("Name,Works with,HW\nAda Quill,Bo Tarn,{>1}\nBo Tarn,Ada Quill,{>2}\n", "HW", &named);
+    check("Name,Works with,HW\nAda Q.,Bo Tarn,\nB. Tarn,Ada Quill,\n", "HW", &named);
+    let paired = b"Who,Works with,HW\nAda Quill,Bo Tarn,\nBo Tarn,Ada Quill,\n";
+    let error = Sheet::parse(paired.into(), "HW", &[&named[0].student, &named[1].student]).err();
+    assert!(error.unwrap().to_string().contains("both `Who` and `Works with`"));
+    let numbered = [mark("4100231", &[], 1.0), mark("4100232", &[], 2.0)];
+    check("Name,Reg. no.,HW\nAda,4100231,{>1}\nBo,4100232,{>2}\n", "HW", &numbered);
+    let mailboxes = [mark("aq", &[], 1.0), mark("bt", &[], 2.0)];
+    check("Kto,Poczta,HW\nAda,aq@x.edu,{>1}\nBo,bt@x.edu,{>2}\n", "HW", &mailboxes);
+    let with_small_ids = [mark("quillada", &["2"], 1.0), mark("tarnbo", &["1"], 2.0)];
+    check("Row,Name,HW\n1,Ada Quill,{>1}\n2,Bo Tarn,{>2}\n", "HW", &with_small_ids);
+}
+
+#[test]
+fn a_typed_cell_is_named_when_it_is_replaced() {
+    let marks = [mark("Ann", &[], 5.0), mark("Bo", &[], 5.0), mark("Cy", &[], 5.0)];
+    let filled = check("Name,HW\nAnn,{7 (regraded)>5}\nBo,{5.00>5}\nCy,{->5}\n", "HW", &marks);
+    let [(cell, new)] = &filled.replaced[..] else { panic!("{filled:?}") };
+    assert_eq!([&cell.student, &cell.value, new], ["Ann", "7 (regraded)", "5"]);
+}
+
+#[test]
+fn reasons_go_into_an_empty_cell_for_feedback_as_text() {
+    let remarked =
+        |name, id| Scored { remark: "Late, <b> \"é\"".into(), ..mark(name, &[id], 50.0) };
+    let worksheet = "Identifier,Full name,Grade,Maximum Grade,Feedback comments\n\
+        Participant 1,Ann,{>5},10,{>\"Late, &lt;b&gt; \"\"é\"\"\"}\nParticipant 2,Bo,{>5},10,Mine\n";
+    let marks = [remarked("Ann", "Participant 1"), remarked("Bo", "Participant 2")];
+    assert!(check(worksheet, "Grade", &marks).warnings[0].contains("`Mine`, which was kept"));
+    let short = Scored { remark: "=1".into(), ..mark("Ann", &[], 50.0) };
+    check("Name,HW,Comment\nAnn{>,50,'=1}\n", "HW", &[short]);
+}
+
+#[test]
+fn moodles_default_group_has_no_number() {
+    let mut group = mark("Default group", &[], 50.0);
+    group.student.site = Some("Moodle".into());
+    let worksheet = "Identifier,Full name,Group,Grade,Maximum Grade\n\
+        Participant 1,Ann,Red,,10\nParticipant 2,Bo,Default group,{>5},10\n";
+    check(worksheet, "Grade", &[group]);
 }
 
 #[test]
@@ -131,7 +186,8 @@ fn a_shifted_row_or_a_chance_id_gets_no_score() {
 #[test]
 fn partners_share_the_mark_unless_they_have_another() {
     let mut group = mark("Ann Lee", &["a@x.edu"], 80.0);
-    group.0.partners = vec![mark("Bo", &["B@x.edu"], 0.0).0, mark("Cy", &["c@x.edu"], 0.0).0];
+    group.student.partners =
+        vec![mark("Bo", &["B@x.edu"], 0.0).student, mark("Cy", &["c@x.edu"], 0.0).student];
     let export = "Email,HW\na@x.edu,{>80}\nb@x.edu,{>80}\nc@x.edu,\n";
     let filled = check(export, "HW", &[group, mark("Cy", &["c@x.edu"], 10.0)]);
     assert_eq!(filled.unmatched_rows, ["c@x.edu"]);

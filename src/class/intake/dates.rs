@@ -60,6 +60,18 @@ pub fn parse(text: &str) -> Option<Moment> {
     (month <= 12 && day <= 31 && hour < 24).then_some([year, month, day, hour, minute, second])
 }
 
+/// In ISO 8601, with the offset from UTC if `text` ends in one.
+pub fn iso(text: &str) -> Option<String> {
+    let [year, month, day, hour, minute, second] = parse(text)?;
+    let offset = pattern!(r":\d\d(?:\.\d+)? ?(?:Z|UTC|([-+]\d\d):?(\d\d))$").captures(text.trim());
+    let offset = offset.map(|parts| match parts.get(1) {
+        Some(hours) => format!("{}:{}", hours.as_str(), &parts[2]),
+        None => "Z".into(),
+    });
+    let clock = format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}");
+    Some(clock + &offset.unwrap_or_default())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -78,6 +90,11 @@ mod tests {
             assert_eq!(parse(text), Some([2026, 9, 7, 14, 37, 0]), "{text}");
         }
         assert_eq!(parse("Oct 1, 2026 1205 AM"), Some([2026, 10, 1, 0, 5, 0]));
+        assert_eq!(
+            iso("2026-09-07 14:37:05.000000000 -0700").unwrap(),
+            "2026-09-07T14:37:05-07:00"
+        );
+        assert_eq!(iso("2026-09-07-14-37-05").unwrap(), "2026-09-07T14:37:05");
         assert_eq!(parse("07-09-2026 1437"), None);
     }
 }

@@ -8,7 +8,7 @@ const HEADERS: &str = "h hh hpp hxx";
 const DOCUMENTS: &str = "pdf doc docx odt rtf txt md html htm png jpg jpeg gif pages ppt pptx";
 const ARCHIVES: &str = "zip zipx tar tgz gz rar 7z bz2 tbz tbz2 xz txz zst";
 const LITTER: &str = "__MACOSX .DS_Store Thumbs.db desktop.ini .git .svn .hg __pycache__ .venv \
-    .ipynb_checkpoints";
+    .ipynb_checkpoints site-packages conda-meta";
 
 /// A name without its extension, and the extension. `.tar.gz` goes as a whole.
 pub fn split(name: &str) -> (&str, &str) {
@@ -38,6 +38,11 @@ pub fn is_archive(name: &str) -> bool {
 /// Whether an operating system or a tool left this behind.
 pub fn is_litter(name: &str) -> bool {
     name.starts_with("._") || listed(LITTER, name)
+}
+
+/// Whether a Python environment makes a folder of this name. Students put their own files beside those.
+pub fn is_part_of_environment(name: &str) -> bool {
+    listed("bin etc include lib lib64 scripts share", name)
 }
 
 /// `tree-2.py` and `tree (2).py` as `tree.py` and 2.

@@ -6,10 +6,12 @@ use std::rc::Rc;
 use anyhow::{Context, Result, bail, ensure};
 use yaml_rust2::parser::{Event, Parser};
 
+use super::Source;
 use super::download::Node;
 use super::sites::{self, Upload};
 use crate::check::result::Student;
 use crate::class::names::{listed, words};
+use crate::class::table::{Document, Row};
 use crate::text;
 
 const MAX_METADATA: usize = 256 * text::MIB;
@@ -52,7 +54,8 @@ pub fn uploads(metadata: &Node, level: &mut Vec<Node>) -> Result<Vec<Upload>> {
         let node = found.map(|at| level.remove(at));
         let node = node.map(|node| if node.is_folder() { node.renamed("") } else { node });
         let first = submitters.remove(0);
-        let student = Student { partners: submitters, ..first };
+        let student =
+            Student { partners: submitters, site: Some(Source::Gradescope.name().into()), ..first };
         // Submissions without a time must not pass for one attempt.
         let attempt = if created.is_empty() { folder } else { created };
         uploads.push(Upload { identity, student, attempt, node, typed: false });
@@ -68,19 +71,16 @@ fn submitter(name: &str, sid: &str, email: &str) -> Option<Student> {
 }
 
 fn from_csv(text: &str) -> Result<BTreeMap<String, Submission>> {
-    let mut reader = csv::ReaderBuilder::new().flexible(true).from_reader(text.as_bytes());
-    let headers: Vec<_> = reader.headers()?.iter().map(|header| words(header).concat()).collect();
-    ensure!(
-        headers.iter().any(|header| header == "submissionid"),
-        "it has no Submission ID column"
-    );
+    let column = |header: &Row, titles| {
+        header.texts().position(|title| listed(titles, &words(title).concat()))
+    };
+    let table = Document::new(text.into())?.table(|row| column(row, "submissionid").is_some())?;
+    let (_, header, rows) = table.context("it has no Submission ID column")?;
     let mut submissions = BTreeMap::<_, Submission>::new();
-    for record in reader.records() {
-        let record = record?;
-        let field = |titles| {
-            let column = headers.iter().position(|header| listed(titles, header));
-            column.and_then(|column| record.get(column)).unwrap_or_default()
-        };
+    for row in &rows {
+        // A spreadsheet may have given the ids decimals.
+        let field =
+            |titles| column(&header, titles).map_or("", |at| row.get(at).trim_end_matches(".0"));
         let name = match field("name") {
             "" => format!("{} {}", field("firstname"), field("lastname")),
             name => name.into(),

@@ -50,6 +50,9 @@ impl std::error::Error for Refusal {}
 pub fn read_failure(name: &str, error: io::Error) -> anyhow::Error {
     match (error.raw_os_error(), error.kind()) {
         (_, io::ErrorKind::PermissionDenied) => Refusal::of(name, "may not be read").into(),
+        (None, io::ErrorKind::Unsupported) => {
+            Refusal::of(name, format_args!("uses an unsupported feature ({error})")).into()
+        }
         (None, _) | (_, io::ErrorKind::InvalidInput) => Refusal::corrupt(name, error).into(),
         _ => anyhow::Error::new(error).context(format!("cannot read {}", text::printable(name))),
     }

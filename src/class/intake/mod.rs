@@ -1,9 +1,10 @@
 //! From a folder or a course site's download to a list of students and their files.
 
 mod archive;
+mod canvas;
 pub mod dates;
 mod download;
-mod file_names;
+pub(super) mod file_names;
 mod gradescope;
 mod keys;
 mod limits;
@@ -17,6 +18,7 @@ mod wrappers;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 
 use self::download::{Download, Node};
 use crate::check::result::Student;
@@ -31,7 +33,8 @@ pub struct Class {
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Source {
     Plain,
     Canvas,
@@ -73,7 +76,7 @@ pub struct Entry {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Staged {
     /// `hash` covers the paths, run bits and bytes of the files; `notes` are sentences.
-    Ready { hash: String, notes: Vec<String> },
+    Ready { hash: String, notes: Vec<String>, several_versions: bool },
     /// Nothing can be graded, through no failure of ours. `reason` is a sentence.
     Unusable { reason: String },
 }

@@ -9,7 +9,7 @@ use super::download::{Content, Download, Node};
 use super::keys::{self, Claim};
 use super::limits::Refusal;
 use super::sites::{self, Upload};
-use super::{Entry, Source, dates, file_names, gradescope};
+use super::{Entry, Source, canvas, dates, file_names, gradescope};
 use crate::check::result::Student;
 use crate::class::names::listed;
 use crate::text;
@@ -24,7 +24,7 @@ pub fn gather(level: Vec<Node>, download: &mut Download) -> Result<(Source, Vec<
         uploads = gradescope::uploads(&metadata, &mut level)?;
     }
     let parsed = match source {
-        Source::Canvas => level.iter().map(sites::canvas).collect(),
+        Source::Canvas => canvas::uploads(&level),
         Source::Moodle => level.iter().map(sites::moodle).collect(),
         Source::Brightspace => sites::brightspace(&level),
         Source::Blackboard => sites::blackboard(&level),
@@ -110,12 +110,14 @@ fn newest(mut uploads: Vec<Upload>, source: Source) -> Entry {
         .collect();
     if let Some((moment, label)) = attempts.last() {
         if attempts.len() > 1 && attempts.iter().any(|(moment, _)| moment.is_none()) {
+            student.several_versions = true;
             let labels: Vec<_> = attempts.iter().map(|(_, label)| text::printable(label)).collect();
             let reason = format!("it is unclear which attempt is newest ({})", labels.join("; "));
             let content = Content::Refused(Refusal::Unreadable(reason));
             return Entry { student, source, uploads: vec![Node { name: String::new(), content }] };
         }
         if attempts.len() > 1 {
+            student.several_versions = true;
             let (count, label) = (attempts.len(), text::printable(label));
             student.notes.push(format!("Took the newest of {count} attempts ({label})."));
         }
@@ -123,6 +125,17 @@ fn newest(mut uploads: Vec<Upload>, source: Source) -> Entry {
             student.notes.push("A later attempt has no files and was passed over.".into());
         }
         uploads.retain(|upload| upload.attempt == *label);
+        student.submitted = dates::iso(label);
+    }
+    // Canvas shows feedback under the name of the file that it answers, and a source opens as text.
+    let is_binary = |upload: &&Upload| {
+        !upload
+            .node
+            .as_ref()
+            .is_some_and(|node| file_names::is_source(&node.name) && !node.name.ends_with(".jar"))
+    };
+    if let Some(answered) = uploads.iter().min_by_key(is_binary) {
+        student.return_to.clone_from(&answered.student.return_to);
     }
     Entry { student, source, uploads: uploads.into_iter().filter_map(|one| one.node).collect() }
 }
@@ -148,6 +161,7 @@ fn plain_entries(nodes: Vec<Node>, source: Source) -> Vec<(String, Entry)> {
                 Student { key: stem.clone(), name: stem.clone(), ..Student::default() };
             let shown = text::printable(&group[0].name);
             if programs > 1 {
+                student.several_versions = true;
                 student.notes.push(format!("From `{shown}`; another entry has the same name."));
             }
             if source != Source::Plain {

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::download::Node;
-use super::{Source, dates, gradescope};
+use super::{Source, canvas, dates, gradescope};
 use crate::check::result::Student;
-use crate::class::names::{is_number, participant_id, pattern};
+use crate::class::names::{participant_id, pattern};
 
 /// One top-level file or folder, and whose it is.
 #[derive(Debug, Default)]
@@ -23,12 +23,21 @@ pub struct Upload {
 }
 
 impl Upload {
-    fn new(name: &str, number: &str, node: &Node, file: &str) -> Self {
+    pub fn new(name: &str, number: &str, node: &Node, file: &str) -> Self {
         let student = Student { key: key(name, number), name: name.into(), ..Student::default() };
         let identity = format!("{name}/{number}");
         // A file needs a name even if the site's prefix was all of it.
         let file = if file.is_empty() && !node.is_folder() { "submission" } else { file };
         Self { identity, student, node: Some(node.renamed(file)), ..Self::default() }
+    }
+
+    pub fn on(mut self, site: Source, return_to: Option<String>) -> Self {
+        self.student.site = Some(site.name().into());
+        // It becomes a path in a zip.
+        let is_unsafe = |c: char| c == '\\' || c.is_control();
+        self.student.return_to =
+            return_to.map(|path| path.trim_start_matches('.').replace(is_unsafe, "-"));
+        self
     }
 }
 
@@ -45,10 +54,10 @@ pub fn recognise(level: &[Node]) -> Source {
     let counts = [
         (count(|node| moodle(node).is_some()), Source::Moodle),
         (count(|node| BrightspaceName::parse(&node.name).is_some()), Source::Brightspace),
-        (count(|node| BlackboardName::parse(&node.name).is_some()), Source::Blackboard),
+        (BlackboardName::all(level).iter().flatten().count(), Source::Blackboard),
     ];
     // Names like `ann_2026_10_hw.py` fit Canvas by chance, but then many share one "user id".
-    let canvas: Vec<_> = level.iter().filter_map(canvas).collect();
+    let canvas: Vec<_> = canvas::uploads(level).into_iter().flatten().collect();
     let people: BTreeSet<_> = canvas.iter().map(|upload| &upload.identity).collect();
     let ids: BTreeSet<_> = canvas.iter().map(|upload| &upload.student.ids).collect();
     let is_canvas = canvas.len() * 2 >= level.len() && ids.len() * 2 > people.len();
@@ -59,39 +68,24 @@ pub fn recognise(level: &[Node]) -> Source {
     }
 }
 
-pub fn canvas(node: &Node) -> Option<Upload> {
-    // The first pair of numbers is the site's, unless a late mark or a group's number shows otherwise.
-    let shapes = [
-        pattern!(
-            r"^(?<late>LATE_)?(?<name>anon)_(?<id>[A-Za-z0-9]+)_(?:\d+_(?<file>.+)|(?<typed>(?:text|link)\.html))$"
-        ),
-        pattern!(
-            r"^(?<name>[^.]*?(?:group|team|gruppe|groupe|grupo)_\d{1,3})_(?<late>LATE_)?(?<id>\d+)_\d+_(?<file>.+)$"
-        ),
-        pattern!(
-            r"^(?<name>[^.A-Z]*?)_(?<late>LATE_)(?<id>\d+)_(?:\d+_(?<file>.+)|(?<typed>(?:text|link)\.html))$"
-        ),
-        pattern!(
-            r"^(?<name>[^.]*?)_(?<late>LATE_|late_)?(?<id>\d+)_(?:\d+_(?<file>.+)|(?<typed>(?:text|link)\.html))$"
-        ),
-    ];
-    let parts = shapes.iter().find_map(|shape| shape.captures(&node.name))?;
-    let file = parts.name("file").or(parts.name("typed"))?.as_str();
-    let mut upload = Upload::new(&parts["name"], &parts["id"], node, file);
-    upload.typed = parts.name("typed").is_some();
-    upload.student.late = parts.name("late").is_some();
-    // An anonymous id is not the user id that a gradebook has.
-    let prefix = if &parts["name"] == "anon" { "anon_" } else { "" };
-    upload.student.ids.push(format!("{prefix}{}", &parts["id"]));
-    Some(upload)
-}
-
 pub fn moodle(node: &Node) -> Option<Upload> {
-    let shape = pattern!(r"^(.*?)_(\d+)_assignsubmission_([a-z]+)_?(.*)$");
+    // In a team assignment, those without a group share an entry that has no number.
+    let shape = pattern!(r"^(.*?)(?:_(\d+))?_assignsubmission_([a-z]+)(_?)(.*)$");
     let parts = shape.captures(&node.name)?;
-    let mut upload = Upload::new(parts[1].trim(), &parts[2], node, &parts[4]);
+    let (name, number) = (parts[1].trim(), parts.get(2).map(|number| number.as_str()));
+    // The ending stays, since a site takes back what its own version writes.
+    let ending =
+        format!("{}{}", &parts[4], if node.is_folder() && parts[5].is_empty() { "/" } else { "" });
+    let name_only = name.replace('_', " ");
+    let return_to =
+        number.map(|number| format!("{name_only}_{number}_assignsubmission_file{ending}"));
+    let mut upload = Upload::new(name, number.unwrap_or_default(), node, &parts[5])
+        .on(Source::Moodle, return_to);
     upload.typed = &parts[3] != "file";
-    upload.student.ids.push(participant_id(&parts[2]));
+    match number {
+        Some(number) => upload.student.ids.push(participant_id(number)),
+        None => upload.student.notes.push("All students without a group share this entry.".into()),
+    }
     Some(upload)
 }
 
@@ -99,19 +93,33 @@ struct BrightspaceName<'a> {
     numbers: [&'a str; 2],
     person: String,
     attempt: &'a str,
-    file: String,
+    /// The whole name up to the file's.
+    folder: &'a str,
+    file: &'a str,
 }
 
 impl<'a> BrightspaceName<'a> {
+    /// Dashes come with a blank on either side or none, so the date is what tells the parts apart.
     fn parse(name: &'a str) -> Option<Self> {
-        let parts: Vec<_> = name.split(" - ").collect();
-        let (first, second) = parts[0].split_once('-')?;
-        let date = (2..parts.len()).find(|&at| dates::looks_like_moment(parts[at]))?;
-        (is_number(first) && is_number(second)).then(|| Self {
-            numbers: [first, second],
-            person: parts[1..date].join(" "),
-            attempt: parts[date],
-            file: parts[date + 1..].join(" - "),
+        let head = pattern!(r"^(\d+)-(\d+)(?: +[-–] *|[-–] +)").captures(name)?;
+        let (start, spaced) = (head.get(0)?.end(), pattern!(r" +[-–] *|[-–] +"));
+        let split_at = |dash: regex_lite::Match| {
+            let (person, rest) = (&name[start..start + dash.start()], &name[start + dash.end()..]);
+            let (end, file) = spaced
+                .find(rest)
+                .map_or((rest.len(), ""), |next| (next.start(), &rest[next.end()..]));
+            Some(Self {
+                numbers: [head.get(1)?.as_str(), head.get(2)?.as_str()],
+                person: Vec::from_iter(spaced.split(person)).join(" "),
+                attempt: &rest[..end],
+                folder: &name[..start + dash.end() + end],
+                file,
+            })
+        };
+        let mut at_spaced = spaced.find_iter(&name[start..]).filter_map(split_at);
+        at_spaced.find(|split| dates::looks_like_moment(split.attempt)).or_else(|| {
+            let at_bare = pattern!("-").find_iter(&name[start..]).filter_map(split_at);
+            at_bare.filter(|split| dates::parse(split.attempt).is_some()).last()
         })
     }
 }
@@ -136,7 +144,8 @@ pub fn brightspace(level: &[Node]) -> Vec<Option<Upload>> {
         let (ids, words): (Vec<_>, Vec<_>) =
             name.person.split_whitespace().partition(is_student_number);
         let number = name.numbers[personal];
-        let mut upload = Upload::new(&words.join(" "), number, node, &name.file);
+        let mut upload = Upload::new(&words.join(" "), number, node, name.file)
+            .on(Source::Brightspace, Some(format!("{}/", name.folder)));
         upload.identity =
             format!("{}/{:?}", name.person, &name.numbers[..=usize::from(first_is_shared)]);
         upload.attempt = name.attempt.into();
@@ -155,19 +164,41 @@ struct BlackboardName<'a> {
 }
 
 impl<'a> BlackboardName<'a> {
-    fn parse(name: &'a str) -> Option<Self> {
-        let shape = pattern!(
-            r"^(.+?_.+?)_(?i:attempt|tentative|tentativa|tentativo|intento|versuch|poging|försök|forsøg|forsøk|próba|deneme|[^\x00-\x7f]+)_(\d{4}(?:-\d\d){5})(?:\.txt|_(.+)|())$"
+    /// The word for "attempt" may be any, in a download that has a receipt with it.
+    fn all(level: &'a [Node]) -> Vec<Option<Self>> {
+        let known = pattern!(
+            r"^(?i:attempt|tentative|tentativa|tentativo|intento|versuch|poging|försök|forsøg|forsøk|próba|deneme|[^\x00-\x7f]+)$"
         );
+        let names: Vec<_> = level.iter().map(|node| Self::parse(&node.name)).collect();
+        let is_receipt = |node: &Node, name: &Self| {
+            name.file.is_none() && read_receipt(node, name.head).is_some()
+        };
+        let mut words = BTreeSet::new();
+        for (node, name) in level.iter().zip(&names) {
+            if let Some((word, name)) = name
+                && !words.contains(word)
+                && (known.is_match(word) || is_receipt(node, name))
+            {
+                words.insert(*word);
+            }
+        }
+        names
+            .into_iter()
+            .map(|name| Some(name.filter(|(word, _)| words.contains(word))?.1))
+            .collect()
+    }
+
+    fn parse(name: &'a str) -> Option<(&'a str, Self)> {
+        let shape = pattern!(r"^(.+?_.+?)_([^_\d]+)_(\d{4}(?:-\d\d){5})(?:\.txt|_(.+)|())$");
         let parts = shape.captures(name)?;
         let part = |index| parts.get(index).map(|part| part.as_str());
-        Some(Self { head: part(1)?, attempt: part(2)?, file: part(3).or(part(4)) })
+        Some((part(2)?, Self { head: part(1)?, attempt: part(3)?, file: part(4).or(part(5)) }))
     }
 }
 
 /// An upload for each node that is named as Blackboard does.
 pub fn blackboard(level: &[Node]) -> Vec<Option<Upload>> {
-    let names: Vec<_> = level.iter().map(|node| BlackboardName::parse(&node.name)).collect();
+    let names = BlackboardName::all(level);
     let mut receipts = BTreeMap::new();
     for (node, name) in level.iter().zip(&names) {
         if let Some(name) = name.as_ref().filter(|name| name.file.is_none()) {
@@ -184,7 +215,8 @@ pub fn blackboard(level: &[Node]) -> Vec<Option<Upload>> {
         let untitled = name.head.strip_prefix(title).filter(|_| !title.is_empty());
         let user = untitled.or(name.head.split_once('_').map(|(_, user)| user))?;
         let (person, user) = receipts.get(name.head).map_or((user, user), |(p, u)| (&**p, &**u));
-        let mut upload = Upload::new(person, user, node, name.file.unwrap_or_default());
+        let mut upload = Upload::new(person, user, node, name.file.unwrap_or_default())
+            .on(Source::Blackboard, None);
         upload.identity = format!("{}/", name.head);
         upload.attempt = name.attempt.into();
         upload.student.key = user.into();

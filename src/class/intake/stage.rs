@@ -21,7 +21,15 @@ const MAX_NOTES: usize = 10;
 pub fn stage(uploads: &[Node], source: Source, root: &Path) -> Result<Staged> {
     fs::create_dir_all(root)?;
     ensure!(list(root)?.is_empty(), "the folder is not empty");
-    let mut stager = Stager { root, bytes: 0, count: 0, notes: Vec::new(), has_special: false };
+    let mut stager = Stager {
+        root,
+        bytes: 0,
+        count: 0,
+        notes: Vec::new(),
+        has_special: false,
+        several_versions: false,
+        environments: BTreeSet::new(),
+    };
     for upload in uploads {
         stager.place(upload, root)?;
     }
@@ -40,7 +48,11 @@ pub fn stage(uploads: &[Node], source: Source, root: &Path) -> Result<Staged> {
         let more = notes.drain(MAX_NOTES..).count();
         notes.push(format!("Omitted {} of this kind.", text::count(more, "more note")));
     }
-    Ok(Staged::Ready { hash: hash(root, &files)?, notes })
+    Ok(Staged::Ready {
+        hash: hash(root, &files)?,
+        notes,
+        several_versions: stager.several_versions,
+    })
 }
 
 struct Stager<'a> {
@@ -49,6 +61,9 @@ struct Stager<'a> {
     count: usize,
     notes: Vec<String>,
     has_special: bool,
+    several_versions: bool,
+    /// The folders that are Python environments.
+    environments: BTreeSet<PathBuf>,
 }
 
 impl Stager<'_> {
@@ -65,8 +80,18 @@ impl Stager<'_> {
             }
             Content::DiskFolder { .. } | Content::ArchiveFolder(_) => {
                 let Some(inside) = self.destination(folder, &node.name)? else { return Ok(()) };
-                node.children()?.iter().try_for_each(|child| self.place(child, &inside))
+                let children = node.children()?;
+                children.iter().for_each(|child| self.notice_environment(&inside, &child.name));
+                children.iter().try_for_each(|child| self.place(child, &inside))
             }
+        }
+    }
+
+    fn notice_environment(&mut self, folder: &Path, name: &str) {
+        let parts = file_names::components(name);
+        if let Some(at) = parts.iter().position(|part| part == "pyvenv.cfg" || part == "conda-meta")
+        {
+            self.environments.insert(folder.join(parts[..at].join("/")));
         }
     }
 
@@ -79,7 +104,16 @@ impl Stager<'_> {
         if parts.iter().any(|part| file_names::is_litter(part)) {
             return Ok(None);
         }
-        let path = parts.iter().fold(folder.to_owned(), |path, part| path.join(part));
+        let mut path = folder.to_owned();
+        for part in &parts {
+            if file_names::is_part_of_environment(part) && self.environments.contains(&path) {
+                return Ok(None);
+            }
+            path.push(shortened(part));
+        }
+        if let Some(long) = parts.last().filter(|last| last.len() > MAX_NAME) {
+            self.notes.push(format!("Shortened the name {}.", text::quote(long.as_bytes())));
+        }
         let relative = path.strip_prefix(self.root)?;
         self.count += 1;
         if self.count > MAX_FILES {
@@ -88,8 +122,8 @@ impl Stager<'_> {
         if relative.components().count() > MAX_DEPTH {
             bail!(Refusal::past(format_args!("{MAX_DEPTH} levels of folders")));
         }
-        if relative.as_os_str().len() > MAX_PATH || parts.iter().any(|part| part.len() > MAX_NAME) {
-            bail!(Refusal::past(format_args!("{MAX_NAME} bytes a name and {MAX_PATH} a path")));
+        if relative.as_os_str().len() > MAX_PATH {
+            bail!(Refusal::past(format_args!("{MAX_PATH} bytes a path")));
         }
         Ok(Some(path))
     }
@@ -160,6 +194,7 @@ impl Stager<'_> {
             }
             let Some((_, newest)) = names.pop_last() else { continue };
             for (_, older) in names {
+                self.several_versions = true;
                 fs::remove_file(self.root.join(older))?;
                 self.notes.push(format!(
                     "Left out {}, older than {}.",
@@ -256,6 +291,7 @@ impl Stager<'_> {
         if loose.iter().all(has_twin) {
             loose.into_iter().try_for_each(fs::remove_file)?;
         } else {
+            self.several_versions = true;
             self.notes.push(format!("Some sources are both in {} and beside it.", shown(archive)));
         }
         Ok(())
@@ -288,6 +324,9 @@ impl Stager<'_> {
             Some(Format::Zip) | None => {
                 let zip = Zip::open(name, file)?;
                 for index in 0..zip.member_count() {
+                    self.notice_environment(target, &zip.describe(index)?.0);
+                }
+                for index in 0..zip.member_count() {
                     let (path, kind) = zip.describe(index)?;
                     let is_litter = file_names::components(&path)
                         .iter()
@@ -302,6 +341,16 @@ impl Stager<'_> {
             }
         }
     }
+}
+
+/// Windows and macOS count a name's length in characters, so theirs can be too long for Linux.
+fn shortened(name: &str) -> String {
+    if name.len() <= MAX_NAME {
+        return name.into();
+    }
+    let (stem, _) = file_names::split(name);
+    let start: String = stem.chars().take(MAX_NAME / 8).collect();
+    format!("{start}_{}{}", keys::hex(&Sha256::digest(name)[..4]), &name[stem.len()..])
 }
 
 fn within(archive: &str, cause: &str) -> Refusal {

@@ -178,6 +178,85 @@ fn canvas_names_are_restored() {
 }
 
 #[test]
+fn a_number_ends_a_canvas_group_or_starts_a_file_as_the_other_names_suggest() {
+    let read = |names: &[&str]| {
+        let files: Vec<_> = names.iter().map(|&name| (name, &b"x"[..])).collect();
+        summary(&try_open(&zip(&files)).unwrap()).join(", ").replace("=x", "")
+    };
+    assert_eq!(
+        read(&["lab_3_42_9001_Main.java", "team_1_46_text.html", "team_2026_45_9004_m.c"]),
+        "lab_3-42: Main.java, team_1-46: text.html, team_2026-45: m.c"
+    );
+    assert_eq!(read(&["lab_3_LATE_42_9001_m.c"]), "lab_3-42: m.c");
+    assert_eq!(
+        read(&[
+            "owls_1138_51007_8800412_m.c",
+            "roe_50211_8800390_8811111_hw.c",
+            "poe_52340_8800501_m.c"
+        ]),
+        "owls_1138-51007: m.c, poe-52340: m.c, roe-50211: 8811111_hw.c"
+    );
+    assert_eq!(read(&["lee_42_9001_20261234_hw.c"]), "lee-42: 20261234_hw.c");
+    assert_eq!(read(&["LATE_anon_aB3xZ_9001_1_m.c"]), "anon-aB3xZ: 1_m.c");
+}
+
+#[test]
+fn names_vary_with_a_sites_settings_and_language() {
+    let files: Files = &[
+        ("Default group_assignsubmission_file_a.c", b"a"),
+        ("Default group_assignsubmission_file_b.c", b"b"),
+    ];
+    check(files, Source::Moodle, &["Default_group: a.c=a b.c=b"]);
+    let files: Files = &[
+        ("1-9 - Ann-Marie Lee- Sep 7, 2026 237 PM - a.c", b"a"),
+        ("1-9 - Ann-Marie Lee- Sep 7, 2026 237 PM - b- c.c", b"b"),
+        ("2-9 - Bo Roe-Poe-Sep 7, 2026 237 PM/m.c", b"c"),
+    ];
+    check(files, Source::Brightspace, &["Ann-Marie_Lee-1: a.c=a b- c.c=b", "Bo_Roe-Poe-2: m.c=c"]);
+    let files: Files = &[
+        ("HW_alee_yritys_2026-10-01-23-59-07.txt", b"Nimi: Ann Lee (alee)"),
+        ("HW_alee_yritys_2026-10-01-23-59-07_m.c", b"a"),
+    ];
+    let class = check(files, Source::Blackboard, &["alee: m.c=a"]);
+    assert_eq!(class.entries[0].student.submitted.as_deref(), Some("2026-10-01T23:59:07"));
+}
+
+#[test]
+fn an_environment_is_left_out_and_a_long_name_shortened() {
+    let project: Files =
+        &[("bin/activate", b"x"), ("main.py", b"m"), ("pyvenv.cfg", b"c"), ("src/lib/a.py", b"a")];
+    let files: Files = &[
+        ("ann.zip", &zip(project)),
+        ("bo/env/Lib/os.py", b"x"),
+        ("bo/env/conda-meta/history", b"x"),
+        ("bo/m.py", b"m"),
+        ("cy.zip", &zip(&[(&format!("{}.py", "树".repeat(100)), b"t")])),
+    ];
+    let found = summary(&try_open(&zip(files)).unwrap());
+    assert_eq!(found[..2], ["ann: main.py=m pyvenv.cfg=c src/lib/a.py=a", "bo: m.py=m"]);
+    assert!(found[2].starts_with("cy: 树树") && found[2].ends_with(".py=t"), "{found:?}");
+}
+
+#[test]
+fn every_zip_method_is_read() {
+    use zip::CompressionMethod::{Bzip2, Deflated, Ppmd, Xz, Zstd};
+    for method in [Deflated, Bzip2, Xz, Zstd, Ppmd] {
+        let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        writer.start_file("m.c", SimpleFileOptions::default().compression_method(method)).unwrap();
+        writer.write_all(b"code").unwrap();
+        let packed = writer.finish().unwrap().into_inner();
+        let class = try_open(&zip(&[("ann.zip", &packed), ("bo.c", b"b")])).unwrap();
+        assert_eq!(staged(&class.entries[0]), "m.c=code", "{method}");
+    }
+    let mut shrunk = zip(&[("m.c", b"code")]);
+    let index = shrunk.windows(4).position(|window| window == b"PK\x01\x02").unwrap();
+    (shrunk[8], shrunk[index + 10]) = (97, 97);
+    let class = try_open(&zip(&[("ann.zip", &shrunk), ("bo.c", b"b")])).unwrap();
+    let reason = staged(&class.entries[0]);
+    assert!(reason.contains("support") && !reason.contains("corrupt"), "{reason}");
+}
+
+#[test]
 fn moodle_has_folders_or_flat_files() {
     let files: Files = &[
         ("Ann Lee_7_assignsubmission_file_/Main.java", b"a"),

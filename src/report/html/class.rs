@@ -7,23 +7,47 @@ use askama::Template;
 use sha2::{Digest, Sha256};
 
 use super::{finding, status_word};
-use crate::check::result::{Finding, Report, RuleStatus, Verdict};
+use crate::check::by_group;
+use crate::check::result::{Finding, GroupResult, Kind, Report, RuleStatus, Verdict};
+use crate::class::grades;
+use crate::class::history::Change;
+use crate::class::mark::{self, Mark};
 use crate::report::diff::Compare;
 use crate::report::finding::{Shown, kind_phrase};
-use crate::report::{summary, visible};
+use crate::report::{points, summary, visible};
 use crate::text::count;
 
 const SCRIPT: &str = include_str!("../../../templates/class.js");
+/// Beyond these, only mistakes that several students share are shown.
 const MISTAKES_SHOWN: usize = 8;
+const REVISIONS_SHOWN: usize = 200;
+const RULES_RANKED: usize = 10;
+
+/// Why a student may need a person, as a heading and a test.
+type Concern = (&'static str, fn(&Report, &Mark) -> bool);
+const CONCERNS: [Concern; 6] = [
+    ("No score", |_, mark| mark.score.is_none()),
+    ("Adjustment to review", |_, mark| !mark.doubts.is_empty()),
+    ("Build error", |report, _| report.verdict == Verdict::BuildError),
+    ("Several versions", |report, _| {
+        report.student.as_ref().is_some_and(|who| who.several_versions)
+    }),
+    ("Late", |_, mark| mark.is_late),
+    ("Adjusted", |_, mark| !mark.adjustments.is_empty()),
+];
 
 /// Takes reports one at a time, and keeps a row for each and an example for each mistake.
 #[derive(Default)]
 pub struct ClassPage {
     assignment: String,
     rules: Vec<Rule>,
+    /// With the points that all students together earned.
+    totals: Vec<GroupResult>,
     students: Vec<Student>,
     mistakes: BTreeMap<Cause, Mistake>,
     ignored: Vec<(String, String)>,
+    /// The latest first.
+    revisions: Vec<Change>,
 }
 
 struct Rule {
@@ -38,6 +62,11 @@ struct Student {
     name: String,
     remark: String,
     late: bool,
+    /// By index into [`CONCERNS`].
+    concerns: Vec<usize>,
+    causes: BTreeSet<Cause>,
+    /// By group.
+    earned: BTreeMap<String, f64>,
     verdict: Verdict,
     score: Option<f64>,
     /// By index into the page's rules, as far as they were known.
@@ -47,7 +76,12 @@ struct Student {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Cause {
     Catalogued(String),
-    Unknown { rule: Option<String>, kind: &'static str },
+    Unknown {
+        rule: Option<String>,
+        kind: &'static str,
+    },
+    /// Where no rule tells wrong outputs apart, the hash of the simplest failing input does.
+    Input(Vec<u8>),
 }
 
 struct Mistake {
@@ -63,27 +97,40 @@ impl ClassPage {
     }
 
     pub fn add(&mut self, report: &Report) {
+        self.add_marked(report, &Mark::plain(report));
+    }
+
+    pub fn add_marked(&mut self, report: &Report, mark: &Mark) {
         if self.assignment.is_empty() {
             self.assignment = visible::name(&report.assignment);
         }
         let who = report.student.clone().unwrap_or_default();
         let name = [&who.name, &who.key].into_iter().find(|name| !name.is_empty());
         let name = visible::name(name.map_or("Unnamed", |name| name));
-        let partners = who.partners.iter().map(|partner| format!("With {}.", partner.name));
-        let remarks: Vec<_> = partners.chain(report.message.clone()).chain(who.notes).collect();
+        let remarks = [mark.doubts.clone(), grades::remarks(report), vec![mark.remark()]].concat();
+        let remarks = remarks.iter().filter(|remark| !remark.is_empty());
 
-        let mut statuses = Vec::new();
+        let (mut statuses, mut causes, mut earned) = Default::default();
         if was_run(report.verdict) {
             statuses = self.count_rules(report);
-            self.count_mistakes(report, &name);
+            earned = self.count_points(report);
+            causes = self.count_mistakes(report, &name);
         }
         self.students.push(Student {
             key: Some(who.key).filter(|key| !key.is_empty()),
             name,
-            remark: visible::clipped(&remarks.join(" ").replace('\n', " "), 240),
-            late: who.late,
+            remark: Vec::from_iter(
+                remarks.map(|remark| visible::clipped(&remark.replace('\n', " "), 240)),
+            )
+            .join(" · "),
+            late: mark.is_late,
+            concerns: (0..CONCERNS.len())
+                .filter(|&which| CONCERNS[which].1(report, mark))
+                .collect(),
+            causes,
+            earned,
             verdict: report.verdict,
-            score: summary::score(report),
+            score: mark.score,
             statuses,
         });
     }
@@ -93,6 +140,10 @@ impl ClassPage {
         self.ignored.push((visible::clipped(name, 200), visible::prose(reason)));
     }
 
+    pub fn revised(&mut self, revisions: &[Change]) {
+        self.revisions = revisions.iter().rev().take(REVISIONS_SHOWN).cloned().collect();
+    }
+
     pub fn render(&self) -> String {
         let mut students: Vec<_> = self.students.iter().collect();
         students.sort_by_cached_key(|student| (student.name.to_lowercase(), &student.key));
@@ -100,9 +151,30 @@ impl ClassPage {
         scores.sort_by(f64::total_cmp);
         let programs = students.iter().filter(|student| was_run(student.verdict)).count();
 
-        let mut mistakes: Vec<_> = self.mistakes.values().collect();
-        mistakes.sort_by_key(|mistake| Reverse(mistake.students));
-        mistakes.truncate(MISTAKES_SHOWN);
+        let mut mistakes: Vec<_> = self.mistakes.iter().collect();
+        mistakes.sort_by_key(|(_, mistake)| Reverse(mistake.students));
+        mistakes.truncate(
+            mistakes.partition_point(|(_, mistake)| mistake.students > 1).max(MISTAKES_SHOWN),
+        );
+        let mut makers = BTreeMap::<_, Vec<_>>::new();
+        for &student in &students {
+            student.causes.iter().for_each(|cause| makers.entry(cause).or_default().push(student));
+        }
+        let mistake_numbers =
+            mistakes.iter().enumerate().map(|(number, (cause, _))| (*cause, number)).collect();
+        let mistakes = mistakes
+            .into_iter()
+            .map(|(cause, mistake)| (mistake, makers.remove(cause).unwrap_or_default()));
+        let mistakes = mistakes.collect();
+        let concerns = CONCERNS.iter().enumerate().map(|(which, (heading, _))| {
+            let concerned =
+                students.iter().copied().filter(|student| student.concerns.contains(&which));
+            (which, *heading, Vec::from_iter(concerned))
+        });
+        let concerns = concerns.filter(|(.., concerned)| !concerned.is_empty()).collect();
+        let mut ranked: Vec<_> = self.rules.iter().filter(|rule| rule.failures > 0).collect();
+        ranked.sort_by_key(|rule| Reverse(rule.failures));
+        ranked.truncate(RULES_RANKED);
         let groups = summary::by_group(0..self.rules.len(), |&index| &self.rules[index].name);
         let columns = groups.iter().flat_map(|(_, members)| {
             members.iter().map(|&index| Column {
@@ -129,7 +201,29 @@ impl ClassPage {
             flagged,
             groups,
             mistakes,
+            mistake_numbers,
+            concerns,
+            ranked,
+            means: (self.totals.iter())
+                .map(|total| GroupResult {
+                    earned: total.earned / programs as f64,
+                    ..total.clone()
+                })
+                .collect(),
         })
+    }
+
+    fn count_points(&mut self, report: &Report) -> BTreeMap<String, f64> {
+        let mut earned = BTreeMap::new();
+        for own in by_group(&report.rules) {
+            let group = visible::name(&own.group);
+            earned.insert(group.clone(), own.earned);
+            match self.totals.iter_mut().find(|total| total.group == group) {
+                Some(total) => total.earned += own.earned,
+                None => self.totals.push(GroupResult { group, ..own }),
+            }
+        }
+        earned
     }
 
     fn count_rules(&mut self, report: &Report) -> Vec<Option<RuleStatus>> {
@@ -149,7 +243,7 @@ impl ClassPage {
         statuses
     }
 
-    fn count_mistakes(&mut self, report: &Report, student: &str) {
+    fn count_mistakes(&mut self, report: &Report, student: &str) -> BTreeSet<Cause> {
         let mut counted = BTreeSet::new();
         for finding in &report.findings {
             let cause = cause_of(finding);
@@ -165,6 +259,7 @@ impl ClassPage {
                 (mistake.rank, mistake.example) = (rank, example());
             }
         }
+        counted
     }
 
     fn figures(&self, sorted_scores: &[f64]) -> Vec<(&'static str, String)> {
@@ -190,6 +285,10 @@ impl ClassPage {
     }
 }
 
+fn earned_percent(group: &GroupResult) -> usize {
+    (100.0 * group.earned / group.points) as usize
+}
+
 fn was_run(verdict: Verdict) -> bool {
     matches!(verdict, Verdict::Pass | Verdict::Fail)
 }
@@ -197,6 +296,9 @@ fn was_run(verdict: Verdict) -> bool {
 fn cause_of(finding: &Finding) -> Cause {
     match &finding.mistake {
         Some(name) => Cause::Catalogued(name.clone()),
+        None if finding.rule.is_none() && finding.kind == Kind::WrongOutput => {
+            Cause::Input(Sha256::digest(&finding.input).to_vec())
+        }
         None => Cause::Unknown { rule: finding.rule.clone(), kind: kind_phrase(finding.kind) },
     }
 }
@@ -215,12 +317,30 @@ struct Page<'a> {
     groups: Vec<(&'a str, Vec<usize>)>,
     columns: Vec<Column<'a>>,
     flagged: Vec<&'a Rule>,
-    mistakes: Vec<&'a Mistake>,
+    means: Vec<GroupResult>,
+    /// The rules that fail most.
+    ranked: Vec<&'a Rule>,
+    mistakes: Vec<(&'a Mistake, Vec<&'a Student>)>,
+    mistake_numbers: BTreeMap<&'a Cause, usize>,
+    concerns: Vec<(usize, &'static str, Vec<&'a Student>)>,
 }
 
 impl Page<'_> {
     fn percent(&self, students: &usize) -> usize {
         students * 100 / self.programs.max(1)
+    }
+
+    /// The values of the filter under which the student is shown.
+    fn tags(&self, student: &Student) -> String {
+        let concerns = student.concerns.iter().map(|which| format!("concern-{which}"));
+        let numbers = student.causes.iter().filter_map(|cause| self.mistake_numbers.get(cause));
+        let any = (!student.concerns.is_empty()).then(|| "concern".to_owned());
+        Vec::from_iter(
+            any.into_iter()
+                .chain(concerns)
+                .chain(numbers.map(|number| format!("mistake-{number}"))),
+        )
+        .join(" ")
     }
 
     fn checker_errors(&self) -> usize {

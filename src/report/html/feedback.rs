@@ -1,4 +1,4 @@
-//! The page that one student gets.
+//! What one student gets: a page, or plain text.
 
 use std::sync::LazyLock;
 
@@ -8,9 +8,10 @@ use regex_lite::Regex;
 use super::{finding, status_word};
 use crate::check::by_group;
 use crate::check::result::{Report, RuleStatus, Verdict};
+use crate::class::mark::Mark;
 use crate::report::diff::Compare;
 use crate::report::finding::Shown;
-use crate::report::{points, summary, visible};
+use crate::report::{points, summary, text, visible};
 
 const BUILD_LOG_ROWS: usize = 60;
 
@@ -21,6 +22,8 @@ struct Page<'a> {
     assignment: String,
     student: Option<String>,
     score: Option<f64>,
+    reasons: Vec<String>,
+    comments: Vec<String>,
     facts: Vec<String>,
     notes: Vec<String>,
     build_log: Vec<String>,
@@ -37,18 +40,22 @@ struct Rule {
     finding: Option<usize>,
 }
 
-/// Partners, intake notes, the replay command and the grader's folders are left out, and so are
-/// `--corpus` cases unless `reveal_corpus`.
+/// The page of a student whose mark is the computed score.
 pub fn feedback(report: &Report, reveal_corpus: bool) -> String {
+    page(report, &Mark::plain(report), reveal_corpus)
+}
+
+/// Partners, intake notes, the seed and the grader's folders are left out, and so are the teacher's
+/// own cases unless `reveal_corpus`.
+pub(super) fn page(report: &Report, mark: &Mark, reveal_corpus: bool) -> String {
+    let report = &for_students(report);
     let mut facts = Vec::from_iter(summary::cases(report));
     if let Some(program) = &report.program {
-        facts.push(visible::prose(&without_folders(&program.description)));
+        facts.push(visible::prose(&program.description));
         facts.push(visible::prose(&summary::io_convention(program)));
     }
     let findings = report.findings.iter().map(|finding| {
-        let mut finding = finding.clone();
-        finding.stderr = without_folders(&finding.stderr);
-        let shown = Shown::new(&finding, Compare::of(report), finding::ROOM, reveal_corpus);
+        let shown = Shown::new(finding, Compare::of(report), finding::ROOM, reveal_corpus);
         let body = finding::body(&shown);
         (shown, body)
     });
@@ -68,23 +75,69 @@ pub fn feedback(report: &Report, reveal_corpus: bool) -> String {
         (visible::name(group), points::fraction(&sum), rules.collect())
     });
     let build_log = report.build_log.as_deref().filter(|_| report.verdict == Verdict::BuildError);
-    // The cause of our own failure may quote a case and its answer.
-    let message = report.message.iter().filter(|_| report.verdict != Verdict::CheckerError);
     super::to_html(&Page {
         report,
-        assignment: visible::name(&without_folders(&report.assignment)),
-        student: (report.student.as_ref())
-            .map(|student| if student.name.is_empty() { &student.key } else { &student.name })
-            .map(|name| visible::name(name)),
-        score: summary::score(report),
+        assignment: visible::name(&report.assignment),
+        student: name(report),
+        score: mark.score,
+        reasons: mark.reasons.clone(),
+        comments: comments(mark),
         facts,
-        notes: (message.chain(&report.notes))
-            .map(|note| visible::prose(&without_folders(note)))
+        notes: report
+            .message
+            .iter()
+            .chain(&report.notes)
+            .map(|note| visible::prose(note))
             .collect(),
-        build_log: visible::log_start(&without_folders(build_log.unwrap_or("")), BUILD_LOG_ROWS),
+        build_log: visible::log_start(build_log.unwrap_or(""), BUILD_LOG_ROWS),
         findings: findings.collect(),
         groups: groups.collect(),
     })
+}
+
+/// As [`page`].
+pub(super) fn plain_text(report: &Report, mark: &Mark, reveal_corpus: bool) -> String {
+    let report = &for_students(report);
+    let whose = name(report).map(|name| format!(" for {name}")).unwrap_or_default();
+    let score = mark.score.map_or("none".into(), |score| format!("{score} of 100"));
+    let mut lines =
+        vec![format!("Feedback on {}{whose}\n\nMark: {score}", visible::name(&report.assignment))];
+    lines.extend(mark.reasons.iter().cloned());
+    lines.extend(comments(mark).iter().map(|comment| format!("Comment: {comment}")));
+    let findings =
+        (0..report.findings.len()).map(|index| text::plain_finding(report, index, reveal_corpus));
+    let parts = [lines.join("\n"), text::plain_summary(report)].into_iter().chain(findings);
+    Vec::from_iter(parts.map(|part| part.trim().to_owned())).join("\n\n") + "\n"
+}
+
+fn name(report: &Report) -> Option<String> {
+    let student = report.student.as_ref()?;
+    Some(visible::name(if student.name.is_empty() { &student.key } else { &student.name }))
+}
+
+/// A teacher's words are never cut.
+fn comments(mark: &Mark) -> Vec<String> {
+    let lines = mark.comments.iter().flat_map(|comment| comment.lines());
+    lines.map(|line| visible::clipped(line, usize::MAX)).collect()
+}
+
+fn for_students(report: &Report) -> Report {
+    let mut report = report.clone();
+    // The cause of our own failure may quote a case and its answer.
+    if report.verdict == Verdict::CheckerError {
+        report.message = None;
+    }
+    let texts = [&mut report.assignment]
+        .into_iter()
+        .chain(&mut report.message)
+        .chain(&mut report.build_log);
+    let texts = texts
+        .chain(&mut report.notes)
+        .chain(report.program.iter_mut().map(|program| &mut program.description));
+    for text in texts.chain(report.findings.iter_mut().map(|finding| &mut finding.stderr)) {
+        *text = without_folders(text);
+    }
+    report
 }
 
 /// Cuts absolute paths down to their file names.

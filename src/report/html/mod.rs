@@ -5,8 +5,10 @@ mod browser_test;
 mod class;
 mod feedback;
 mod finding;
+mod handout;
 mod tree;
 
+pub use handout::{ClassPages, handout};
 pub use {class::ClassPage, feedback::feedback};
 
 use crate::check::result::RuleStatus;

@@ -1,4 +1,4 @@
-//! `export gradescope`: an autograder zip around a static binary.
+//! `export gradescope`: an autograder zip around this very program.
 
 use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use zip::write::SimpleFileOptions;
 
-use super::session::{self, Session};
-use super::terminal;
+use super::linkage::{finds_its_libraries, is_static_x86_64};
 use crate::class::store::write_atomically;
+use crate::cli::session::{self, Session};
+use crate::cli::terminal;
 use crate::sandbox::{self, toolchains};
 use crate::settings::{Seed, Settings};
 use crate::suite::stored;
@@ -17,17 +18,11 @@ use crate::text::{self, MIB};
 /// Leaves room for a JVM's own needs, a second JVM and the checker, within Gradescope's 768 MB.
 const MEMORY_MIB: f64 = 384.0;
 
-#[derive(Clone, clap::ValueEnum)]
-enum Target {
-    Gradescope,
-}
-
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  tritree-check export gradescope --out autograder.zip --points 20"
 )]
 pub struct Flags {
-    target: Target,
     /// The zip to write
     #[arg(long, value_name = "ZIP")]
     out: PathBuf,
@@ -35,9 +30,9 @@ pub struct Flags {
     #[arg(long, value_name = "PATH")]
     binary: Option<PathBuf>,
     /// The assignment's full marks on Gradescope
-    #[arg(long, value_name = "N", default_value_t = 100.0, value_parser = super::flags::points)]
+    #[arg(long, value_name = "N", default_value_t = 100.0, value_parser = crate::cli::flags::points)]
     points: f64,
-    /// Show students the --corpus cases that could not be shrunk
+    /// Show students those of your own cases that could not be shrunk
     #[arg(long)]
     reveal_corpus: bool,
     #[command(flatten)]
@@ -45,12 +40,12 @@ pub struct Flags {
 }
 
 pub fn run(flags: Flags) -> Result<()> {
-    let Target::Gradescope = flags.target;
+    let is_own = flags.binary.is_none();
     let path = flags.binary.map_or_else(sandbox::own_executable, Ok)?;
     let binary = text::read_file(&path, 512 * MIB)?;
     ensure!(
-        is_static_x86_64(&binary) == Some(true),
-        "{} is not a statically linked x86-64 Linux binary; give the one from a release as --binary PATH, or build one with\n  \
+        is_static_x86_64(&binary) || is_own && finds_its_libraries(&binary),
+        "{} is not a statically linked x86-64 Linux binary, and may not start on Gradescope; give the one from a release as --binary PATH, or build one with\n  \
          RUSTFLAGS='-C target-feature=+crt-static' cargo build --release --target x86_64-unknown-linux-gnu",
         path.canonicalize()?.display()
     );
@@ -66,6 +61,11 @@ pub fn run(flags: Flags) -> Result<()> {
         session.load()?.assignment,
         session.flags.generating.seed.unwrap_or(Seed::Random).number(),
     );
+    if session.flags.late.is_some() {
+        terminal::warn(
+            "[late] is left out of the autograder; set a late policy in Gradescope itself",
+        );
+    }
     // What is wrong with the settings should show now, not in every student's results.
     session.checker(
         &*assignment,
@@ -85,10 +85,10 @@ pub fn run(flags: Flags) -> Result<()> {
         flags.points,
         if flags.reveal_corpus { " --reveal-corpus" } else { "" }
     );
-    add("setup.sh".as_ref(), include_bytes!("gradescope/setup.sh"), true)?;
+    add("setup.sh".as_ref(), include_bytes!("../gradescope/setup.sh"), true)?;
     add(
         "run_autograder".as_ref(),
-        include_str!("gradescope/run_autograder").replace("@OPTIONS@", &options).as_bytes(),
+        include_str!("../gradescope/run_autograder").replace("@OPTIONS@", &options).as_bytes(),
         true,
     )?;
     add("tritree-check".as_ref(), &binary, true)?;
@@ -96,6 +96,7 @@ pub fn run(flags: Flags) -> Result<()> {
     let custom = session.flags.assignment_file().map(std::path::absolute).transpose()?;
     for (name, folder) in [
         ("corpus", session.flags.stored.corpus.as_deref()),
+        ("extra", session.flags.stored.extra.as_deref()),
         ("assignment", custom.as_deref().and_then(Path::parent)),
     ] {
         let Some(folder) = folder else { continue };
@@ -130,32 +131,9 @@ fn config(session: &Session, seed: u64) -> Result<String> {
     settings.running.jobs.jobs.get_or_insert(1);
     settings.each_path(&mut |name, path| match name {
         "assignment" => *path = Path::new(name).join(path.file_name().unwrap_or_default()),
-        "corpus" => *path = name.into(),
+        "corpus" | "extra" => *path = name.into(),
         "input" => *path = "input.txt".into(),
         _ => {}
     });
     settings.to_toml()
-}
-
-/// An ELF file for x86-64 that asks for no dynamic loader.
-pub fn is_static_x86_64(file: &[u8]) -> Option<bool> {
-    const X86_64: usize = 62;
-    const LOADER: usize = 3;
-    let number = |at: usize, width: usize| {
-        Some(
-            file.get(at..at.checked_add(width)?)?
-                .iter()
-                .rfold(0, |sum, &byte| sum << 8 | usize::from(byte)),
-        )
-    };
-    let (table, size, entries) = (number(32, 8)?, number(54, 2)?, number(56, 2)?);
-    let kinds = (0..entries)
-        .map(|index| number(table.checked_add(index * size)?, 4))
-        .collect::<Option<Vec<_>>>()?;
-    Some(
-        file.starts_with(b"\x7fELF\x02\x01")
-            && number(18, 2)? == X86_64
-            && !kinds.is_empty()
-            && !kinds.contains(&LOADER),
-    )
 }

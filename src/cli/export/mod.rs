@@ -1,0 +1,34 @@
+//! `export`: what goes to a course site or another tool.
+
+mod autograder;
+mod feedback;
+mod linkage;
+mod sources;
+
+use anyhow::Result;
+
+pub use linkage::is_static_x86_64;
+
+#[derive(clap::Args)]
+pub struct Flags {
+    #[command(subcommand)]
+    target: Target,
+}
+
+#[derive(clap::Subcommand)]
+enum Target {
+    /// Zip each student's feedback, as the course site takes it back
+    Feedback(feedback::Flags),
+    /// Write each student's sources to a folder, for JPlag or Dolos
+    Sources(sources::Flags),
+    /// Zip the checker as a Gradescope autograder
+    Gradescope(Box<autograder::Flags>),
+}
+
+pub fn run(flags: Flags) -> Result<()> {
+    match flags.target {
+        Target::Feedback(flags) => feedback::run(flags),
+        Target::Sources(flags) => sources::run(flags),
+        Target::Gradescope(flags) => autograder::run(*flags),
+    }
+}
