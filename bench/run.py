@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from classroom import classroom
+from publishing import publishing
 from scale import references
 from speed import native, warm
 from subjects import PROJECT
@@ -16,6 +17,7 @@ PARTS: dict[str, Callable[[Path, Path], None]] = {
     "native": native,
     "warm": warm,
     "references": references,
+    "publishing": publishing,
     "class": classroom,
 }
 
@@ -30,7 +32,7 @@ def main() -> None:
     if not options.binary:
         subprocess.run(["cargo", "build", "--release"], cwd=PROJECT, check=True)
     binary = (options.binary or PROJECT / "target/release/tritree-check").resolve()
-    for part in options.parts or ["native", "warm", "references"]:
+    for part in options.parts or ["native", "warm", "references", "publishing"]:
         with tempfile.TemporaryDirectory(prefix="bench-") as work:
             PARTS[part](binary, Path(work))
 
