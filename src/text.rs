@@ -52,12 +52,16 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
     }
 }
 
-/// As [`decode`], reading whatever is not UTF-8 as Windows-1252.
+/// Text in the encoding that its byte-order mark names, or else in UTF-8 or Windows-1252.
 pub fn decode_leniently(bytes: &[u8]) -> String {
-    match encoding_rs::Encoding::for_bom(bytes) {
-        None if str::from_utf8(bytes).is_err() => encoding_rs::WINDOWS_1252.decode(bytes).0.into(),
-        _ => encoding_rs::UTF_8.decode(bytes).0.into(),
-    }
+    decode_declared(bytes, None)
+}
+
+/// As [`decode_leniently`], with the encoding of this name in place of Windows-1252.
+pub fn decode_declared(bytes: &[u8], name: Option<&str>) -> String {
+    let declared = name.and_then(|name| encoding_rs::Encoding::for_label(name.as_bytes()));
+    let legacy = declared.unwrap_or(encoding_rs::WINDOWS_1252);
+    if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { legacy }.decode(bytes).0.into()
 }
 
 /// Turns each CRLF into LF.
@@ -124,6 +128,11 @@ pub fn count(amount: usize, noun: &str) -> String {
     format!("{amount} {noun}{}", if amount == 1 { "" } else { "s" })
 }
 
+/// A measure without the noise of binary fractions: "0.3", not "0.30000000000000004".
+pub fn decimal(value: f64) -> String {
+    format!("{value:.3}").trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -143,6 +152,11 @@ mod tests {
     fn a_stream_past_the_limit_is_refused() {
         let error = read_limited(std::io::repeat(b'x'), MIB).unwrap_err();
         assert!(error.to_string().contains("1 MiB"));
+    }
+
+    #[test]
+    fn measures_are_written_as_people_would() {
+        assert_eq!([0.2 * 1.5, 30.0, 0.015, 0.0].map(decimal), ["0.3", "30", "0.015", "0"]);
     }
 
     #[test]

@@ -19,6 +19,9 @@ jobs:
       FUZZ_SECONDS: ${{ github.event_name == 'schedule' && 600 || 5 }}
     steps:
       - uses: actions/checkout@v4
+      # AppArmor denies them to the image's Chromium, which then stops with "No usable sandbox".
+      - name: Allow user namespaces
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
       - name: Keep the inputs that broke a fuzz target
         if: failure()
@@ -27,3 +30,13 @@ jobs:
           name: fuzz-finds
           path: fuzz/artifacts
           if-no-files-found: ignore
+
+  macos:
+    runs-on: macos-15
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v4
+      - run: cargo clippy --all-targets -- -D warnings
+      # The other tests are of Linux's confinement, or need Chromium and GNU tools.
+      - run: cargo test --test runner
+      - run: cargo test --lib -- submission:: sandbox:: check::

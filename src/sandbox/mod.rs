@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 mod access;
+mod host;
 pub mod keeper;
 mod protocol;
 mod runner;
@@ -18,14 +19,13 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 pub use access::Access;
+pub use host::is_on_windows_drive;
 pub use runner::{Purpose, Runner};
 pub use workspace::Workspace;
 
-/// The files of a job, in its scratch folder. They are not `input.txt` and `output.txt`, which a
-/// program might open whatever its arguments say.
-pub const INPUT_FILE: &str = "case-in.txt";
-pub const OUTPUT_FILE: &str = "case-out.txt";
-
+/// Of standard error, a job usually keeps this much from the start, where Java names an exception,
+/// and as much from the end, where Python does.
+pub const STDERR_PART: usize = 1024;
 pub const MAX_PROCESSES: usize = 64;
 pub const MAX_THREADS: usize = 256;
 
@@ -45,7 +45,7 @@ impl Limits {
         memory: 512 << 20,
         output: 8 << 20,
         // macOS allows no process quite 64 MiB.
-        stack: if cfg!(target_os = "macos") { 63 << 20 } else { 256 << 20 },
+        stack: if cfg!(target_os = "macos") { 63 << 20 } else { 128 << 20 },
         strict_exit: false,
     };
 
@@ -56,15 +56,29 @@ impl Limits {
     }
 }
 
+/// The files of a job, in its scratch folder.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct FileNames {
+    pub input: String,
+    pub output: String,
+}
+
+impl Default for FileNames {
+    /// Not `input.txt` and `output.txt`, which a program might open whatever its arguments say.
+    fn default() -> Self {
+        Self { input: "case-in.txt".into(), output: "case-out.txt".into() }
+    }
+}
+
 /// Where a program leaves its answer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Sink {
     Stdout,
     /// Standard output and standard error together, as a build's log.
     Merged,
-    /// [`OUTPUT_FILE`], which does not exist beforehand.
+    /// The output file, which does not exist beforehand.
     NewFile,
-    /// [`OUTPUT_FILE`], which exists and is empty.
+    /// The output file, which exists and is empty.
     EmptyFile,
 }
 
@@ -78,12 +92,15 @@ pub struct Job<'a> {
     pub folder: Option<OsString>,
     #[serde(with = "serde_bytes")]
     pub input: &'a [u8],
-    /// In [`INPUT_FILE`], not on standard input.
+    /// In the input file, not on standard input.
     pub input_in_file: bool,
     pub sink: Sink,
+    pub files: FileNames,
     pub limits: Limits,
     /// How many bytes of the answer are worth keeping.
     pub keep: usize,
+    /// How many bytes to keep of each end of standard error.
+    pub stderr_part: usize,
 }
 
 impl<'a> Job<'a> {
@@ -99,6 +116,8 @@ impl<'a> Job<'a> {
             sink: Sink::Stdout,
             limits,
             keep,
+            files: FileNames::default(),
+            stderr_part: STDERR_PART,
         }
     }
 }
@@ -129,6 +148,8 @@ pub struct Outcome {
     /// The start and the end of standard error.
     #[serde(with = "serde_bytes")]
     pub stderr: Vec<u8>,
+    /// Whether the job left no room in its scratch folder, which may be why it failed.
+    pub filled_scratch: bool,
     /// On a core, plus asleep.
     pub seconds: f64,
     /// Whether a warm worker had to be started for this job.
@@ -163,13 +184,17 @@ impl Protection {
     }
 
     pub fn unprotected(&self) -> Vec<String> {
+        let unwatched = match cfg!(target_os = "macos") {
+            true => "the number of processes",
+            false => "memory and the number of processes, while a program runs",
+        };
         named(&[
             (!self.confines_files(), "files"),
             (!self.seccomp && !self.namespaces, "the network"),
             (!self.seccomp && !self.namespaces && self.landlock < 6, "other processes"),
             (!self.seccomp && !self.namespaces, "file permissions"),
             (!self.seccomp && self.namespaces, "local sockets"),
-            (!self.watchdog, "memory and the number of processes, while a program runs"),
+            (!self.watchdog, unwatched),
         ])
     }
 }

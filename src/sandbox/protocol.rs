@@ -16,6 +16,8 @@ pub struct Setup {
     pub environment: Vec<(OsString, OsString)>,
     /// None: no confinement.
     pub grants: Option<Grants>,
+    /// Whom a confined keeper of root's becomes if there is no Landlock.
+    pub user: Option<u32>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

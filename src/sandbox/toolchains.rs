@@ -10,7 +10,7 @@ use super::Access;
 /// What a wrapper script is likely to call.
 const TOOLS: &[&str] = &[
     "python3", "python", "pypy3", "java", "javac", "cc", "c++", "rustc", "node", "ruby", "perl",
-    "bash",
+    "bash", "make", "cmake",
 ];
 
 /// Version managers: the variable that names each one's folder, its default, and the parts to grant.
@@ -66,7 +66,16 @@ pub fn environment() -> Vec<(OsString, OsString)> {
         .iter()
         .chain(PASSED_VARIABLES)
         .filter_map(|name| Some((*name, env::var_os(name)?)));
-    let fixed = [("LANG", "C.UTF-8"), ("PYTHONHASHSEED", "0"), ("PYTHONDONTWRITEBYTECODE", "1")];
+    let fixed = [
+        ("LANG", "C.UTF-8"),
+        ("PYTHONHASHSEED", "0"),
+        ("PYTHONDONTWRITEBYTECODE", "1"),
+        // A sanitizer's report ends the run. The leak check needs tracing, which the sandbox refuses.
+        ("ASAN_OPTIONS", "abort_on_error=1:detect_leaks=0:print_legend=0"),
+        ("LSAN_OPTIONS", "detect_leaks=0"),
+        ("UBSAN_OPTIONS", "halt_on_error=1:abort_on_error=1"),
+        ("TSAN_OPTIONS", "halt_on_error=1:abort_on_error=1"),
+    ];
     (passed.chain(fixed.map(|(name, value)| (name, value.into()))))
         .chain([("PATH", env::join_paths(search_path()).unwrap_or_default())])
         .chain(manager_folders().map(|(variable, folder, _)| (variable, folder.into())))
@@ -101,6 +110,11 @@ pub fn allow_prefix(access: &mut Access, prefix: &Path) {
         let parts =
             ["bin", "lib", "lib64", "libexec", "include", "conf", "jre", "release", "pyvenv.cfg"];
         parts.iter().for_each(|part| access.allow(prefix.join(part)));
+        // CMake's modules are the only part of `share` that a build needs.
+        let shared = std::fs::read_dir(prefix.join("share")).into_iter().flatten().flatten();
+        shared
+            .filter(|entry| entry.file_name().to_string_lossy().starts_with("cmake"))
+            .for_each(|entry| access.allow(entry.path()));
         // A conda compiler keeps its system root under the target's name.
         access.allow(prefix.join(format!("{}-conda-linux-gnu", env::consts::ARCH)));
     }

@@ -6,32 +6,25 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::build::words;
-use super::{Launch, Program, Site, java, prebuilt, python, sources, warm};
-use crate::sandbox::{Access, Policy, toolchains};
+use super::language::{extension, is_compiled};
+use super::program::{Launch, Program};
+use super::site::Site;
+use super::sources::pattern;
+use super::{listing, prebuilt, runtimes, warm};
+use crate::sandbox::toolchains;
 
-pub fn refuse_checker(program: &Path, site: &Site) -> Result<()> {
-    ensure!(
-        site.access.is_none() || !Access::is_checker(program),
-        "the sandbox hides the checker from submissions; add `--sandbox off` to check the reference itself"
-    );
-    Ok(())
-}
-
-/// Lets a JVM or a Python that some wrapper starts run as ours would.
-pub fn prepare_for_wrappers(policy: &mut Policy, site: &Site) {
-    // One processor makes the JVM pick its smallest collector, unless the command names another.
-    let heap = format!("-Xmx{}", site.limits.memory / 4 * 3 / 1024 * 1024);
-    let options = [java::options(site), vec![heap, "-XX:ActiveProcessorCount=1".into()]].concat();
-    policy.environment.push(("JAVA_TOOL_OPTIONS".into(), options.join(" ").into()));
+/// The first word that a shell would take for an operator: one outside all quotes, and not escaped.
+fn operator(command: &str) -> Option<&str> {
+    let word = pattern!(r#"(?s)(?:\\.|'[^']*'|"(?:\\.|[^"\\])*"|[^\s\\'"])+"#);
+    let mut words = word.find_iter(command).map(|found| found.as_str());
+    words.find(|word| ["<", ">", ">>", "2>", "2>&1", "|", "||", "&&", ";"].contains(word))
 }
 
 pub fn prepare(command: &str, folder: &Path, site: &Site) -> Result<Program> {
     let given =
         shlex::split(command).with_context(|| format!("--cmd has an unclosed quote: {command}"))?;
     let name = given.first().context("--cmd is empty")?;
-    if let Some(operator) =
-        given.iter().find(|word| ["<", ">", "|", "&&", ";"].contains(&word.as_str()))
-    {
+    if let Some(operator) = operator(command) {
         bail!(
             "--cmd is not run by a shell, so `{operator}` would be an argument; write --cmd \"sh -c '...'\""
         );
@@ -44,8 +37,8 @@ pub fn prepare(command: &str, folder: &Path, site: &Site) -> Result<Program> {
     };
     ensure!(program.exists(), "--cmd names {name}, which does not exist in {}", folder.display());
     ensure!(toolchains::is_executable(&program), "{name} lacks its run bit; run `chmod +x {name}`");
-    refuse_checker(&program, site)?;
-    let python = python::resolve(site, &program);
+    prebuilt::refuse_checker(&program, site)?;
+    let python = runtimes::as_python(site, &program);
     let program = python.clone().unwrap_or(program);
 
     let mut named = vec![program.clone()];
@@ -61,7 +54,15 @@ pub fn prepare(command: &str, folder: &Path, site: &Site) -> Result<Program> {
     let argv =
         |arguments: &[String]| [words([&program]), class_path.clone(), words(arguments)].concat();
     let description = format!("the command `{command}`");
-    let mut anywhere = Launch { description, argv: argv(&arguments), ..Launch::default() };
+    // Whatever is installed, from `sh` to `timeout`, may start the real program.
+    let is_wrapper = !is_java
+        && (!name.contains('/') || toolchains::is_tool(&program) || !is_compiled(&program));
+    if is_java && is_our_java(&program) {
+        runtimes::ensure_jvm_starts(site)?;
+    }
+    let overhead = if is_java { site.limits.stack } else { 0 };
+    let mut anywhere =
+        Launch { description, argv: argv(&arguments), is_wrapper, overhead, ..Launch::default() };
     // For paths that we cannot see, such as those inside a wrapper.
     let in_place =
         Launch { argv: argv(&given[1..]), folder: Some(folder.into()), ..anywhere.clone() };
@@ -75,7 +76,7 @@ pub fn prepare(command: &str, folder: &Path, site: &Site) -> Result<Program> {
             class
                 .to_str()
                 .filter(|class| !class.starts_with('-'))
-                .and_then(|class| warm::java(site, classes.as_ref(), class))
+                .and_then(|class| warm::java(site, classes, class))
         }
         _ => None,
     };
@@ -93,20 +94,19 @@ pub fn prepare(command: &str, folder: &Path, site: &Site) -> Result<Program> {
             toolchains::allow_tool(access, &program);
         }
         if implicit_class_path {
-            let files = sources::walk(folder, site.is_secret).unwrap_or_default();
+            let files = listing::walk(folder, site.is_secret).unwrap_or_default();
             files
                 .iter()
-                .filter(|file| sources::extension(file) == "class")
+                .filter(|file| extension(file) == "class")
                 .for_each(|class| access.allow(class));
         }
-        warm::allow(access, site);
     });
-    prepare_for_wrappers(&mut policy, site);
-    Ok(Program { launches: vec![anywhere, in_place], policy, failed_build: None, _folder: None })
+    runtimes::prepare_for_wrappers(&mut policy, site);
+    Ok(Program::new(vec![anywhere, in_place], policy))
 }
 
 fn is_our_java(program: &Path) -> bool {
-    java::java().is_ok_and(|ours| ours.canonicalize().ok() == program.canonicalize().ok())
+    runtimes::java().is_ok_and(|ours| ours.canonicalize().ok() == program.canonicalize().ok())
 }
 
 /// The word with its relative paths made absolute. All paths in it, also those in a nested
@@ -136,4 +136,18 @@ fn anchored(word: &str, folder: &Path, named: &mut Vec<PathBuf>) -> String {
         .map(anchor)
         .map(|part| part.to_string_lossy().into_owned())
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::operator;
+
+    #[test]
+    fn only_an_operator_outside_quotes_is_one() {
+        for command in ["awk -F ';' -f a", r#"tr "|" \;"#, "sh -c 'a | b ; c'", r#"a "b \" > c""#] {
+            assert_eq!(operator(command), None, "{command}");
+        }
+        assert_eq!(operator("a 'b' ; c"), Some(";"));
+        assert_eq!(operator("a < {input}"), Some("<"));
+    }
 }

@@ -1,9 +1,12 @@
 //! From what a student hands in to a verdict: builds, entry points, conventions and warm workers.
 
+mod candidates;
 mod commands;
 #[path = "../common/mod.rs"]
 mod common;
 mod conventions;
+mod dialects;
+mod endings;
 mod java;
 mod projects;
 mod warm;
@@ -24,6 +27,20 @@ fn folder(files: &[(&str, &str)]) -> Scratch {
     scratch.write("print.txt", "Print()\n");
     files.iter().for_each(|(name, content)| _ = scratch.write(name, content));
     scratch
+}
+
+fn with_corpus(cases: usize) -> Scratch {
+    let scratch = folder(&[]);
+    for lines in 1..=cases {
+        scratch.write(&format!("corpus/{lines}.in"), "Print()\n".repeat(lines));
+        scratch.write(&format!("corpus/{lines}.out"), "root\n".repeat(lines));
+    }
+    scratch
+}
+
+/// A C program that calls `printf` with these arguments.
+fn c_printing(arguments: &str) -> String {
+    format!("#include <stdio.h>\nint main(void) {{ printf({arguments}); }}")
 }
 
 #[track_caller]

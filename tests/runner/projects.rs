@@ -85,4 +85,6 @@ fn a_folder_without_a_program_gets_no_mark() {
     let report = folder(&[("work/essay.pdf", "%PDF")]).check(&[&["work"], ONE_CASE].concat());
     assert_eq!(report["verdict"], "no-submission");
     assert!(report["score"].is_null());
+    let report = folder(&[("work/tree.h", "int size;")]).check(&[&["work"], ONE_CASE].concat());
+    assert!(report["message"].to_string().contains("only tree.h"), "{report:#}");
 }

@@ -5,18 +5,9 @@ use std::process::Command;
 use serde_json::Value;
 
 use crate::common::{Scratch, have, project};
-use crate::folder;
+use crate::with_corpus;
 
 const PYTHON_START: &str = "import os, sys\nanswer = 'root\\n' * len(sys.stdin.readlines())\n";
-
-fn with_corpus(cases: usize) -> Scratch {
-    let scratch = folder(&[]);
-    for lines in 1..=cases {
-        scratch.write(&format!("corpus/{lines}.in"), "Print()\n".repeat(lines));
-        scratch.write(&format!("corpus/{lines}.out"), "root\n".repeat(lines));
-    }
-    scratch
-}
 
 /// `outcome` is `pass` or the kind of the finding. Returns whether the worker stayed warm.
 #[track_caller]

@@ -4,6 +4,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod files;
+mod host;
 mod layers;
 mod limits;
 mod machine;

@@ -1,10 +1,14 @@
 //! How a run ended, and what that is called.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::check::Checker;
 use crate::check::result::Kind;
 use crate::check::subject::Observation;
 use crate::sandbox::{Ending, Limits, MAX_PROCESSES, MAX_THREADS, Outcome};
-use crate::text::MIB;
+use crate::text::{self, MIB, decimal};
 
 const STDERR_LINES: usize = 8;
 
@@ -15,6 +19,7 @@ const UNCAUGHT: &[&str] = &[
     " panicked at ",
     "Unhandled exception",
 ];
+const WITH_EXCEPTION: &str = "ends with an uncaught exception";
 const JVM_OUT_OF_MEMORY: &str = "Terminating due to java.lang.OutOfMemoryError";
 const OUT_OF_MEMORY: &[&str] =
     &["java.lang.OutOfMemoryError", "\nMemoryError", "std::bad_alloc", "memory allocation of"];
@@ -29,32 +34,101 @@ pub fn denial_hint(stderr: &str) -> Option<String> {
     DENIED.iter().any(|sign| stderr.contains(sign)).then(|| hint.into())
 }
 
-pub fn observe(outcome: Outcome, checker: &Checker) -> Observation {
-    let stderr = crate::text::escape_invalid(&outcome.stderr);
-    let stderr: String = stderr
-        .split_inclusive('\n')
-        .filter(|line| !line.starts_with("Picked up JAVA_TOOL_OPTIONS"))
-        .collect();
-    let says = |signs: &[&str]| signs.iter().any(|sign| stderr.contains(sign));
-    let kind = match outcome.ending {
+static SANITIZER: LazyLock<Regex> = LazyLock::new(|| {
+    let report = r"(?m)^==\d+==(ERROR: |ABORTING)|^(SUMMARY|WARNING): \w+Sanitizer|^\S[^\n]*:\d+:\d+: runtime error: ";
+    Regex::new(report).expect("a fixed pattern")
+});
+/// Dash puts a child's signal on a line of its own, and bash after the child's number.
+static SHELL_REPORT: LazyLock<Regex> = LazyLock::new(|| {
+    let names = CRASHES.map(|(_, said, _)| said).join("|");
+    Regex::new(&format!(r"(?m)(?:^|\d )({names})(?: \(core dumped\)|: \d+|$|  )"))
+        .expect("a fixed pattern")
+});
+static ABORT_MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        r"(?m):\d+: .*: Assertion `.*' failed\.$|^terminate called |^\*\*\* .* \*\*\*: terminated",
+    )
+    .expect("a fixed pattern")
+});
+
+/// The signals of a crash: what a shell calls each, and what we do. The sandbox may turn an abort into SIGSYS.
+const CRASHES: [(i32, &str, &str); 7] = [
+    (libc::SIGSEGV, "Segmentation fault", "a segmentation fault (SIGSEGV)"),
+    (libc::SIGABRT, "Aborted", "an abort (SIGABRT)"),
+    (libc::SIGSYS, "Bad system call", "an abort (SIGABRT)"),
+    (libc::SIGFPE, "Floating point exception", "an arithmetic error (SIGFPE)"),
+    (libc::SIGBUS, "Bus error", "a bus error (SIGBUS)"),
+    (libc::SIGILL, "Illegal instruction", "an illegal instruction (SIGILL)"),
+    (libc::SIGTRAP, "Trace/breakpoint trap", "a trap (SIGTRAP)"),
+];
+
+/// The signal that ended a wrapper's child, by the wrapper's status or by what it let through.
+fn relayed_signal(status: i32, stderr: &str) -> Option<i32> {
+    let said = SHELL_REPORT.captures(stderr).map(|found| found[1].to_owned());
+    // A shell adds 128 to the number, and Python negates it.
+    let is_relayed = |(signal, name, _): &&(i32, &str, &str)| {
+        [128 + signal, 256 - signal].contains(&status) || said.as_deref() == Some(name)
+    };
+    let signal = CRASHES.iter().find(is_relayed).map(|(signal, ..)| *signal);
+    signal.or(ABORT_MESSAGE.is_match(stderr).then_some(libc::SIGABRT))
+}
+
+/// What a run that ended by itself did wrong beside its output, as the end of a sentence.
+fn untidy_exit(status: i32, stderr: &str) -> Option<String> {
+    // With the status 0, a trace is one that the program caught and printed, or another thread's.
+    let signs = if status == 0 { &UNCAUGHT[..1] } else { UNCAUGHT };
+    match signs.iter().any(|sign| stderr.contains(sign)) {
+        true => Some(WITH_EXCEPTION.into()),
+        false => (status != 0).then(|| format!("ends with the exit status {status}")),
+    }
+}
+
+pub fn observe(outcome: Outcome, checker: &Checker, is_wrapper: bool) -> Observation {
+    let stderr = text::escape_invalid(&outcome.stderr);
+    let is_ours = |line: &str| line.trim_start_matches("NOTE: ").starts_with("Picked up J");
+    let stderr: String = stderr.split_inclusive('\n').filter(|line| !is_ours(line)).collect();
+    let ending = match outcome.ending {
+        Ending::Exited(status) if is_wrapper => {
+            relayed_signal(status, &stderr).map(Ending::Signalled)
+        }
+        _ => None,
+    };
+    let ending = ending.unwrap_or(outcome.ending);
+    let (limits, is_sanitized) = (checker.limits, SANITIZER.is_match(&stderr));
+    let (untidy, fails_anyway) = match ending {
+        Ending::Exited(status) => (
+            untidy_exit(status, &stderr),
+            is_sanitized || status == 3 && stderr.contains(JVM_OUT_OF_MEMORY),
+        ),
+        _ => (None, true),
+    };
+    let is_untidy_fault =
+        untidy.as_ref().is_some_and(|untidy| limits.strict_exit || untidy == WITH_EXCEPTION);
+    // Whatever else a program does once it has no room, that is the cause to name.
+    let ending = if outcome.filled_scratch { Ending::ScratchFull } else { ending };
+    let kind = match ending {
         Ending::OutOfTime | Ending::Idle => Kind::Timeout,
         Ending::OutOfMemory => Kind::MemoryLimit,
         Ending::TooMuchOutput | Ending::ScratchFull => Kind::OutputLimit,
-        _ if says(OUT_OF_MEMORY) => Kind::MemoryLimit,
-        // A shell reports the signal that ended its child as 128 and its number.
-        Ending::Exited(status) if !says(UNCAUGHT) && !(132..=139).contains(&status) => {
-            Kind::WrongOutput
-        }
-        _ => Kind::Crash,
+        _ if OUT_OF_MEMORY.iter().any(|sign| stderr.contains(sign)) => Kind::MemoryLimit,
+        _ if fails_anyway || is_untidy_fault => Kind::Crash,
+        _ => Kind::WrongOutput,
     };
-    let fails_anyway = match outcome.ending {
-        Ending::Exited(status) => status == 3 && stderr.contains(JVM_OUT_OF_MEMORY),
-        _ => true,
+    let account = match (kind, &untidy) {
+        (Kind::Crash, _) if is_sanitized => "A sanitizer reports an error in the program.".into(),
+        (Kind::Crash, Some(untidy)) => format!("The program {untidy}."),
+        _ => account(kind, ending, limits),
+    };
+    let remark = |untidy: &String| {
+        format!(
+            "After the right output, the program {untidy} in at least one case. That is no mistake, unless --strict-exit is given."
+        )
     };
     Observation {
-        failure: fails_anyway.then_some(kind),
+        failure: (fails_anyway || limits.strict_exit && untidy.is_some()).then_some(kind),
         if_wrong: kind,
-        account: account(kind, outcome.ending, checker.limits),
+        account,
+        remark: untidy.as_ref().map(remark),
         site: crash_site(&stderr).map(String::from),
         stderr: stderr_end(checker, &stderr),
         output: outcome.output,
@@ -80,14 +154,23 @@ fn account(kind: Kind, ending: Ending, limits: Limits) -> String {
             format!("The program takes more than {} MiB of memory.", limits.memory / MIB as u64)
         }
         (_, Ending::Idle) => {
-            format!("The program sleeps or waits for more than {} s.", limits.idle_seconds())
+            format!(
+                "The program sleeps or waits for more than {} s.",
+                decimal(limits.idle_seconds())
+            )
         }
         (Kind::Timeout, _) => {
-            format!("The program does not end within {} s of CPU time.", limits.cpu_seconds)
+            format!(
+                "The program does not end within {} s of CPU time.",
+                decimal(limits.cpu_seconds)
+            )
         }
         (_, Ending::ScratchFull) => "The program fills its scratch folder.".into(),
         (Kind::OutputLimit, _) => {
-            format!("The program writes more than {} MiB.", limits.output as f64 / MIB as f64)
+            format!(
+                "The program writes more than {} MiB.",
+                decimal(limits.output as f64 / MIB as f64)
+            )
         }
         (_, Ending::TooManyProcesses) => format!(
             "The program starts more than {MAX_PROCESSES} processes or {MAX_THREADS} threads."
@@ -95,23 +178,16 @@ fn account(kind: Kind, ending: Ending, limits: Limits) -> String {
         (_, Ending::Signalled(signal)) => {
             format!("The program is ended by {}.", signal_name(signal))
         }
-        (_, Ending::Exited(status @ 132..=139)) => {
-            format!("The program is ended by {}.", signal_name(status - 128))
-        }
-        _ => "The program ends with an uncaught exception.".into(),
+        _ => String::new(),
     }
 }
 
 fn signal_name(signal: i32) -> String {
-    match signal {
-        libc::SIGSEGV => "a segmentation fault (SIGSEGV)".into(),
-        libc::SIGABRT => "an abort (SIGABRT)".into(),
-        libc::SIGFPE => "an arithmetic error (SIGFPE)".into(),
-        _ => format!("signal {signal}"),
-    }
+    let known = CRASHES.iter().find(|(known, ..)| *known == signal);
+    known.map_or_else(|| format!("signal {signal}"), |(.., name)| (*name).into())
 }
 
-/// Java names an exception before its trace, so that line is kept however long the trace is.
+/// Java and the sanitizers name an error before its trace, so that line is kept however long the trace is.
 fn stderr_end(checker: &Checker, stderr: &str) -> String {
     let ours = format!("{}/", checker.workspace.path().display());
     let mut pieces = stderr.split(&ours);
@@ -124,6 +200,7 @@ fn stderr_end(checker: &Checker, stderr: &str) -> String {
     let from = lines
         .iter()
         .rposition(|line| line.starts_with("Exception in thread"))
+        .or_else(|| lines.iter().position(|line| SANITIZER.is_match(line)))
         .map_or(end, |named| named.min(end));
     lines.iter().skip(from).take(STDERR_LINES).flat_map(|line| [line, "\n"]).collect()
 }

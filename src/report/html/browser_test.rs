@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::ErrorKind;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use super::{ClassPage, feedback};
@@ -36,10 +36,10 @@ const DRIVER: &str = r##"<script>onload = () => {
 };</script>"##;
 
 /// The document after its scripts ran; none without Chromium.
-fn load(page: &str) -> Option<String> {
+pub(super) fn load(page: &str) -> Option<String> {
     let folder = tempfile::tempdir().unwrap();
-    let [input, output, profile] =
-        ["page.html", "dom", "profile"].map(|name| folder.path().join(name));
+    let [input, output, errors, profile] =
+        ["page.html", "dom", "errors", "profile"].map(|name| folder.path().join(name));
     fs::write(&input, page).unwrap();
     let started = Command::new("chromium")
         .args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run"])
@@ -49,7 +49,7 @@ fn load(page: &str) -> Option<String> {
         .arg(format!("--user-data-dir={}", profile.display()))
         .arg(format!("file://{}", input.display()))
         .stdout(File::create(&output).unwrap())
-        .stderr(Stdio::null())
+        .stderr(File::create(&errors).unwrap())
         .spawn();
     let mut browser = match started {
         Err(error) if error.kind() == ErrorKind::NotFound => return None,
@@ -62,7 +62,9 @@ fn load(page: &str) -> Option<String> {
         }
         std::thread::sleep(Duration::from_millis(50));
     }
-    Some(fs::read_to_string(output).unwrap())
+    let dom = fs::read_to_string(output).unwrap();
+    assert!(!dom.is_empty(), "Chromium failed:\n{}", fs::read_to_string(errors).unwrap());
+    Some(dom)
 }
 
 #[test]

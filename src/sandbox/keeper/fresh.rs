@@ -2,16 +2,13 @@
 
 use std::io::{self, PipeReader, Read};
 use std::os::fd::AsFd;
+use std::time::Duration;
 
-use super::super::{Ending, Job, OUTPUT_FILE, Outcome, Sink};
+use super::super::{Ending, Job, Outcome, Sink};
 use super::Keeper;
 use super::processes::never_block;
 use super::spawn::Launch;
 use super::watchdog::Watchdog;
-
-/// Of standard error, we keep this much from the start, where Java names an exception, and as
-/// much from the end, where Python does.
-pub const STDERR_PART: usize = 1024;
 
 /// A stream's first and last bytes, and its length.
 pub struct Capture {
@@ -48,15 +45,41 @@ impl Capture {
     }
 }
 
+/// Waking us costs a program several times as much as writing a line. So once it has written to
+/// standard error many times, we let that pipe fill between reads.
+#[derive(Default)]
+struct Chatter {
+    reads: usize,
+    /// Whether the last read found so much that a pause would hold the program up.
+    is_behind: bool,
+}
+
+impl Chatter {
+    const READS_BEFORE_PAUSING: usize = 16;
+    const BUFFERS_AT_ONCE: usize = 64;
+
+    fn pause(&self) -> Option<Duration> {
+        (self.reads > Self::READS_BEFORE_PAUSING && !self.is_behind)
+            .then_some(Duration::from_millis(1))
+    }
+
+    fn drain(&mut self, capture: &mut Capture, pipe: &mut PipeReader, buffer: &mut [u8]) {
+        let full = (0..Self::BUFFERS_AT_ONCE).take_while(|_| capture.drain(pipe, buffer)).count();
+        (self.reads, self.is_behind) = (self.reads + 1, full > 2);
+    }
+}
+
 impl Keeper {
     pub fn run_fresh(&mut self, job: &Job) -> io::Result<Outcome> {
         let to_file = matches!(job.sink, Sink::NewFile | Sink::EmptyFile);
         // A file, as with `<`, so that a program can rewind it; and one with no name to lead anywhere.
-        let stdin = self.spawner.confinement.pass.nameless_file(if job.input_in_file {
-            b""
-        } else {
-            job.input
-        })?;
+        let input = if job.input_in_file { b"" } else { job.input };
+        let stdin = match self.spawner.confinement.pass.file_in_memory(input) {
+            Err(error) if error.kind() == io::ErrorKind::Unsupported => {
+                self.scratch.nameless_file(input)?
+            }
+            file => file?,
+        };
         // We hold the writing ends too: a job ends with its first process, not with its pipes.
         let (mut out_pipe, out_end) = io::pipe()?;
         let (mut err_pipe, err_end) = io::pipe()?;
@@ -68,6 +91,7 @@ impl Keeper {
             folder: job.folder.as_deref(),
             files: &[stdin.as_fd(), out_end.as_fd(), err_end.as_fd()],
             cpu_seconds: Some(job.limits.cpu_seconds.ceil() as u64 + 1),
+            stack: job.limits.stack,
         };
         let mut breach = match self.spawner.spawn(&launch)? {
             Ok(pid) => {
@@ -78,14 +102,22 @@ impl Keeper {
         };
         let keep = job.keep.min(job.limits.output as usize);
         let mut stdout = Capture::new(if to_file { 0 } else { keep }, 0);
-        let mut stderr = Capture::new(STDERR_PART, STDERR_PART);
+        let mut stderr = Capture::new(job.stderr_part, job.stderr_part);
         let mut watchdog = Watchdog::new(job);
         let buffer = &mut [0; 16 << 10];
+        let mut chatter = Chatter::default();
         while breach.is_none() && self.processes.ending.is_none() {
-            let [out, err] =
-                self.processes.wait([out_pipe.as_fd(), err_pipe.as_fd()], watchdog.patience())?;
+            let patience = watchdog.patience();
+            let [out, err] = match chatter.pause() {
+                Some(pause) => {
+                    [self.processes.wait([out_pipe.as_fd()], patience.min(pause))?[0], true]
+                }
+                None => self.processes.wait([out_pipe.as_fd(), err_pipe.as_fd()], patience)?,
+            };
             _ = out && stdout.drain(&mut out_pipe, buffer);
-            _ = err && stderr.drain(&mut err_pipe, buffer);
+            if err {
+                chatter.drain(&mut stderr, &mut err_pipe, buffer);
+            }
             breach = match !to_file && stdout.length > job.limits.output {
                 true => Some(Ending::TooMuchOutput),
                 false => watchdog.look(&mut self.processes, &self.scratch),
@@ -96,7 +128,7 @@ impl Keeper {
         while stderr.drain(&mut err_pipe, buffer) {}
 
         let (output, length) = if to_file {
-            self.scratch.read(OUTPUT_FILE, keep)?
+            self.scratch.read(&job.files.output, keep)?
         } else {
             (stdout.head, stdout.length)
         };
@@ -111,9 +143,21 @@ impl Keeper {
             _ if used.memory > job.limits.memory => Ending::OutOfMemory,
             _ if cpu_seconds > job.limits.cpu_seconds => Ending::OutOfTime,
             Ending::Signalled(libc::SIGXFSZ) => Ending::ScratchFull,
+            // The system call filter's stand-in for an abort.
+            Ending::Signalled(libc::SIGSYS) => Ending::Signalled(libc::SIGABRT),
             ending => ending,
         };
         let (cut, seconds) = (length > output.len() as u64, cpu_seconds + watchdog.idle_seconds);
-        Ok(Outcome { ending, output, cut, stderr: stderr.joined(), seconds, cold: false })
+        // No job fills it before the watchdog's first look.
+        let filled_scratch = watchdog.has_looked() && self.scratch.is_full();
+        Ok(Outcome {
+            ending,
+            output,
+            cut,
+            stderr: stderr.joined(),
+            filled_scratch,
+            seconds,
+            cold: false,
+        })
     }
 }

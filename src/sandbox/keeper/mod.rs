@@ -7,6 +7,8 @@ mod confine;
 #[path = "confine/none.rs"]
 mod confine;
 mod fresh;
+#[cfg(target_os = "macos")]
+mod macos;
 mod processes;
 mod resident;
 mod scratch;
@@ -51,6 +53,7 @@ pub fn main() -> ExitCode {
         return ExitCode::FAILURE;
     };
     spawn::close_inherited_files();
+    spawn::forget_inherited_state();
     let status = match confine::isolate(&setup) {
         Some(status_of_inner_keeper) => status_of_inner_keeper,
         None => serve(&setup, &mut requests, &mut replies).map_or(ABANDONED, |()| 0),
@@ -85,6 +88,8 @@ impl Keeper {
         let processes = Processes::new(confinement.pass)?;
         let protection = Protection { watchdog: processes.are_visible(), ..confinement.protection };
         let scratch = Scratch::new(setup, &confinement);
+        // A keeper that was killed leaves its last job's files to its successor.
+        scratch.clean();
         Ok((
             Self { spawner: Spawner::new(setup, confinement)?, processes, scratch, resident: None },
             protection,

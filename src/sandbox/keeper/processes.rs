@@ -64,6 +64,10 @@ impl Processes {
     }
 
     pub fn count(&mut self) -> Usage {
+        #[cfg(target_os = "macos")]
+        if let Some(leader) = self.leader {
+            return Usage { memory: super::macos::memory_of_group(leader), ..Usage::default() };
+        }
         self.census.take()
     }
 

@@ -12,9 +12,9 @@ use std::io::{self, PipeReader, PipeWriter, Read, Seek, SeekFrom, Write};
 use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStrExt;
 
-use super::super::{Ending, Job, Limits, OUTPUT_FILE, Outcome, Sink};
+use super::super::{Ending, Job, Limits, Outcome, Sink};
 use super::Keeper;
-use super::fresh::{Capture, STDERR_PART};
+use super::fresh::Capture;
 use super::scratch::STDOUT_FILE;
 use super::spawn::Launch;
 use super::watchdog::Watchdog;
@@ -42,16 +42,27 @@ impl Keeper {
         if status.is_err() {
             self.dismiss_resident();
         }
-        let file = if job.sink == Sink::Stdout { STDOUT_FILE } else { OUTPUT_FILE };
+        let file = if job.sink == Sink::Stdout { STDOUT_FILE } else { &job.files.output };
         let (output, length) = self.scratch.read(file, job.keep.min(job.limits.output as usize))?;
         let ending = match status {
             _ if length > job.limits.output => Ending::TooMuchOutput,
+            // A worker's standard streams take up room there, as a fresh process's do not.
+            Err(Ending::ScratchFull) => Ending::Undecided,
+            _ if watchdog.has_looked() && self.scratch.is_full() => Ending::Undecided,
             Ok(status) => Ending::Exited(status),
             Err(ending) => ending,
         };
         let (cut, seconds) =
             (length > output.len() as u64, watchdog.cpu_seconds + watchdog.idle_seconds);
-        Ok(Outcome { ending, output, cut, stderr: self.resident_stderr()?, seconds, cold })
+        Ok(Outcome {
+            ending,
+            output,
+            cut,
+            stderr: self.resident_stderr(job)?,
+            filled_scratch: false,
+            seconds,
+            cold,
+        })
     }
 
     pub fn reset_resident(&mut self) {
@@ -75,9 +86,13 @@ impl Keeper {
         super::processes::never_block(&orders)?;
         let files =
             [null.as_fd(), null.as_fd(), null.as_fd(), their_orders.as_fd(), their_answers.as_fd()];
-        if let Ok(pid) =
-            self.spawner.spawn(&Launch { argv, folder: None, files: &files, cpu_seconds: None })?
-        {
+        if let Ok(pid) = self.spawner.spawn(&Launch {
+            argv,
+            folder: None,
+            files: &files,
+            cpu_seconds: None,
+            stack: limits.stack,
+        })? {
             self.processes.adopt(pid);
             self.resident = Some(Resident { argv: argv.to_vec(), orders, answers, limits });
         }
@@ -129,10 +144,10 @@ impl Keeper {
         Ok(Err(Ending::Undecided))
     }
 
-    fn resident_stderr(&self) -> io::Result<Vec<u8>> {
-        let mut stderr = Capture::new(STDERR_PART, STDERR_PART);
+    fn resident_stderr(&self, job: &Job) -> io::Result<Vec<u8>> {
+        let mut stderr = Capture::new(job.stderr_part, job.stderr_part);
         if let Some((mut file, length @ 1..)) = self.scratch.open(".stderr") {
-            let part = STDERR_PART as u64;
+            let part = job.stderr_part as u64;
             for from in [0, length.saturating_sub(part + 1).max(part)] {
                 let mut bytes = Vec::new();
                 file.seek(SeekFrom::Start(from))?;

@@ -2,11 +2,11 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use super::super::protocol::Setup;
-use super::super::{Ending, INPUT_FILE, Job, OUTPUT_FILE, Sink};
+use super::super::{Ending, Job, Sink, host};
 use super::confine::{Confinement, Pass};
 
 pub const MAX_FILES: usize = 20_000;
@@ -33,12 +33,19 @@ impl Scratch {
         io::Write::write_all(&mut File::create_new(self.path.join(name))?, content)
     }
 
+    /// For systems that have no files in memory, such as macOS and WSL 1.
+    pub fn nameless_file(&self, content: &[u8]) -> io::Result<File> {
+        let file = tempfile::tempfile_in(&self.path)?;
+        file.write_all_at(content, 0)?;
+        Ok(file)
+    }
+
     pub fn prepare(&self, job: &Job) -> io::Result<()> {
         if job.input_in_file {
-            self.create(INPUT_FILE, job.input)?;
+            self.create(&job.files.input, job.input)?;
         }
         if job.sink == Sink::EmptyFile {
-            self.create(OUTPUT_FILE, b"")?;
+            self.create(&job.files.output, b"")?;
         }
         Ok(())
     }
@@ -63,13 +70,25 @@ impl Scratch {
 
     pub fn overflow(&self, job: &Job, pids: &[i32]) -> Option<Ending> {
         let answer = match job.sink {
-            Sink::NewFile | Sink::EmptyFile => OUTPUT_FILE,
+            Sink::NewFile | Sink::EmptyFile => &job.files.output,
             Sink::Stdout | Sink::Merged => STDOUT_FILE,
         };
         if self.open(answer).is_some_and(|(_, length)| length > job.limits.output) {
             return Some(Ending::TooMuchOutput);
         }
-        let limit = self.watched_size?;
+        self.holds_too_much(pids).then_some(Ending::ScratchFull)
+    }
+
+    /// Whether a job that has ended left no room.
+    pub fn is_full(&self) -> bool {
+        match self.watched_size {
+            Some(_) => self.holds_too_much(&[]),
+            None => host::lacks_room(&self.path, 1),
+        }
+    }
+
+    fn holds_too_much(&self, pids: &[i32]) -> bool {
+        let Some(limit) = self.watched_size else { return false };
         let (mut files, mut bytes) = (0, 0);
         for entry in walkdir::WalkDir::new(&self.path).into_iter().take(MAX_FILES + 1) {
             files += 1;
@@ -83,7 +102,7 @@ impl Scratch {
                 Err(_) => {}
             }
         }
-        (files > MAX_FILES || bytes + deleted_but_open(pids) > limit).then_some(Ending::ScratchFull)
+        files > MAX_FILES || bytes + deleted_but_open(pids) >= limit
     }
 
     pub fn clean(&self) {

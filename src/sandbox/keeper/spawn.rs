@@ -26,6 +26,7 @@ pub struct Launch<'a> {
     pub files: &'a [BorrowedFd<'a>],
     /// A backstop for the watchdog.
     pub cpu_seconds: Option<u64>,
+    pub stack: u64,
 }
 
 /// All that the child needs, prepared beforehand: it shares our memory and must not allocate.
@@ -35,6 +36,7 @@ struct Child<'a> {
     folder: CString,
     files: Vec<RawFd>,
     limits: [(Resource, Option<u64>); 2],
+    stack: Rlimit,
     confinement: &'a Confinement,
     failure: Option<Failure>,
 }
@@ -53,6 +55,21 @@ pub fn close_inherited_files() {
         // SAFETY: this runs before the keeper opens anything, so no value owns the descriptor.
         unsafe { libc::close(fd) };
     }
+}
+
+/// What `nohup`, a shell's `trap` or its `umask` set for the checker must not reach a program.
+pub fn forget_inherited_state() {
+    rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o022));
+    for signal in (1..32).filter(|&signal| signal != libc::SIGPIPE) {
+        // SAFETY: sets the default disposition, which runs none of our code.
+        unsafe { libc::signal(signal, libc::SIG_DFL) };
+    }
+}
+
+/// The hard limit stays, as some programs raise their own stack and fail if they cannot.
+fn stack_limit(wanted: u64) -> Rlimit {
+    let maximum = getrlimit(Resource::Stack).maximum;
+    Rlimit { current: Some(maximum.map_or(wanted, |most| most.min(wanted))), maximum }
 }
 
 /// Lowers a limit for good. A limit that is lower already stays.
@@ -97,6 +114,7 @@ impl Spawner {
             folder: c_string(launch.folder.unwrap_or(&self.scratch))?,
             files: launch.files.iter().map(AsRawFd::as_raw_fd).collect(),
             limits: [(Resource::Fsize, Some(self.disk)), (Resource::Cpu, launch.cpu_seconds)],
+            stack: stack_limit(launch.stack),
             confinement: &self.confinement,
             failure: None,
         };
@@ -134,6 +152,7 @@ impl Child<'_> {
         for (resource, value) in self.limits {
             value.map_or(Ok(()), |value| lower_limit(resource, value)).ok()?;
         }
+        setrlimit(Resource::Stack, self.stack).ok()?;
         // SAFETY: plain system calls on the child's own descriptor table, folder and signal
         // dispositions. The keeper's long-lived files take the low numbers, so no source of a
         // `dup2` is overwritten before it is used.

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::super::{Ending, Job};
+use super::super::{Ending, Job, Sink};
 use super::processes::Processes;
 use super::scratch::Scratch;
 
@@ -38,6 +38,10 @@ impl<'a> Watchdog<'a> {
         self.next_look.saturating_duration_since(Instant::now())
     }
 
+    pub fn has_looked(&self) -> bool {
+        self.last_look > self.started
+    }
+
     /// The limit that the job has passed, if it is time to look and there is one.
     pub fn look(&mut self, processes: &mut Processes, scratch: &Scratch) -> Option<Ending> {
         let now = Instant::now();
@@ -56,13 +60,19 @@ impl<'a> Watchdog<'a> {
         // Where we cannot see processes, all time looks idle, so there has to be room for load.
         let idle_limit = limits.idle_seconds() * if processes.are_visible() { 1.0 } else { 3.0 };
         let stuck = (now - self.started).as_secs_f64() > 30.0 * limits.cpu_seconds + 30.0;
+        // A build has one allowance, for work and waiting together.
+        let waited = if self.job.sink == Sink::Merged && processes.are_visible() {
+            self.idle_seconds
+        } else {
+            0.0
+        };
         if usage.has_too_many_processes() {
             Some(Ending::TooManyProcesses)
         } else if usage.memory > limits.memory {
             Some(Ending::OutOfMemory)
         } else if let Some(ending) = scratch.overflow(self.job, &usage.pids) {
             Some(ending)
-        } else if self.cpu_seconds > limits.cpu_seconds {
+        } else if self.cpu_seconds + waited > limits.cpu_seconds {
             Some(Ending::OutOfTime)
         } else {
             (self.idle_seconds > idle_limit || stuck).then_some(Ending::Idle)

@@ -4,9 +4,12 @@ import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
+import java.util.Enumeration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -18,14 +21,30 @@ final class Loader extends ClassLoader {
 
     private static final byte[] ABSENT = {};
     private static final Map<String, byte[]> CLASSES = new ConcurrentHashMap<>();
-    private static String folder;
+    /** Only finds files; it defines no class. */
+    private static URLClassLoader classPath;
 
     Loader() {
         super(ClassLoader.getSystemClassLoader().getParent());
     }
 
-    static void read(String classFolder) {
-        folder = classFolder;
+    static void read(String path) throws IOException {
+        String[] places = path.split(File.pathSeparator);
+        URL[] urls = new URL[places.length];
+        for (int index = 0; index < places.length; index++) {
+            urls[index] = new File(places[index]).toURI().toURL();
+        }
+        classPath = new URLClassLoader(urls, null);
+    }
+
+    @Override
+    protected URL findResource(String name) {
+        return classPath.findResource(name);
+    }
+
+    @Override
+    protected Enumeration<URL> findResources(String name) throws IOException {
+        return classPath.findResources(name);
     }
 
     @Override
@@ -44,9 +63,9 @@ final class Loader extends ClassLoader {
 
     private static byte[] bytesOf(String name) throws ClassNotFoundException {
         if (!CLASSES.containsKey(name)) {
-            File file = new File(folder, name.replace('.', '/') + ".class");
-            try {
-                CLASSES.put(name, file.isFile() ? redirect(Files.readAllBytes(file.toPath())) : ABSENT);
+            URL file = classPath.findResource(name.replace('.', '/') + ".class");
+            try (InputStream bytes = file == null ? null : file.openStream()) {
+                CLASSES.put(name, bytes == null ? ABSENT : redirect(bytes.readAllBytes()));
             } catch (IOException error) {
                 throw new ClassNotFoundException(name, error);
             }

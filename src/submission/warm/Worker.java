@@ -10,9 +10,12 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.Properties;
 import java.util.concurrent.Semaphore;
@@ -132,9 +135,7 @@ public final class Worker extends ThreadGroup {
             @Override
             public void run() {
                 try {
-                    Method entry = Class.forName(mainClass, true, loader).getMethod("main", String[].class);
-                    entry.setAccessible(true);
-                    entry.invoke(null, (Object) arguments);
+                    invokeMain(Class.forName(mainClass, true, loader), arguments);
                 } catch (InvocationTargetException | ExceptionInInitializerError error) {
                     threw = true;
                     Throwable cause = error instanceof Error ? error : error.getCause();
@@ -146,6 +147,36 @@ public final class Worker extends ThreadGroup {
         };
         main.setContextClassLoader(loader);
         main.start();
+    }
+
+    /** From Java 25, main need be neither public nor static, nor take arguments. */
+    private static void invokeMain(Class<?> program, String[] arguments) throws ReflectiveOperationException {
+        Method entry = findMain(program, String[].class);
+        entry = entry != null ? entry : findMain(program);
+        if (entry == null) {
+            throw new NoSuchMethodException("main");
+        }
+        Object instance = null;
+        if (!Modifier.isStatic(entry.getModifiers())) {
+            Constructor<?> constructor = program.getDeclaredConstructor();
+            constructor.setAccessible(true);
+            instance = constructor.newInstance();
+        }
+        entry.setAccessible(true);
+        entry.invoke(instance, entry.getParameterCount() == 0 ? new Object[0] : new Object[] {arguments});
+    }
+
+    private static Method findMain(Class<?> program, Class<?>... parameters) {
+        for (Class<?> owner = program; owner != null; owner = owner.getSuperclass()) {
+            for (Method method : owner.getDeclaredMethods()) {
+                if (method.getName().equals("main")
+                        && !Modifier.isPrivate(method.getModifiers())
+                        && Arrays.equals(method.getParameterTypes(), parameters)) {
+                    return method;
+                }
+            }
+        }
+        return null;
     }
 
     /** A JVM ends at System.exit, or with its last thread that is no daemon. */
@@ -174,7 +205,7 @@ public final class Worker extends ThreadGroup {
 
     private static Thread[] threads() {
         Thread[] threads = new Thread[THREADS.activeCount() + 8];
-        return java.util.Arrays.copyOf(threads, THREADS.enumerate(threads));
+        return Arrays.copyOf(threads, THREADS.enumerate(threads));
     }
 
     private static void say(OutputStream answers, String line) throws IOException {

@@ -1,30 +1,24 @@
 //! Warm workers: an interpreter that is started once and screens many cases.
 //! `sandbox::keeper::resident` describes what they say to the keeper.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
 use anyhow::Result;
 use tempfile::TempDir;
 
-use super::Site;
 use super::build::{Builder, words};
-use crate::sandbox::Access;
+use super::program::Warm;
+use super::runtimes;
+use super::site::Site;
 
 const COMPILER_ARCHIVE: &str = "javac.jsa";
-
-#[derive(Debug, Clone)]
-pub struct Warm {
-    pub argv: Vec<OsString>,
-    /// The program's own arguments, before any that name its files.
-    pub arguments: Vec<OsString>,
-}
 
 /// The folder with the worker's classes. Without one, fresh JVMs do all the work.
 pub fn java_worker<'s>(site: &'s Site) -> Option<&'s Path> {
     let compile = || -> Result<Option<TempDir>> {
         let folder = site.workspace.folder("worker-")?;
-        let mut call = super::java::javac()?;
+        let mut call = runtimes::javac()?;
         call.extend(words(["-d", "."]));
         call.extend(
             site.many_submissions
@@ -38,7 +32,7 @@ pub fn java_worker<'s>(site: &'s Site) -> Option<&'s Path> {
             std::fs::write(folder.path().join(name), source)?;
             call.push(name.into());
         }
-        let built = Builder::new(site, folder.path()).run(call, folder.path())?;
+        let built = Builder::new(site).run(&call, folder.path())?;
         Ok(built.ok().map(|()| folder))
     };
     site.warm
@@ -54,13 +48,9 @@ pub fn compiler_archive(site: &Site) -> Option<OsString> {
     archive.is_file().then(|| format!("-J-XX:SharedArchiveFile={}", archive.display()).into())
 }
 
-pub fn allow(access: &mut Access, site: &Site) {
-    site.found.java_worker.get().into_iter().flatten().for_each(|folder| access.allow(folder));
-}
-
-pub fn java(site: &Site, classes: &Path, main_class: &str) -> Option<Warm> {
-    let mut argv = super::java::jvm(site).ok()?;
-    argv.extend(words(super::java::BRISK_OPTIONS));
+pub fn java(site: &Site, class_path: &OsStr, main_class: &str) -> Option<Warm> {
+    let mut argv = runtimes::jvm(site).ok()?;
+    argv.extend(words(runtimes::BRISK_OPTIONS));
     // The fresh runs verify the classes.
     argv.extend(words([
         "-XX:-BytecodeVerificationRemote",
@@ -71,7 +61,7 @@ pub fn java(site: &Site, classes: &Path, main_class: &str) -> Option<Warm> {
     argv.extend([
         java_worker(site)?.into(),
         "tritree.Worker".into(),
-        classes.into(),
+        class_path.into(),
         main_class.into(),
     ]);
     Some(Warm { argv, arguments: Vec::new() })

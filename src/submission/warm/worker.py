@@ -10,7 +10,7 @@ ORDERS, ANSWERS = 3, 4
 FORK_SAVING = 8 << 20
 # Slow to import, and harmless to have imported already.
 PRELOADABLE = """abc argparse bisect collections copy dataclasses enum fileinput functools heapq io
-itertools json logging math operator pathlib queue re string threading traceback typing
+itertools json logging math operator pathlib queue re runpy string threading traceback typing
 __future__"""
 
 

@@ -5,6 +5,7 @@ mod files;
 mod namespaces;
 mod pass;
 mod syscalls;
+mod user;
 
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
@@ -40,6 +41,9 @@ impl Confinement {
             files::ruleset(grants, &setup.scratch, own_proc).map_err(io::Error::other)?;
         this.protection.landlock = if this.ruleset.is_some() { files::version() } else { 0 };
 
+        if let Some(user) = setup.user.filter(|_| this.ruleset.is_none()) {
+            user::become_user(user, setup)?;
+        }
         rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
         rustix::thread::set_no_new_privs(true)?;
         disarm_root()?;

@@ -1,7 +1,7 @@
 //! The plain Unix path, for systems other than Linux: limits and a process group, no confinement.
 
 use std::fs::{self, File};
-use std::io::{self, Seek, Write};
+use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
@@ -40,10 +40,7 @@ impl Pass {
         let _ = fs::set_permissions(folder, fs::Permissions::from_mode(0o700));
     }
 
-    pub fn nameless_file(self, content: &[u8]) -> io::Result<File> {
-        let mut file = tempfile::tempfile()?;
-        file.write_all(content)?;
-        file.rewind()?;
-        Ok(file)
+    pub fn file_in_memory(self, _: &[u8]) -> io::Result<File> {
+        Err(io::ErrorKind::Unsupported.into())
     }
 }

@@ -55,7 +55,7 @@ impl Pass {
     }
 
     /// A file in memory that nobody can change.
-    pub fn nameless_file(self, content: &[u8]) -> io::Result<File> {
+    pub fn file_in_memory(self, content: &[u8]) -> io::Result<File> {
         let flags = (libc::MFD_CLOEXEC | libc::MFD_ALLOW_SEALING) as isize;
         // SAFETY: the name is a static C string, and a descriptor that comes back is new and ours.
         let file = match unsafe {

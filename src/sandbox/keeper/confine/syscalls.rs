@@ -91,13 +91,12 @@ impl Filter {
     }
 
     fn answer(self, errno: c_int) -> Result<()> {
+        self.apply(SeccompAction::Errno(errno as u32))
+    }
+
+    fn apply(self, action: SeccompAction) -> Result<()> {
         let architecture = std::env::consts::ARCH.try_into()?;
-        let filter = SeccompFilter::new(
-            self.rules,
-            SeccompAction::Allow,
-            SeccompAction::Errno(errno as u32),
-            architecture,
-        )?;
+        let filter = SeccompFilter::new(self.rules, SeccompAction::Allow, action, architecture)?;
         Ok(seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?)
     }
 }
@@ -136,6 +135,12 @@ pub fn install(pass: Pass, protection: &Protection, is_build: bool) -> Result<()
     if !protection.namespaces && protection.landlock < 6 {
         // Nothing else tells a job's own processes from ours, so it may signal none.
         denied.always(SIGNALS)?;
+        // Refused its own signal, `abort` would end in a segmentation fault. This ends it with SIGSYS.
+        let mut aborts = Filter::new(pass);
+        for (call, argument) in [(SYS_kill, 1), (SYS_tkill, 1), (SYS_tgkill, 2)] {
+            aborts.when(call, argument, SeccompCmpOp::Eq, SIGABRT as u64)?;
+        }
+        aborts.apply(SeccompAction::KillProcess)?;
         for (call, request) in [
             (SYS_fcntl, F_SETOWN as u64),
             (SYS_fcntl, F_SETOWN_EX),

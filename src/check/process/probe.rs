@@ -1,0 +1,196 @@
+//! Finds out, from a few easy cases, how each of a submission's programs is started and does its I/O.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::Process;
+use crate::check::result::Kind;
+use crate::check::subject::Start;
+use crate::sandbox::Sink;
+use crate::submission::Convention;
+use crate::suite::Case;
+
+const FILE_SINKS: [Sink; 2] = [Sink::NewFile, Sink::EmptyFile];
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Io {
+    /// Find out by trying a few small cases
+    #[default]
+    Auto,
+    /// Standard input and standard output
+    Stdio,
+    /// The arguments INPUT OUTPUT
+    Files,
+    /// The argument INPUT, and standard output
+    InputFile,
+}
+
+/// Compared field by field: most right answers win, then any output.
+#[derive(Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Evidence {
+    pub right: usize,
+    /// A usage message is the same whatever the input.
+    different_outputs: usize,
+    wrote_file: bool,
+    /// It crashes on standard input, but not for want of an argument: with no input it does not.
+    crashes_on_input: bool,
+    /// A hang at least got as far as the input; a crash may be for want of an argument.
+    without_crash: usize,
+}
+
+/// The best way found to run one program.
+#[derive(Clone, Copy)]
+pub struct Probed {
+    pub launch: usize,
+    pub evidence: Evidence,
+    /// Whether it neither wrote anything nor crashed.
+    pub is_inert: bool,
+    convention: Convention,
+    /// The time that a run which ends takes.
+    seconds: f64,
+}
+
+impl Probed {
+    pub fn apply(&self, process: &mut Process) {
+        process.running.choose(self.launch, self.convention);
+        process.easy_seconds = self.seconds;
+    }
+
+    /// Whether it is an attempt at the assignment: it writes a right answer, or one that depends on the input.
+    pub fn answers(&self) -> bool {
+        self.evidence.different_outputs > usize::from(self.evidence.right == 0)
+    }
+
+    /// Between programs, a fixed text or a crash is no better than the likelier program's silence,
+    /// unless that one does nothing at all.
+    pub fn beats(&self, other: &Self) -> bool {
+        let merit = |one: &Self| (one.answers(), one.evidence.right, !one.is_inert);
+        merit(self) > merit(other)
+    }
+
+    /// `detected`, `given` or `no-evidence`.
+    pub fn io_source(&self, process: &Process) -> &'static str {
+        let Evidence { right, different_outputs, crashes_on_input, .. } = self.evidence;
+        match conventions(process) {
+            (_, true) => "given",
+            _ if right + different_outputs > 0 || crashes_on_input => "detected",
+            _ => "no-evidence",
+        }
+    }
+}
+
+/// One result for each name among the launches, the likeliest first.
+pub fn each_program(process: &mut Process) -> Result<Vec<Probed>> {
+    let probes = process.checker.suite.probes(process.checker.assignment)?;
+    let (launches, full) = (&process.running.program.launches, process.checker.limits.cpu_seconds);
+    let (mut names, mut programs) = (HashSet::new(), Vec::<Probed>::new());
+    for launch in launches.iter().filter(|launch| names.insert(&launch.name)) {
+        let ways: Vec<usize> =
+            (0..launches.len()).filter(|&way| launches[way].name == launch.name).collect();
+        // Once a program has answered, we know how long that takes.
+        let known = programs.iter().find(|probed| probed.evidence.right == probes.len());
+        let limit = known.map_or(full, |probed| (full / 4.0).max(8.0 * probed.seconds));
+        programs.extend(best_way(process, &ways, &probes, limit)?);
+    }
+    Ok(programs)
+}
+
+fn best_way(
+    process: &mut Process,
+    ways: &[usize],
+    probes: &[Case],
+    first_limit: f64,
+) -> Result<Option<Probed>> {
+    let (conventions, _) = conventions(process);
+    let (mut best, mut limit) = (None::<Probed>, first_limit);
+    for &launch in ways {
+        for &convention in &conventions {
+            process.running.choose(launch, convention);
+            let (evidence, seconds) = probe(process, probes, &mut limit)?;
+            tracing::debug!(launch, ?convention, evidence.right, "probed");
+            if best.is_none_or(|other| evidence > other.evidence) {
+                let is_inert = evidence.different_outputs == 0
+                    && evidence.without_crash == probes.len()
+                    && !evidence.crashes_on_input
+                    && limit == first_limit;
+                best = Some(Probed { launch, evidence, is_inert, convention, seconds });
+            }
+            if evidence.right == probes.len() {
+                return Ok(best);
+            }
+        }
+    }
+    let hung = best.as_mut().filter(|best| best.evidence.right == 0 && limit < first_limit);
+    if let Some((best, &convention)) = hung.zip(conventions.get(1)) {
+        // It may hang for want of arguments, and be too slow a starter for the shortened limit.
+        process.running.choose(ways[0], convention);
+        if let (seen, None) = process.try_case(&probes[0], Start::Plain, None)? {
+            let evidence = Evidence { right: 1, different_outputs: 1, ..best.evidence };
+            *best = Probed {
+                launch: ways[0],
+                evidence,
+                is_inert: false,
+                convention,
+                seconds: seen.seconds,
+            };
+        }
+    }
+    Ok(best)
+}
+
+/// The conventions to try, and whether the user has settled which it is.
+fn conventions(process: &Process) -> (Vec<Convention>, bool) {
+    let (input, output) = Convention::placeholders(&process.running.program.launches[0].argv);
+    let files = FILE_SINKS.map(Convention::Files).to_vec();
+    match (input, output, process.checker.io) {
+        (true, true, _) | (false, false, Io::Files) => (files, true),
+        (true, false, _) | (false, false, Io::InputFile) => (vec![Convention::InputFile], true),
+        (false, true, _) => (FILE_SINKS.map(Convention::OutputFile).to_vec(), true),
+        (false, false, Io::Stdio) => (vec![Convention::Stdio], true),
+        (false, false, Io::Auto) => {
+            ([vec![Convention::Stdio], files, vec![Convention::InputFile]].concat(), false)
+        }
+    }
+}
+
+/// Also returns the time that a run which ends takes. After a hang, `limit` is shortened.
+fn probe(process: &Process, probes: &[Case], limit: &mut f64) -> Result<(Evidence, f64)> {
+    let (mut evidence, mut outputs, mut hangs, mut times) =
+        (Evidence::default(), HashSet::new(), 0, Vec::new());
+    for case in probes {
+        let (seen, failure) = process.try_case(case, Start::Warm, Some(*limit))?;
+        evidence.right += usize::from(failure.is_none());
+        evidence.without_crash += usize::from(failure != Some(Kind::Crash));
+        if failure.is_some_and(Kind::is_costly) {
+            (*limit, hangs) = (process.checker.limits.cpu_seconds / 8.0, hangs + 1);
+        } else {
+            times.push(seen.seconds);
+        }
+        if !seen.output.is_empty() && failure != Some(Kind::OutputLimit) {
+            outputs.insert(seen.output);
+        }
+        if hangs == 2 {
+            evidence.without_crash = probes.len();
+            break;
+        }
+    }
+    if process.running.convention == Convention::Stdio
+        && outputs.is_empty()
+        && evidence.without_crash < probes.len()
+    {
+        let (_, unfed) = process.try_case(
+            &Case::new(String::new(), Vec::new(), Vec::new()),
+            Start::Warm,
+            Some(*limit),
+        )?;
+        evidence.crashes_on_input = unfed != Some(Kind::Crash);
+    }
+    evidence.different_outputs = outputs.len();
+    evidence.wrote_file = !outputs.is_empty() && process.running.convention.sink() != Sink::Stdout;
+    // The median, as the first run also pays for cold caches.
+    times.sort_by(f64::total_cmp);
+    Ok((evidence, times.get(times.len() / 2).copied().unwrap_or(0.0)))
+}

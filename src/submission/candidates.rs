@@ -1,0 +1,204 @@
+//! Lists the programs that a submission may hold, and builds them.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::build::{Builder, Built, MissingTool};
+use super::language::Language;
+use super::program::Launch;
+use super::sources::{SourceFile, Sources, list};
+use super::standing::{Standing, is_named};
+use super::{attempts, c, java, launches, own_build, python, rust};
+use crate::text::printable;
+
+/// More entry points than this are not tried.
+const MAX_ENTRIES: usize = 32;
+
+#[derive(Default)]
+pub struct Candidates {
+    /// The student's own build first, then the likeliest.
+    pub launches: Vec<Launch>,
+    /// The log of a likelier program that does not build.
+    pub failed_build: Option<String>,
+    pub notes: Vec<String>,
+}
+
+pub struct Entry<'a> {
+    pub file: &'a SourceFile,
+    standing: Standing,
+}
+
+/// The entry points of the latest attempt, the likeliest first, and notes on those left out. If
+/// there is none, any source, so that its compiler gets to say what is missing.
+pub fn entries<'a>(sources: &'a Sources, main: Option<&str>) -> (Vec<Entry<'a>>, Vec<String>) {
+    let all = sources.files.iter().zip(Standing::of_all(&sources.files));
+    let mut entries: Vec<Entry> = all.map(|(file, standing)| Entry { file, standing }).collect();
+    entries.sort_by_key(|entry| entry.standing);
+    entries.retain(|Entry { file, .. }| {
+        main.is_none_or(|main| {
+            is_named(main, &file.path)
+                || file.language == Language::Java && java::declares(file, main)
+        })
+    });
+    let can_start = |Entry { file, .. }: &Entry| {
+        file.has_main()
+            && !["__init__.py", "setup.py", "build.rs"].iter().any(|name| file.path.ends_with(name))
+    };
+    if entries.iter().any(can_start) {
+        entries.retain(can_start);
+    } else {
+        entries.truncate(1);
+    }
+    let mut notes = Vec::new();
+    let earlier = attempts::superseded(entries.iter().map(|entry| &*entry.file.path));
+    let left_out: Vec<Entry> =
+        entries.extract_if(.., |entry| earlier.contains_key(&entry.file.path)).collect();
+    if let Some(first) = left_out.first() {
+        let latest = printable(&earlier[&first.file.path].to_string_lossy());
+        notes.push(format!(
+            "Of several attempts, the latest counts: {latest}. Left out: {}.",
+            names(&left_out)
+        ));
+    }
+    if entries.len() > MAX_ENTRIES {
+        let rest = entries.split_off(MAX_ENTRIES);
+        notes.push(format!(
+            "Only {MAX_ENTRIES} entry points were tried; --main names another. Left out: {}.",
+            names(&rest)
+        ));
+    }
+    (entries, notes)
+}
+
+fn names<'a>(entries: impl IntoIterator<Item = &'a Entry<'a>>) -> String {
+    list(entries.into_iter().map(|entry| entry.file.path.to_string_lossy().into()), 4)
+}
+
+/// Builds the entry points in these languages.
+pub fn build(
+    builder: &mut Builder,
+    sources: &Sources,
+    main: Option<&str>,
+    is_wanted: impl Fn(Language) -> bool,
+) -> Result<Candidates> {
+    let (mut entries, notes) = entries(sources, main);
+    entries.retain(|entry| is_wanted(entry.file.language));
+    let mut candidates = Candidates { notes, ..Candidates::default() };
+    let own = match is_wanted(Language::C) {
+        true => own_launches(builder, sources, &entries, main)?,
+        false => Vec::new(),
+    };
+    let mut results = build_entries(builder, sources, &entries, main, &mut candidates.notes)?;
+    let mut own_failure = None;
+    for (file, built) in own {
+        match built {
+            Ok(launches) => candidates.launches.extend(launches),
+            Err(failure) => _ = own_failure.get_or_insert((file, failure)),
+        }
+    }
+    // What the student's own build makes is not broken, whatever ours says.
+    results.retain(|(entry, built)| {
+        built.is_ok()
+            || !candidates.launches.iter().any(|launch| Path::new(&launch.name) == entry.file.path)
+    });
+    let broken: Vec<&Entry> =
+        results.iter().filter(|(_, built)| built.is_err()).map(|(entry, _)| *entry).collect();
+    if let Some((first, Err(failure))) = results.first() {
+        candidates.failed_build = Some(failure.log.clone());
+        // A test that reads no input does not make up for a program that does not build.
+        let standing = first.standing;
+        results.retain(|(entry, _)| {
+            !entry.standing.reads_nothing || entry.standing.aside <= standing.aside
+        });
+    }
+    if let Some((file, failure)) = own_failure.filter(|_| candidates.launches.is_empty()) {
+        let file = printable(&file.to_string_lossy());
+        match &mut candidates.failed_build {
+            Some(log) => *log = format!("{log}\nNor does {file} build it:\n{}", failure.log),
+            None => candidates.notes.push(format!(
+                "{file} made no program here, so the sources were compiled without it."
+            )),
+        }
+    }
+    if !broken.is_empty() && entries.len() > 1 {
+        candidates.notes.push(format!("Left out, for not building: {}.", names(broken)));
+    }
+    candidates.launches.extend(results.into_iter().flat_map(|(_, built)| built).flatten());
+    candidates.launches =
+        candidates.launches.into_iter().flat_map(|launch| with_data(launch, sources)).collect();
+    Ok(candidates)
+}
+
+/// What the student's build files make of these entry points, or under the name that `main` gives.
+fn own_launches(
+    builder: &mut Builder,
+    sources: &Sources,
+    entries: &[Entry],
+    main: Option<&str>,
+) -> Result<Vec<(PathBuf, Built)>> {
+    let is_entry = |path: &Path| entries.iter().any(|entry| entry.file.path == path);
+    let mut own =
+        own_build::by_build_files(builder, sources, |path| entries.is_empty() || is_entry(path))?;
+    for launches in own.iter_mut().flat_map(|(_, built)| built) {
+        launches.retain(|launch| match (&launch.recipe, main) {
+            (Some(recipe), _) if is_entry(&recipe.sources[0]) => true,
+            (_, Some(main)) => is_named(main, launch.argv[0].as_ref()),
+            (recipe, None) => recipe.is_none(),
+        });
+        launches.sort_by_key(|launch| {
+            entries.iter().position(|entry| Path::new(&launch.name) == entry.file.path).unwrap_or(0)
+        });
+    }
+    Ok(own)
+}
+
+/// In the order of `entries`, less those in a minor language whose compiler is missing.
+fn build_entries<'e>(
+    builder: &mut Builder,
+    sources: &Sources,
+    entries: &'e [Entry<'e>],
+    main: Option<&str>,
+    notes: &mut Vec<String>,
+) -> Result<Vec<(&'e Entry<'e>, Built)>> {
+    let (mut results, mut families) = (Vec::new(), Vec::new());
+    for family in entries.iter().map(|entry| entry.file.language.family()) {
+        if families.contains(&family) {
+            continue;
+        }
+        families.push(family);
+        let own: Vec<&Entry> =
+            entries.iter().filter(|entry| entry.file.language.family() == family).collect();
+        let files: Vec<&SourceFile> = own.iter().map(|entry| entry.file).collect();
+        let built = match family {
+            Language::Java => java::build(builder, sources, &files, main),
+            Language::Python => python::build(builder, sources, &files),
+            Language::Rust => rust::build(builder, sources, &files),
+            Language::C | Language::Cpp => c::build(builder, sources, &files),
+        };
+        match built {
+            Err(error) if families.len() > 1 && error.is::<MissingTool>() => {
+                notes.push(format!("Not tried: {}. {error}.", names(own)));
+            }
+            built => results.extend(own.into_iter().zip(built?)),
+        }
+    }
+    results.sort_by_key(|(entry, _)| entry.standing);
+    Ok(results)
+}
+
+/// The launch; and, if its sources name a data file, the same from the folder where that name works.
+fn with_data(launch: Launch, sources: &Sources) -> Vec<Launch> {
+    let folder = launch.recipe.as_ref().and_then(|recipe| {
+        let used = sources.files.iter().filter(|file| recipe.sources.contains(&file.path));
+        let is_named = |name: &Path| {
+            let quoted = ['"', '\''].map(|quote| format!("{}{quote}", name.display()));
+            used.clone().any(|file| quoted.iter().any(|name| file.text.contains(name)))
+        };
+        recipe.sources[0].ancestors().skip(1).find(|folder| {
+            sources.others.iter().any(|data| data.strip_prefix(folder).is_ok_and(is_named))
+        })
+    });
+    let beside = folder.map(|folder| launches::in_folder(&launch, &sources.root.join(folder)));
+    [launch].into_iter().chain(beside).collect()
+}

@@ -1,0 +1,62 @@
+//! How a program takes its input and gives its output.
+
+use std::ffi::OsString;
+
+use crate::sandbox::Sink;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Convention {
+    Stdio,
+    /// Some programs insist that the output file exists, and others that it does not.
+    Files(Sink),
+    InputFile,
+    /// A command with `{output}` but no `{input}`.
+    OutputFile(Sink),
+}
+
+fn names(words: &[OsString], placeholder: &str) -> bool {
+    words.iter().any(|word| word.to_str().is_some_and(|word| word.contains(placeholder)))
+}
+
+impl Convention {
+    /// Whether a command has `{input}`, and whether it has `{output}`.
+    pub fn placeholders(words: &[OsString]) -> (bool, bool) {
+        (names(words, "{input}"), names(words, "{output}"))
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Stdio => "stdio",
+            Self::Files(_) | Self::OutputFile(_) => "files",
+            Self::InputFile => "input-file",
+        }
+    }
+
+    pub fn reads_file(self) -> bool {
+        matches!(self, Self::Files(_) | Self::InputFile)
+    }
+
+    pub fn sink(self) -> Sink {
+        match self {
+            Self::Files(sink) | Self::OutputFile(sink) => sink,
+            Self::Stdio | Self::InputFile => Sink::Stdout,
+        }
+    }
+
+    /// The words with the files in their placeholders, or else after them.
+    pub fn arguments(self, words: &[OsString], input: OsString, output: OsString) -> Vec<OsString> {
+        if names(words, "{input}") || names(words, "{output}") {
+            let fill = |word: &str| {
+                word.replace("{input}", &input.to_string_lossy())
+                    .replace("{output}", &output.to_string_lossy())
+            };
+            return words
+                .iter()
+                .map(|word| word.to_str().map_or(word.clone(), |word| fill(word).into()))
+                .collect();
+        }
+        let files =
+            [self.reads_file().then_some(input), (self.sink() != Sink::Stdout).then_some(output)];
+        words.iter().cloned().chain(files.into_iter().flatten()).collect()
+    }
+}

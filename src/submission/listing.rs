@@ -1,0 +1,110 @@
+//! Which files on disk belong to a submission.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::language::{Language, is_header, stem};
+use super::sources::{identifiers, pattern};
+use crate::text::{self, MIB};
+
+pub const MAX_ENTRIES: usize = 20_000;
+pub const MAX_SOURCE_BYTES: usize = 16 * MIB;
+const GENERATED_FOLDERS: &[&str] =
+    &["__MACOSX", "__pycache__", "node_modules", "CMakeFiles", "site-packages"];
+const ENVIRONMENT_MARKS: &[&str] =
+    &["pyvenv.cfg", "conda-meta", "bin/activate", "Scripts/activate"];
+const ENVIRONMENT_PARTS: &[&str] = &[
+    "bin",
+    "scripts",
+    "lib",
+    "lib64",
+    "libs",
+    "include",
+    "share",
+    "etc",
+    "conda-meta",
+    "dlls",
+    "tools",
+];
+
+/// Says whether a file or folder holds answers or marks, which a submission beside it must not get.
+pub type IsSecret<'a> = &'a (dyn Fn(&Path) -> bool + Sync);
+
+/// Whether a tool made this folder. Of a virtual environment, only its own parts count: students
+/// also put their programs in one.
+fn is_generated(folder: &Path) -> bool {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    let holds = |name: &str| folder.join(name).exists();
+    GENERATED_FOLDERS.contains(&&*name)
+        || holds("CACHEDIR.TAG")
+        || holds("CMakeCache.txt") && !holds("CMakeLists.txt")
+        || ENVIRONMENT_PARTS.contains(&&*name.to_lowercase())
+            && ENVIRONMENT_MARKS.iter().any(|mark| folder.with_file_name(mark).exists())
+}
+
+/// Regular files, and links to files within the folder.
+pub fn walk(base: &Path, is_secret: IsSecret) -> Result<Vec<PathBuf>> {
+    let (mut files, mut folders) =
+        (Vec::new(), walkdir::WalkDir::new(base).sort_by_file_name().into_iter());
+    while let Some(entry) = folders.next().filter(|_| files.len() <= MAX_ENTRIES) {
+        let entry = entry.with_context(|| format!("cannot read all of {}", base.display()))?;
+        let path = entry.path();
+        let hidden = entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".");
+        if entry.file_type().is_dir() {
+            if hidden || entry.depth() > 0 && (is_generated(path) || is_secret(path)) {
+                folders.skip_current_dir();
+            }
+        } else if !hidden
+            && path
+                .canonicalize()
+                .is_ok_and(|real| real.starts_with(base) && real.is_file() && !is_secret(&real))
+        {
+            files.push(path.to_owned());
+        }
+    }
+    Ok(files)
+}
+
+/// The file, and the sources beside it that it needs, as far as their names tell.
+pub fn with_mentioned_neighbours(file: &Path, is_secret: IsSecret) -> Vec<PathBuf> {
+    let base = file.parent().unwrap_or(file);
+    let family = |path: &Path| Language::of(path).map(Language::family);
+    let is_kin = |other: &PathBuf| family(other) == family(file) || is_header(other);
+    let is_within = |other: &PathBuf| {
+        other.canonicalize().is_ok_and(|real| real.starts_with(base) && !is_secret(&real))
+    };
+    // Windows and macOS find an included file in any letter case.
+    let fold =
+        |name: String| if family(file) == Some(Language::C) { name.to_lowercase() } else { name };
+    let listed = fs::read_dir(base).into_iter().flatten().flatten().map(|entry| entry.path());
+    let (mut folders, mut neighbours): (Vec<PathBuf>, Vec<PathBuf>) =
+        listed.filter(|other| other != file && is_within(other)).partition(|other| other.is_dir());
+    neighbours.retain(|other| other.is_file() && is_kin(other));
+    neighbours.sort();
+    folders.sort();
+    let (mut files, mut read) = (vec![file.to_owned()], 0);
+    while let Some(next) = files.get(read).filter(|_| files.len() <= MAX_ENTRIES) {
+        let bytes = text::read_file(next, MAX_SOURCE_BYTES).unwrap_or_default();
+        let text = fold(text::decode_leniently(&bytes));
+        let mentioned = identifiers(&text);
+        files.extend(neighbours.extract_if(.., |other| {
+            let name = fold(stem(other));
+            // Java finds a class whatever its file is called, so `Tree-1.java` serves as `Tree`.
+            let class =
+                name.split(['-', ' ', '(']).next().filter(|_| family(file) == Some(Language::Java));
+            mentioned.contains(class.unwrap_or(&name))
+        }));
+        let import = pattern!(
+            r#"(?m)^\s*(?:import\s+(?:static\s+)?|from\s+|(?:pub\s+)?mod\s+|#\s*include\s*"(?:\.[/\\])?)(\w+)"#
+        );
+        let imported: Vec<String> =
+            import.captures_iter(&text).map(|found| found[1].into()).collect();
+        for folder in folders.extract_if(.., |folder| imported.contains(&fold(stem(folder)))) {
+            files.extend(walk(&folder, is_secret).unwrap_or_default().into_iter().filter(is_kin));
+        }
+        read += 1;
+    }
+    files
+}

@@ -1,0 +1,96 @@
+//! A submission that is ready to run, and how it came to be.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use tempfile::TempDir;
+
+use super::language::Language;
+use crate::sandbox::Policy;
+
+pub enum Prepared {
+    Ready(Program),
+    BuildFailed {
+        log: String,
+        notes: Vec<String>,
+    },
+    /// With the reason.
+    Nothing(String),
+}
+
+pub struct Program {
+    /// Never empty; the likeliest first.
+    pub launches: Vec<Launch>,
+    pub policy: Policy,
+    /// The log of likelier sources that did not build. It is the result unless a launch works.
+    pub failed_build: Option<String>,
+    /// What was left out before anything ran, and why.
+    pub notes: Vec<String>,
+    pub(super) _folders: Vec<TempDir>,
+}
+
+impl Program {
+    pub(super) fn new(launches: Vec<Launch>, policy: Policy) -> Self {
+        Self { launches, policy, failed_build: None, notes: Vec::new(), _folders: Vec::new() }
+    }
+}
+
+/// One way to start a program. Trying them decides between several.
+#[derive(Debug, Clone, Default)]
+pub struct Launch {
+    pub description: String,
+    /// What tells it from the submission's other programs, such as the path of its entry point.
+    /// Launches of one name are ways to build or start the same program.
+    pub name: String,
+    /// Words may hold `{input}` and `{output}`.
+    pub argv: Vec<OsString>,
+    /// The working folder, if not the scratch folder.
+    pub folder: Option<PathBuf>,
+    /// Whether files go by their bare names. A wrapper may change folders, and gets whole paths.
+    pub bare_names: bool,
+    /// Whether it may only start the real program, whose crash we then learn of at second hand.
+    pub is_wrapper: bool,
+    /// Memory that the runtime takes beside the program's own.
+    pub overhead: u64,
+    /// For the runtime: they make a short run cheaper, and may make a long one slower.
+    pub brisk_options: &'static [&'static str],
+    pub warm: Option<Warm>,
+    /// None for what was handed in ready to run.
+    pub recipe: Option<Recipe>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Warm {
+    pub argv: Vec<OsString>,
+    /// The program's own arguments, before any that name its files.
+    pub arguments: Vec<OsString>,
+}
+
+/// How a launch was built. All paths but the tools' are relative to the staged submission, and the
+/// steps write only below its parent, so they build the same in any copy of that folder.
+#[derive(Debug, Clone)]
+pub struct Recipe {
+    pub language: Language,
+    /// The staged submission.
+    pub root: PathBuf,
+    /// The sources that went into the program, the entry point first; headers are not listed.
+    pub sources: Vec<PathBuf>,
+    /// Sources that the compiler needs under another name, each with the path of its copy.
+    pub copies: Vec<(PathBuf, PathBuf)>,
+    /// Where the steps run.
+    pub folder: PathBuf,
+    /// Commands that have to succeed one after the other.
+    pub steps: Vec<Vec<OsString>>,
+}
+
+impl Recipe {
+    pub(super) fn new(language: Language, root: &std::path::Path, sources: Vec<PathBuf>) -> Self {
+        let (copies, folder, steps) = Default::default();
+        Self { language, root: root.into(), sources, copies, folder, steps }
+    }
+
+    pub(super) fn trace(&self) {
+        let Self { language, root, sources, copies, folder, steps } = self;
+        tracing::debug!(?language, ?root, ?sources, ?copies, ?folder, ?steps, "built a candidate");
+    }
+}

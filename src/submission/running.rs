@@ -1,0 +1,272 @@
+//! Runs a launch on inputs: warm or fresh, on as many threads as call it.
+
+use std::ffi::OsString;
+use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use anyhow::{Result, bail};
+
+use super::build::words;
+use super::convention::Convention;
+use super::program::{Launch, Program};
+use super::runtimes;
+use crate::sandbox::{
+    Ending, FileNames, Job, Limits, Outcome, Protection, Purpose, Runner, STDERR_PART, Workspace,
+};
+use crate::text::{self, MIB};
+
+/// Past this share of the time limit, a run is no short one.
+const BRISK_SHARE: f64 = 0.4;
+/// Warm workers that are lost this often, for no limit's sake, cost more than they save.
+const MAX_WASTED_STARTS: isize = 12;
+const JVM_FAILS: &[&str] = &[
+    "during initialization of VM",
+    "Could not create the Java Virtual Machine",
+    "insufficient memory for the Java",
+];
+const SANITIZER_FAILS: &[&str] = &[
+    "LeakSanitizer has encountered a fatal error",
+    "Shadow memory range interleaves",
+    "ReserveShadowMemoryRange failed",
+    "FATAL: ThreadSanitizer",
+];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Warmth {
+    /// In a warm worker, if the launch has one.
+    Warm,
+    /// In a fresh process, first with the runtime tuned for a short run.
+    Brisk,
+    /// Just as its author would start it.
+    Plain,
+}
+
+pub struct Order<'a> {
+    pub input: &'a [u8],
+    /// How many bytes of the output are worth keeping.
+    pub keep: usize,
+    pub warmth: Warmth,
+    pub cpu_seconds: f64,
+}
+
+/// A warm worker would not survive the clean-up after a fresh process, so each has its own runner.
+#[derive(Default)]
+struct Bench {
+    fresh: Option<Runner>,
+    warm: Option<Runner>,
+}
+
+pub struct Running<'a> {
+    pub program: &'a Program,
+    pub convention: Convention,
+    /// Names that the program opens by itself. It then gets no arguments for its files.
+    pub fixed_names: Option<FileNames>,
+    /// How much to keep of each end of standard error.
+    pub stderr_part: usize,
+    workspace: &'a Workspace,
+    limits: Limits,
+    jobs: usize,
+    /// An index into the program's launches.
+    chosen: usize,
+    idle: Mutex<Vec<Bench>>,
+    wasted_starts: AtomicIsize,
+    host_fault: OnceLock<String>,
+}
+
+impl<'a> Running<'a> {
+    /// With the first launch, on standard input and output, for about `jobs` threads.
+    pub fn new(
+        program: &'a Program,
+        workspace: &'a Workspace,
+        limits: Limits,
+        jobs: usize,
+    ) -> Self {
+        Self {
+            program,
+            convention: Convention::Stdio,
+            fixed_names: None,
+            stderr_part: STDERR_PART,
+            workspace,
+            limits,
+            jobs,
+            chosen: 0,
+            idle: Mutex::default(),
+            wasted_starts: AtomicIsize::new(-(jobs as isize)),
+            host_fault: OnceLock::new(),
+        }
+    }
+
+    pub fn choose(&mut self, launch: usize, convention: Convention) {
+        (self.chosen, self.convention) = (launch, convention);
+        self.wasted_starts = AtomicIsize::new(-(self.jobs as isize));
+    }
+
+    pub fn launch(&self) -> &'a Launch {
+        &self.program.launches[self.chosen]
+    }
+
+    pub fn is_warm(&self) -> bool {
+        self.launch().warm.is_some() && self.wasted_starts.load(Relaxed) < MAX_WASTED_STARTS
+    }
+
+    /// None before the first run.
+    pub fn protection(&self) -> Option<Protection> {
+        let idle = self.idle.lock().ok()?;
+        idle.iter()
+            .find_map(|bench| bench.fresh.as_ref().or(bench.warm.as_ref()))
+            .map(Runner::protection)
+    }
+
+    /// How this machine may have spoiled a run since the last call. Passes stand; failures then do not.
+    pub fn take_host_fault(&mut self) -> Option<String> {
+        self.host_fault.take()
+    }
+
+    /// Also says whether a warm worker did it. An error is never the program's fault.
+    pub fn run(&self, order: &Order) -> Result<(Outcome, bool)> {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut bench = idle().pop().unwrap_or_default();
+        let outcome = self.run_on(&mut bench, order);
+        idle().push(bench);
+        outcome
+    }
+
+    fn run_on(&self, bench: &mut Bench, order: &Order) -> Result<(Outcome, bool)> {
+        let mut warmth = match order.warmth {
+            Warmth::Warm if self.is_warm() => Warmth::Warm,
+            Warmth::Brisk if !self.launch().brisk_options.is_empty() => Warmth::Brisk,
+            _ => Warmth::Plain,
+        };
+        loop {
+            let runner =
+                match if warmth == Warmth::Warm { &mut bench.warm } else { &mut bench.fresh } {
+                    Some(runner) => runner,
+                    none => none.insert(Runner::start(
+                        self.workspace,
+                        &self.program.policy,
+                        Purpose::Cases,
+                    )?),
+                };
+            let job = self.job(runner, order, warmth);
+            let mut outcome = runner.run(&job)?;
+            if warmth == Warmth::Warm {
+                let stopped_by_us =
+                    !matches!(outcome.ending, Ending::Exited(_) | Ending::Undecided);
+                self.wasted_starts
+                    .fetch_add(isize::from(outcome.cold) - isize::from(stopped_by_us), Relaxed);
+            } else if jvm_failed(&outcome) {
+                self.ensure_jvm_starts(runner, &job)?;
+                outcome = runner.run(&job)?;
+            }
+            match outcome.ending {
+                Ending::Undecided => warmth = Warmth::Plain,
+                Ending::OutOfTime if warmth == Warmth::Brisk => warmth = Warmth::Plain,
+                Ending::NotStarted(code) => bail!(not_started(self.launch(), code)),
+                _ => {
+                    let fault =
+                        runner.rule_out_host(&job, &outcome).err().map(|fault| fault.to_string());
+                    if let Some(fault) = fault.or_else(|| self.unfit_runtime(&outcome)) {
+                        self.host_fault.get_or_init(|| fault);
+                    }
+                    return Ok((outcome, warmth == Warmth::Warm));
+                }
+            }
+        }
+    }
+
+    fn job<'j>(&self, runner: &Runner, order: &Order<'j>, warmth: Warmth) -> Job<'j> {
+        let (launch, files) = (self.launch(), self.fixed_names.clone().unwrap_or_default());
+        let resident = launch.warm.as_ref().filter(|_| warmth == Warmth::Warm);
+        let path = |name: &str| match launch.bare_names {
+            true => OsString::from(name),
+            false => runner.scratch().join(name).into(),
+        };
+        let mut argv = resident.map_or(&launch.argv, |warm| &warm.arguments).clone();
+        if self.fixed_names.is_none() {
+            argv = self.convention.arguments(&argv, path(&files.input), path(&files.output));
+        }
+        let mut limits = Limits {
+            cpu_seconds: order.cpu_seconds,
+            memory: self.limits.memory + launch.overhead,
+            ..self.limits
+        };
+        if warmth == Warmth::Brisk {
+            argv.splice(1..1, words(launch.brisk_options));
+            limits.cpu_seconds *= BRISK_SHARE;
+        }
+        Job {
+            argv,
+            resident: resident.map(|warm| warm.argv.clone()),
+            folder: launch.folder.clone().map(Into::into),
+            input: order.input,
+            input_in_file: self.convention.reads_file(),
+            sink: self.convention.sink(),
+            files,
+            limits,
+            keep: order.keep,
+            stderr_part: self.stderr_part,
+        }
+    }
+
+    /// A program can print what a JVM would, so we see for ourselves.
+    fn ensure_jvm_starts(&self, runner: &mut Runner, job: &Job) -> Result<()> {
+        let Ok(java) = runtimes::java() else { return Ok(()) };
+        let is_option = |word: &&OsString| word.as_encoded_bytes().starts_with(b"-X");
+        let options = self.launch().argv.iter().filter(is_option).cloned();
+        let argv = [java.into()].into_iter().chain(options).chain(["-version".into()]).collect();
+        let trial =
+            runner.run(&Job::plain(argv, b"", Limits { cpu_seconds: 10.0, ..job.limits }))?;
+        if jvm_failed(&trial) {
+            runner.rule_out_host(job, &trial)?;
+            let said = text::escape_invalid(&[trial.output, trial.stderr].concat());
+            bail!("no JVM can start on this machine; `java -version` says:\n{said}");
+        }
+        Ok(())
+    }
+
+    /// What was built elsewhere, or with others' flags, may need more than there is here.
+    fn unfit_runtime(&self, outcome: &Outcome) -> Option<String> {
+        let launch = self.launch();
+        let stderr =
+            str::from_utf8(&outcome.stderr).ok().filter(|_| outcome.ending != Ending::Exited(0))?;
+        let is_sanitized = || {
+            let program = text::read_file(launch.argv[0].as_ref(), 512 * MIB).unwrap_or_default();
+            launch.is_wrapper || program.windows(8).any(|bytes| bytes == b"san_init")
+        };
+        if launch.recipe.is_none()
+            && stderr.contains("compiled by a more recent version of the Java Runtime")
+        {
+            return Some(
+                "the classes were compiled for a later Java than is installed; install a later JDK"
+                    .into(),
+            );
+        }
+        let sign = SANITIZER_FAILS.iter().find(|sign| stderr.contains(**sign) && is_sanitized())?;
+        Some(format!(
+            "the sanitizer cannot work in this sandbox ({sign}); build without it, or add `--sandbox off`"
+        ))
+    }
+}
+
+fn jvm_failed(outcome: &Outcome) -> bool {
+    let says = |stream: &[u8]| {
+        let start = String::from_utf8_lossy(&stream[..stream.len().min(STDERR_PART)]);
+        JVM_FAILS.iter().any(|sign| start.contains(sign))
+    };
+    says(&outcome.stderr) || outcome.ending != Ending::Exited(0) && says(&outcome.output)
+}
+
+fn not_started(launch: &Launch, code: i32) -> String {
+    let advice = match code {
+        libc::ENOEXEC => "it is no program for this machine; a script needs a #! line",
+        libc::ENOENT => "the loader or interpreter that it names is not installed",
+        _ => {
+            "if the sandbox hides its loader, add --allow-read PATH; if its folder forbids execution, move it or set TMPDIR"
+        }
+    };
+    format!(
+        "cannot start {}: {}; {advice}",
+        launch.description,
+        std::io::Error::from_raw_os_error(code)
+    )
+}
