@@ -29,7 +29,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       # One build makes the wheel and the binary. pyproject.toml links it statically on Linux.
-      - run: pipx run maturin build --release --locked --target "$TARGET" --out . ${{ matrix.tags }}
+      - run: pipx run maturin build --release --locked --out . ${{ matrix.tags }}
       - name: Install the wheel outside the checkout
         run: |
           python3 -m venv "$RUNNER_TEMP/venv"

@@ -37,13 +37,28 @@ impl Row {
     }
 }
 
+/// The notes that say which of several programs or attempts was graded.
+fn choices(report: &Report) -> impl Iterator<Item = &String> {
+    report.notes.iter().filter(|note| note.starts_with("Of several "))
+}
+
+pub fn has_several_versions(report: &Report) -> bool {
+    choices(report).next().is_some()
+        || report.student.as_ref().is_some_and(|student| student.several_versions)
+}
+
 /// What staff should know of a submission, a sentence each.
 pub fn remarks(report: &Report) -> Vec<String> {
     let student = report.student.clone().unwrap_or_default();
     let partners: Vec<_> = student.partners.iter().map(|partner| &*partner.name).collect();
     let partners = (!partners.is_empty()).then(|| format!("With {}.", partners.join(" and ")));
     let message = report.message.iter().filter_map(|text| text.lines().next()).map(String::from);
-    partners.into_iter().chain(message).chain(student.notes).collect()
+    partners
+        .into_iter()
+        .chain(message)
+        .chain(student.notes)
+        .chain(choices(report).cloned())
+        .collect()
 }
 
 /// Each part is cut by itself, so that a long one hides no other.

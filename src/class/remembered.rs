@@ -12,7 +12,7 @@ use super::store::Store;
 use crate::assignment::builtin_names;
 use crate::assignment::compare::Compare;
 use crate::check::result::Report;
-use crate::settings::Settings;
+use crate::settings::{Sandbox, Settings};
 
 /// The layers stay apart, so that a key which leaves the configuration file stops counting.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -24,6 +24,8 @@ pub struct Remembered {
     /// As the file was when it was last given.
     config: Settings,
     earlier_flags: Settings,
+    /// What the last run asked for. It is only compared, never applied.
+    last_sandbox: Option<Sandbox>,
 }
 
 impl Remembered {
@@ -55,6 +57,7 @@ impl Remembered {
             (self.config_file, self.config) = (Some(file), config);
         }
         let settings = flags.clone().over(self.settings());
+        self.last_sandbox = settings.running.sandbox;
         // One is the machine's affair, and the other is a risk that must be asked for each time.
         (flags.running.jobs.jobs, flags.running.sandbox) = (None, None);
         self.flags = flags.over(std::mem::take(&mut self.flags));
@@ -76,7 +79,9 @@ impl Remembered {
 
     /// The keys that `settings` has otherwise, but for those that bear on no mark.
     pub fn keys_changed_by(&self, settings: &Settings) -> Vec<String> {
-        let [then, now] = [&self.settings(), settings].map(|one| one.to_keys().unwrap_or_default());
+        let mut last = self.settings();
+        last.running.sandbox = self.last_sandbox;
+        let [then, now] = [&last, settings].map(|one| one.to_keys().unwrap_or_default());
         let keys: BTreeSet<&String> = then.keys().chain(now.keys()).collect();
         let counts = |key: &&String| !["jobs", "format"].contains(&key.as_str());
         keys.into_iter()

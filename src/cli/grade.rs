@@ -120,6 +120,12 @@ pub fn run(flags: Flags) -> Result<()> {
     suite.warnings.iter().for_each(|warning| terminal::warn(warning));
     let checker = session.checker(&*loaded.assignment, &suite)?;
     let settings_hash = grader::settings_hash(&checker, &session.flags.running)?;
+    // A run that resumes another has that one's reasons.
+    if let Some(resumed) =
+        earlier.as_ref().filter(|then| then.settings_hash.as_ref() == Some(&settings_hash))
+    {
+        grading.changed.clone_from(&resumed.changed);
+    }
     grading.settings_hash = Some(settings_hash.clone());
     super::check::warn_of_gaps(&grader::require_confinement(&session.site(&[], &|_| false)?)?);
 
@@ -219,8 +225,8 @@ fn recall(
         ));
     } else if was_graded && !changed.is_empty() {
         terminal::note(&format!("Settings that differ from the last run: {}.", changed.join(", ")));
-        grading.changed = changed;
     }
+    grading.changed = changed;
     grading.settings = Some(now);
     grading.gradebook.take_if(|_| flags.forget_settings);
     warn_of_edited_config(&grading);

@@ -111,7 +111,7 @@ layered! {
         /// Output for each case [default: 8]
         #[arg(long, value_name = "MIB")]
         pub output_limit: Option<f64>,
-        /// Stack for each case [default: 256]
+        /// Stack for each case [default: 128]
         #[arg(long, value_name = "MIB")]
         pub stack_limit: Option<f64>,
         /// Fail a program that ends with an exception or a failing status, even after the right output

@@ -93,6 +93,22 @@ fn setup_installs_only_the_missing_compilers() {
 }
 
 #[test]
+fn a_dynamic_build_packs_itself_only_if_the_containers_glibc_is_new_enough() {
+    if !have("objdump") {
+        return;
+    }
+    let headers = Command::new("objdump").args(["-p", BINARY]).output().unwrap().stdout;
+    let headers = String::from_utf8_lossy(&headers);
+    let minors = headers
+        .split("GLIBC_2.")
+        .skip(1)
+        .map(|rest| rest.split(['.', '\n']).next().unwrap().parse().unwrap());
+    let is_too_new = minors.max().is_some_and(|minor: u32| minor > 35);
+    let exported = crate::run(&Scratch::new(), "export gradescope --out a.zip --cases 5");
+    assert_eq!(exported.status, Some(if is_too_new { 2 } else { 0 }), "{exported:?}");
+}
+
+#[test]
 fn a_binary_that_needs_a_loader_is_refused() {
     if !have("cc") {
         return;

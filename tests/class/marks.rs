@@ -1,6 +1,6 @@
 //! What a results folder remembers, and what it never loses.
 
-use crate::common::Scratch;
+use crate::common::{Scratch, have};
 use crate::{ECHO, assert_refused, echo_class, marks, result, succeed};
 
 fn graded() -> Scratch {
@@ -98,6 +98,19 @@ fn a_history_cut_short_by_a_kill_goes_on() {
     assert!(succeed(&scratch, "adjust marks bo --change 1").stdout.contains("bo: 50 -> 51"));
     assert!(scratch.read("marks/history.jsonl").starts_with(&(cut + "\n{")));
     assert!(!succeed(&scratch, "report marks").stdout.contains("->"));
+}
+
+#[test]
+fn a_choice_among_versions_reaches_the_teacher() {
+    if !have("python3") {
+        return;
+    }
+    let scratch = echo_class(&["bo/a.sh"]);
+    scratch.write("class/ann/2026-03-02/main.py", "print(input()[:4])");
+    scratch.write("class/ann/2026-03-09/main.py", "print(input())");
+    succeed(&scratch, &format!("grade class --out marks {ECHO}"));
+    assert!(scratch.read("marks/grades.csv").contains("2026-03-09"));
+    assert!(scratch.read("marks/index.html").contains("Several versions"));
 }
 
 #[test]

@@ -47,7 +47,9 @@ fn help_completions_and_the_manual_know_every_subcommand() {
     let scratch = Scratch::new();
     let pages = ["--help", "man", "completions bash", "completions zsh", "completions fish"]
         .map(|line| succeed(&scratch, line).stdout);
-    for name in ["check", "run", "explain", "rules", "gen", "audit", "grade", "report", "export"] {
+    for name in
+        ["check", "run", "explain", "rules", "gen", "audit", "grade", "report", "adjust", "export"]
+    {
         assert!(pages.iter().all(|page| page.contains(name)), "{name}");
         assert!(succeed(&scratch, &format!("{name} --help")).stdout.contains("Example"), "{name}");
     }

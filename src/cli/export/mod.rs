@@ -10,6 +10,10 @@ use anyhow::Result;
 pub use linkage::is_static_x86_64;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tritree-check export feedback results --out feedback.zip
+  tritree-check export sources results --out sources
+  tritree-check export gradescope --out autograder.zip --points 20")]
 pub struct Flags {
     #[command(subcommand)]
     target: Target,

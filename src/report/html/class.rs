@@ -29,9 +29,7 @@ const CONCERNS: [Concern; 6] = [
     ("No score", |_, mark| mark.score.is_none()),
     ("Adjustment to review", |_, mark| !mark.doubts.is_empty()),
     ("Build error", |report, _| report.verdict == Verdict::BuildError),
-    ("Several versions", |report, _| {
-        report.student.as_ref().is_some_and(|who| who.several_versions)
-    }),
+    ("Several versions", |report, _| grades::has_several_versions(report)),
     ("Late", |_, mark| mark.is_late),
     ("Adjusted", |_, mark| !mark.adjustments.is_empty()),
 ];

@@ -3,6 +3,8 @@
 #[cfg(test)]
 mod browser_test;
 mod class;
+#[cfg(test)]
+mod class_test;
 mod feedback;
 mod finding;
 mod handout;
