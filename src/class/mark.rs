@@ -83,7 +83,8 @@ impl Mark {
     /// The reasons and the comments, for one cell.
     pub fn remark(&self) -> String {
         let comments = self.comments.iter().map(|comment| format!("Comment: {comment}"));
-        Vec::from_iter(self.reasons.iter().cloned().chain(comments)).join(" | ")
+        let reasons = (!self.reasons.is_empty()).then(|| self.reasons.join(" "));
+        Vec::from_iter(reasons.into_iter().chain(comments)).join(" | ")
     }
 
     fn take_off(&mut self, Lateness { is_late, days, penalty, is_extended }: Lateness) {
@@ -151,7 +152,7 @@ mod tests {
         assert!(unscored.score.is_none() && unscored.doubts[0].contains("no score"));
         assert_eq!(
             marked(Some(80.0), 10.0, &[add(2.5)]).remark(),
-            "The program scored 80. | Late: 10 off. | Adjusted by the teacher: +2.5."
+            "The program scored 80. Late: 10 off. Adjusted by the teacher: +2.5."
         );
     }
 }
