@@ -25,7 +25,7 @@ pub struct Rule {
     pub tier: Tier,
     /// An earlier rule that has to be seen at work, or this one could hold by doing nothing.
     pub prerequisite: Option<&'static str>,
-    /// It says that nothing happens. No output can show that, so its prerequisite must be earned.
+    /// It says that nothing happens. No output can show that, so a basic prerequisite must be earned.
     pub is_idle: bool,
 }
 

@@ -1,14 +1,33 @@
 //! What an input exercises: rules, finer features, and sizes.
 
+use std::cmp::Ordering;
 use std::collections::{BTreeSet, HashSet};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 /// A feature of an input. `detail` is empty, or narrows the rule down, say to one side. A feature
 /// that belongs to no rule, or to several, has only a `detail`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Fact {
     pub rule: &'static str,
     pub detail: &'static str,
+}
+
+/// By lengths first, which spares most comparisons of text.
+impl Ord for Fact {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let order = |a: &str, b: &str| match a.len().cmp(&b.len()) {
+            Ordering::Equal if a.is_empty() || std::ptr::eq(a, b) => Ordering::Equal,
+            Ordering::Equal => a.cmp(b),
+            unequal => unequal,
+        };
+        order(self.rule, other.rule).then_with(|| order(self.detail, other.detail))
+    }
+}
+
+impl PartialOrd for Fact {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 /// One measure of an input's size.

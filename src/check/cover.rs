@@ -14,6 +14,7 @@ use super::subject::Subject;
 use super::trigger::{self, Trigger};
 use super::{Checker, Observer, Progress};
 use crate::assignment::LARGE_INPUT;
+use crate::assignment::trace::Trace;
 use crate::parallel;
 use crate::suite::{Case, Origin};
 
@@ -45,6 +46,8 @@ pub struct Cover<'a> {
     pub erratic: usize,
     /// How many failures were never looked into.
     pub unexamined: usize,
+    /// Faults whose triggers are not avoided for the moment.
+    pub set_aside: Vec<usize>,
     isolations: usize,
     observer: Observer<'a>,
 }
@@ -55,7 +58,17 @@ impl<'a> Cover<'a> {
         let mut items: Vec<Item> = checker.suite.cases.iter().map(item).collect();
         items.sort_by_cached_key(|item| (item.case.origin == Origin::Seed, item.case.bulk()));
         let (runs, faults, marked) = (Runs::new(checker, subject), Vec::new(), (0, 0));
-        Self { runs, items, faults, marked, erratic: 0, unexamined: 0, isolations: 0, observer }
+        Self {
+            runs,
+            items,
+            faults,
+            marked,
+            erratic: 0,
+            unexamined: 0,
+            set_aside: Vec::new(),
+            isolations: 0,
+            observer,
+        }
     }
 
     /// The cases that every seed has come first, so that the seed has no bearing on the marks.
@@ -64,6 +77,7 @@ impl<'a> Cover<'a> {
         self.screen(0..fixed)?;
         self.sample_warm_passes()?;
         self.cover(0..fixed)?;
+        self.try_suspects()?;
         self.try_hidden_rules()?;
         self.marked = (self.faults.len(), self.runs.all.len());
         self.screen(fixed..self.items.len())?;
@@ -82,8 +96,8 @@ impl<'a> Cover<'a> {
 
     /// Of the faults that cannot be imitated.
     pub fn triggers(&self) -> Vec<&Trigger> {
-        let unknown = self.faults.iter().filter(|fault| fault.is_avoided());
-        unknown.map(|fault| &fault.trigger).collect()
+        let known = self.faults.iter().enumerate().filter(|(at, _)| !self.set_aside.contains(at));
+        known.filter(|(_, fault)| fault.is_avoided()).map(|(_, fault)| &fault.trigger).collect()
     }
 
     /// Whether the case holds the trigger of a fault that ends at a limit. A program that is scored
@@ -164,9 +178,13 @@ impl<'a> Cover<'a> {
         (!run.is_as_predicted()).then_some(&run.case)
     }
 
+    /// Whether an input with this trace holds no known trigger.
+    pub fn is_clear(&self, trace: Option<&Trace>) -> bool {
+        trace.is_none() || !self.triggers().iter().any(|trigger| trigger.is_in(trace))
+    }
+
     fn holds_trigger(&self, case: &Case) -> bool {
-        let trace = case.trace(self.runs.checker.assignment);
-        trace.is_some() && self.triggers().iter().any(|trigger| trigger.is_in(trace))
+        !self.is_clear(case.trace(self.runs.checker.assignment))
     }
 
     /// Runs each of these items that holds a known trigger again, without it.

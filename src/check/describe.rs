@@ -20,10 +20,12 @@ pub fn report(cover: Cover) -> Result<Report> {
     let checker = cover.runs.checker;
     let rubric = checker.assignment.rubric();
     let mut findings = finding::group(&cover);
-    // A finding is charged for its dearest rule, so that a further fault never makes it cheaper.
+    // A finding is charged for the dearest rule of its group, so that a further fault never makes it cheaper.
     for faults in &mut findings {
+        let group = cover.faults[faults[0]].rule.map(group_of);
         let worth = |at: usize| {
             let rule = cover.faults[at].rule.filter(|_| at < cover.marked.0);
+            let rule = rule.filter(|rule| Some(group_of(rule)) == group);
             rule.map_or(0.0, |rule| Scheme::default().worth(rubric, rule))
         };
         faults.sort_by(|&a, &b| worth(b).total_cmp(&worth(a)));
@@ -119,7 +121,7 @@ fn describe(cover: &Cover, faults: &[usize]) -> Finding {
         drawing: case.modelled(checker.assignment).and_then(|(model, input)| model.draw(input)),
         trigger: (!fault.trigger.is_empty()).then(|| fault.trigger.to_string()),
         accepted_by: fault.cause.iter().flat_map(|cause| cause.accepted_by.clone()).collect(),
-        erratic_share: fault.is_erratic().then(|| cover.erratic as f64 / cover.items.len() as f64),
+        failing_share: fault.is_erratic().then(|| cover.erratic as f64 / cover.items.len() as f64),
         is_unmarked,
         cost: None,
     }

@@ -5,7 +5,7 @@
 
 use super::cover::Cover;
 use super::isolate::Fault;
-use super::trigger::Candidates;
+use super::trigger::{Candidates, Sample};
 use crate::assignment::trace::Trace;
 
 /// How well a feature that faults share has to separate, as a share of how well their triggers do.
@@ -20,13 +20,24 @@ pub fn group(cover: &Cover) -> Vec<Vec<usize>> {
             let faults = finding.iter().map(|&other| &cover.faults[other]).chain([fault]);
             likeness(cover, &Vec::from_iter(faults), end)
         };
+        let is_its_own =
+            |other: &Fault| other.rule != fault.rule || stands_alone(other) && stands_alone(fault);
+        let known = findings.iter().position(|finding| {
+            fault.shrinks_to.is_some_and(|known| finding.contains(&known))
+                || fault.rule.is_some() && !finding.iter().all(|&at| is_its_own(&cover.faults[at]))
+        });
         let scored = findings.iter().map(likeness).enumerate().filter(|it| it.1 >= AS_WELL);
-        match scored.max_by(|a, b| a.1.total_cmp(&b.1)) {
-            Some((at, _)) => findings[at].push(index),
+        match known.or_else(|| scored.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(at, _)| at)) {
+            Some(at) => findings[at].push(index),
             None => findings.push(vec![index]),
         }
     }
     findings
+}
+
+/// Two faults of one rule are told apart only if each is known well.
+fn stands_alone(fault: &Fault) -> bool {
+    fault.is_sharp || fault.cause.is_some()
 }
 
 /// How well one trigger would do for all these faults, against their own: about 1 if as well.
@@ -46,21 +57,20 @@ fn likeness(cover: &Cover, faults: &[&Fault], end: usize) -> f64 {
     }
     let traces = faults.iter().map(|fault| runs.trace(fault.run));
     let Some(traces) = traces.collect::<Option<Vec<&Trace>>>() else { return 0.0 };
-    let is_theirs = |trace| faults.iter().any(|fault| fault.trigger.is_in(Some(trace)));
+    let is_theirs = |trace: &Trace| faults.iter().any(|fault| fault.trigger.is_in(Some(trace)));
     let others = cover.faults.iter().filter(|other| !faults.iter().any(|it| it.run == other.run));
     let others: Vec<&Fault> = others.filter(|other| other.run < end).collect();
-    let evidence = runs.evidence(end).filter_map(|(run, trace)| {
+    let samples = runs.evidence(end).filter(|(run, _)| !run.is_trial).filter_map(|(run, trace)| {
         let is_clear = !others.iter().any(|other| other.trigger.is_in(trace));
-        is_clear.then_some((run.failure.is_some() && is_theirs(trace?), trace?))
+        let trace = trace.filter(|_| is_clear)?;
+        Some(Sample::new(run, trace, run.failure.is_some() && is_theirs(trace)))
     });
-    let evidence: Vec<(bool, &Trace)> = evidence.collect();
-    let theirs = evidence.iter().filter(|(_, trace)| is_theirs(trace));
-    let apart =
-        theirs.clone().filter(|(failed, _)| *failed).count() as f64 / (theirs.count() + 2) as f64;
-    let rubric = runs.checker.assignment.rubric();
-    let (shared, merit) =
-        Candidates::shared(rubric, &traces, evidence.iter().copied()).best_with_merit();
-    let likeness = if apart > 0.0 { merit / apart } else { 0.0 };
+    let candidates =
+        Candidates::shared(runs.checker.assignment.rubric(), &traces, samples.collect());
+    let shared = candidates.best();
+    let apart = candidates.lift(|_, sample| is_theirs(sample.trace));
+    let together = candidates.lift(|_, sample| shared.is_in(Some(sample.trace)));
+    let likeness = if apart > 0.0 { together / apart } else { 0.0 };
     let triggers = Vec::from_iter(faults.iter().map(|fault| fault.trigger.to_string()));
     tracing::debug!(?triggers, shared = ?shared.to_string(), likeness, "one fault?");
     likeness

@@ -23,6 +23,10 @@ use crate::text;
 /// A cause must predict this many failures for each run that speaks against it. A few may: a fault
 /// that is not found yet can hide it there.
 const SUPPORT: usize = 12;
+/// A cause is tried on this many runs with the fault's trigger, with its own rule, and with neither.
+const SAMPLED: usize = 150;
+/// A slip of form is systematic, so it explains at least this many failures, or most runs.
+const SYSTEMATIC: usize = 6;
 
 #[derive(Debug, Clone, Default)]
 pub struct Cause {
@@ -83,12 +87,6 @@ impl<'a> Imitation<'a> {
         !is_plain && run.failure == Some(Kind::WrongOutput) && !run.seen.cut && self.predicts(run)
     }
 
-    /// Whether the form of the output is all that is wrong with the run.
-    pub fn is_right_but_for_form(&self, run: &Run) -> bool {
-        run.failure.is_none()
-            || run.is_imitated && Self { mistakes: Vec::new(), ..self.clone() }.predicts(run)
-    }
-
     fn with_mistake(&self, model: &dyn Model, index: usize) -> Guess<'a> {
         let mistake = model.mistakes()[index];
         let (rule, name) = (Some(mistake.rule), Some(mistake.name));
@@ -140,13 +138,19 @@ impl<'a> Cover<'a> {
         }
         let run = &self.runs.all[fault.run];
         // Forgiving blinds the check a little, so it is only for what there is no steering around.
-        if assignment.model().is_none() || fault.trigger.is_basic(assignment.rubric()) {
-            let of_output = |model: &dyn Model| {
-                let is_own = |rule: &&str| group_of(rule) == group_of(model.line_end_rule());
-                fault.rule.filter(is_own).unwrap_or(model.line_end_rule())
-            };
+        let is_of_output = |model: &dyn Model| {
+            fault.rule.map(group_of) == Some(group_of(model.line_end_rule()))
+                || model.slots().iter().any(|slot| fault.rule == Some(slot.rule))
+        };
+        let is_everywhere =
+            self.items.iter().filter(|it| fault.trigger.is_in(it.case.trace(assignment))).count()
+                * 2
+                > self.items.len();
+        if assignment.model().is_none_or(|model| is_everywhere || is_of_output(model)) {
+            let own =
+                fault.rule.filter(|_| assignment.model().map_or(fault.is_sharp, is_of_output));
             let found = slips(&known.comparison(), &known.predict(&run.case), &run.seen.output);
-            let rule = assignment.model().map(of_output);
+            let rule = own.or(assignment.model().map(|model| model.line_end_rule()));
             guesses.extend(found.into_iter().map(|slip| known.with_slip(slip, rule)));
         }
         guesses.retain(|(_, imitation)| imitation.explains(run));
@@ -178,11 +182,25 @@ impl<'a> Cover<'a> {
         let (minimal, known) = (&self.runs.all[fault.run], &self.runs.imitation);
         let is_large = |run: &Run| run.case.input.len() >= LARGE_INPUT;
         let runs = self.runs.evidence(self.runs.all.len());
-        let runs: Vec<_> = runs.filter(|(run, _)| is_large(minimal) || !is_large(run)).collect();
+        let runs = runs.filter(|(run, _)| is_large(minimal) || !is_large(run) && !run.is_trial);
+        let all: Vec<_> = runs.collect();
+        let sample = |cause: &Cause| {
+            let mut strata = [Vec::new(), Vec::new(), Vec::new()];
+            for &(run, trace) in &all {
+                let has_rule = cause.rule.zip(trace).is_some_and(|(rule, it)| it.exercises(rule));
+                strata[if fault.trigger.is_in(trace) { 0 } else { 2 - usize::from(has_rule) }]
+                    .push((run, trace));
+            }
+            let sampled = strata.into_iter().flat_map(|runs| {
+                let step = runs.len().div_ceil(SAMPLED).max(1);
+                runs.into_iter().step_by(step)
+            });
+            Vec::from_iter([(minimal, self.runs.trace(fault.run))].into_iter().chain(sampled))
+        };
         let triggers = self.triggers();
         let merit = |(cause, guess): &Guess| {
             let (mut gained, mut lost, mut missed) = (0, 0, 0);
-            let is_slip = !cause.accepted_by.is_empty();
+            let (runs, is_slip) = (sample(cause), !cause.accepted_by.is_empty());
             for &(run, trace) in &runs {
                 if run.is_as_predicted() {
                     lost += usize::from(!guess.predicts(run) && known.predicts(run));
@@ -196,8 +214,10 @@ impl<'a> Cover<'a> {
                 }
             }
             let answers = runs.iter().map(|(run, _)| &run.case.expected[..]);
-            let is_sound =
-                !is_slip || 2 * gained > missed && tells_apart(&guess.comparison(), answers);
+            let is_sound = !is_slip
+                || 2 * gained > missed
+                    && gained >= SYSTEMATIC.min(runs.len() / 2)
+                    && tells_apart(&guess.comparison(), answers);
             if is_sound && SUPPORT * lost <= gained { gained } else { 0 }
         };
         let merits = crate::parallel::map(guesses, self.runs.checker.jobs, merit);

@@ -7,20 +7,19 @@ use anyhow::Result;
 use super::cover::Cover;
 use super::imitation::Cause;
 use super::result::Kind;
-use super::runs::{Mode, RunId, SHORT_WAIT};
+use super::runs::{Mode, RunId};
+use super::shrink::Shrunk;
 use super::trigger::{Candidates, Trigger};
 use crate::assignment::LARGE_INPUT;
-use crate::assignment::shrink::{Shrinker, Trial};
 use crate::suite::Case;
 
-/// The most of the budget that shrinking one failure may take.
-const SHRINKING: usize = 1800;
 /// How often a failure must repeat; and how often, once the program is known to be erratic.
 const REPEATS: [usize; 2] = [2, 8];
 /// How many guesses at a trigger or a cause are tested, and on how many cases each.
 const GUESSES: usize = 5;
 const TESTS: usize = 6;
 
+#[derive(Default)]
 pub struct Fault {
     /// The confirming run, on the simplest input that fails under the full limits.
     pub run: RunId,
@@ -30,6 +29,10 @@ pub struct Fault {
     pub origin: RunId,
     pub is_minimal: bool,
     pub trigger: Trigger,
+    /// Whether nearly every run fails that holds the trigger, and one feature is all there is to it.
+    pub is_sharp: bool,
+    /// The earlier fault that its input turns into when shrinking is free to.
+    pub shrinks_to: Option<usize>,
     pub rule: Option<&'static str>,
     /// How the program is imitated, if it can be.
     pub cause: Option<Cause>,
@@ -52,8 +55,7 @@ impl<'a> Cover<'a> {
         if let Some(passed) = self.repeat(failure)? {
             return self.retract(failure, passed).map(Some);
         }
-        let (path, is_finished) = self.shrink(failure)?;
-        let minimal = *path.last().unwrap_or(&failure);
+        let Shrunk { path, last: minimal, is_finished } = self.shrink(failure, &Cover::is_clear)?;
         let (screened, run) = match self.confirm(&path)? {
             Ok(confirmed) => confirmed,
             Err(passed) => return self.retract(failure, passed).map(Some),
@@ -70,18 +72,38 @@ impl<'a> Cover<'a> {
             other: varies.then_some(screened),
             origin: failure,
             is_minimal: is_finished && screened == minimal,
+            is_sharp: candidates.is_sharp(&trigger),
+            shrinks_to: None,
             rule: candidates.blame(&trigger),
             trigger,
             cause: None,
         };
         fault.cause = self.find_cause(&fault)?;
         fault.rule = fault.cause.as_ref().and_then(|cause| cause.rule).or(fault.rule);
+        fault.shrinks_to = self.shrinks_to(&fault, minimal)?;
         let input = String::from_utf8_lossy(&self.runs.all[run].case.input);
         let input: String = input.chars().take(200).collect();
         let (rule, spent, is_imitated) = (fault.rule, self.runs.spent, fault.cause.is_some());
         tracing::debug!(?input, trigger = ?fault.trigger.to_string(), rule, is_imitated, spent, "fault");
         self.faults.push(fault);
         Ok(None)
+    }
+
+    /// Where no features fit a fault well, shrinking dodges its trigger and finds it again, with
+    /// whatever it took to dodge as a new and poor trigger.
+    fn shrinks_to(&mut self, fault: &Fault, minimal: RunId) -> Result<Option<usize>> {
+        let is_alike = |known: &Fault| {
+            known.is_avoided() && self.runs.all[minimal].fails_like(&self.runs.all[known.run])
+        };
+        let is_doubtful =
+            !fault.is_sharp && fault.cause.is_none() && !self.runs.all[minimal].is_costly();
+        if !is_doubtful || !self.faults.iter().any(is_alike) {
+            return Ok(None);
+        }
+        let free = self.shrink(minimal, &|_, _| true)?;
+        let trace = self.runs.trace(free.last);
+        let known = self.faults.iter().position(|it| it.is_avoided() && it.trigger.is_in(trace));
+        Ok(known.filter(|&at| !fault.trigger.is_in(trace) || self.faults[at].rule == fault.rule))
     }
 
     /// A run of the same case that passes, if there is one. Waiting for a limit is dear, so that is
@@ -117,16 +139,12 @@ impl<'a> Cover<'a> {
         } else {
             self.erratic += 1;
             if self.erratic == 1 {
-                let (trigger, other) = (Trigger::default(), Some(passed));
-                let (run, origin, rule, cause) = (failure, failure, None, None);
                 self.faults.push(Fault {
-                    run,
-                    other,
-                    origin,
+                    run: failure,
+                    other: Some(passed),
+                    origin: failure,
                     is_minimal: true,
-                    trigger,
-                    rule,
-                    cause,
+                    ..Fault::default()
                 });
             }
             self.runs.all[failure].is_retracted = true;
@@ -134,52 +152,6 @@ impl<'a> Cover<'a> {
         }
         self.runs.all[failure].is_retracted = true;
         Ok(passed)
-    }
-
-    /// Ever simpler failures that hold no known trigger, and whether the last is the simplest.
-    fn shrink(&mut self, failure: RunId) -> Result<(Vec<RunId>, bool)> {
-        let (assignment, first) = (self.runs.checker.assignment, &self.runs.all[failure]);
-        let input = String::from_utf8(first.case.input.clone()).ok();
-        let Some(input) = input.filter(|_| assignment.shrink_obstacle().is_none()) else {
-            return Ok((vec![failure], true));
-        };
-        let (is_costly, short) = (first.is_costly(), self.runs.short_limit);
-        let mode =
-            Mode::Within(if is_costly { short } else { short.max(4.0 * first.seen.seconds) });
-        let (mut path, end, mut error) = (vec![failure], self.runs.spent + SHRINKING, None);
-        let mut test = |candidate: &str| {
-            if self.runs.spent >= end || self.runs.is_exhausted() || error.is_some() {
-                return Trial::OutOfBudget;
-            }
-            self.runs.spent +=
-                1 + (candidate.lines().count() / 25).max(candidate.len() / 2000).min(19);
-            let is_clear = |case: &Case| {
-                let trace = case.trace(assignment);
-                trace.is_none() || !self.triggers().iter().any(|known| known.is_in(trace))
-            };
-            let Some(case) = Case::graded(assignment, candidate).filter(is_clear) else {
-                return Trial::Rejected;
-            };
-            let Ok(id) = self.runs.run(Cow::Owned(case), mode).map_err(|it| error = Some(it))
-            else {
-                return Trial::OutOfBudget;
-            };
-            let now = &self.runs.all[id];
-            if !now.fails_like(&self.runs.all[failure]) {
-                // Just below the size at which it explodes, a program is slow on every candidate.
-                let share =
-                    if is_costly && !now.is_costly() { now.seen.seconds / short } else { 0.0 };
-                self.runs.spent +=
-                    if share > 0.1 { (share * SHORT_WAIT as f64) as usize } else { 0 };
-                return Trial::Rejected;
-            }
-            path.push(id);
-            Trial::Fails
-        };
-        let mut shrinker = Shrinker::new(input, &mut test);
-        shrinker.settle(|shrinker| assignment.shrink(shrinker));
-        let is_finished = !shrinker.is_exhausted();
-        error.map_or(Ok((path, is_finished)), Err)
     }
 
     /// The last failure on the path that a plain run repeats, with that run; or else a plain run
@@ -230,15 +202,13 @@ impl<'a> Cover<'a> {
         Ok(None)
     }
 
-    /// Makes sure that a few of the small cases for which `is_telling` holds have been run.
+    /// Runs a few small cases for which `is_telling` holds, if any are left.
     pub fn test(&mut self, is_telling: &dyn Fn(&Case) -> bool) -> Result<()> {
-        let (checker, triggers) = (self.runs.checker, self.triggers());
-        let is_clear = |case: &&Case| {
-            !triggers.iter().any(|trigger| trigger.is_in(case.trace(checker.assignment)))
-        };
+        let checker = self.runs.checker;
+        let is_clear = |case: &&Case| self.is_clear(case.trace(checker.assignment));
         let pool = checker.suite.test_cases(checker.assignment);
-        let telling: Vec<&'a Case> =
-            pool.filter(|case| is_telling(case)).filter(is_clear).collect();
+        let fresh = pool.filter(|case| !self.runs.has_screened(case)).filter(is_clear);
+        let telling: Vec<&'a Case> = fresh.filter(|case| is_telling(case)).collect();
         for &case in telling.iter().step_by(telling.len().div_ceil(TESTS).max(1)) {
             if !self.runs.is_exhausted() {
                 self.runs.screen(&[Cow::Borrowed(case)], &|| {})?;

@@ -45,7 +45,7 @@ pub fn mark(report: &mut Report, rubric: Rubric, scheme: &Scheme) {
         let costs: Vec<f64> = costs.collect();
         let mut left = share(&|rule| rule.status == RuleStatus::Passed);
         for (finding, cost) in report.findings.iter_mut().zip(costs) {
-            let further = match finding.erratic_share {
+            let further = match finding.failing_share {
                 Some(failing) => left * failing,
                 None if finding.rule.is_none() && !finding.is_unmarked => left * UNRULED,
                 None => 0.0,

@@ -10,8 +10,10 @@ mod process;
 pub mod result;
 mod runs;
 mod scheme;
+mod shrink;
 mod student;
 mod subject;
+mod suspects;
 #[cfg(test)]
 mod tests;
 mod trigger;

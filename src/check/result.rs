@@ -26,6 +26,15 @@ pub struct Report {
     /// The rules' points, added up.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<GroupResult>,
+    /// The cases in each subfolder of a corpus.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub folders: Vec<FolderResult>,
+    /// The score by the assignment's own way of adding up, as a Kattis package has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub own_score: Option<f64>,
+    /// Where there are no rules: the names of the first few stored cases that failed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failed_cases: Vec<String>,
     /// How the program was run; none if it never was.
     #[serde(default)]
     pub program: Option<ProgramInfo>,
@@ -89,6 +98,13 @@ pub struct RuleResult {
     /// The rule without which it cannot be earned, if that is how it was lost.
     #[serde(default)]
     pub prerequisite: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct FolderResult {
+    pub folder: String,
+    pub passed: usize,
+    pub total: usize,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -184,9 +200,9 @@ pub struct Finding {
     /// For a slip of form: the lines of a configuration that would accept it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub accepted_by: Vec<String>,
-    /// For a program that fails at random: the share of the cases that it failed so.
+    /// For a fault that no rule is about: the share of the cases that it fails.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub erratic_share: Option<f64>,
+    pub failing_share: Option<f64>,
     /// Only the seed's own cases show it, so it costs nothing.
     #[serde(default, rename = "unmarked", skip_serializing_if = "std::ops::Not::not")]
     pub is_unmarked: bool,

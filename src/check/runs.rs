@@ -49,6 +49,8 @@ pub struct Run<'a> {
     pub is_imitated: bool,
     /// It failed, but the same input did not fail when it mattered.
     pub is_retracted: bool,
+    /// A step of shrinking, or a repeat: it tells little that its neighbours do not.
+    pub is_trial: bool,
 }
 
 impl Run<'_> {
@@ -63,7 +65,9 @@ impl Run<'_> {
 
     /// Which limit stops a runaway program first is a matter of chance.
     pub fn fails_like(&self, other: &Self) -> bool {
+        let sites = self.seen.site.as_ref().zip(other.seen.site.as_ref());
         !self.is_as_predicted()
+            && (self.is_costly() || sites.is_none_or(|(one, other)| one == other))
             && (self.failure == other.failure || self.is_costly() && other.is_costly())
     }
 }
@@ -108,6 +112,10 @@ impl<'a> Runs<'a> {
         !run.is_retracted && (self.trusts_warm() || !run.seen.warm)
     }
 
+    pub fn has_screened(&self, case: &Case) -> bool {
+        self.screened.get(&case.input).is_some_and(|&id| self.is_trusted(&self.all[id]))
+    }
+
     pub fn trace(&self, id: RunId) -> Option<&Trace> {
         self.all[id].case.trace(self.checker.assignment)
     }
@@ -140,14 +148,10 @@ impl<'a> Runs<'a> {
         cases: &[Cow<'a, Case>],
         on_each: &(dyn Fn() + Sync),
     ) -> Result<Vec<RunId>> {
-        let known = |runs: &Self, case: &Case| {
-            runs.screened.get(&case.input).copied().filter(|&id| runs.is_trusted(&runs.all[id]))
-        };
         let (end, indices) = (AtomicUsize::new(cases.len()), Vec::from_iter(0..cases.len()));
         let observed = parallel::map(&indices, self.checker.jobs, |&index| {
             (index < end.load(Relaxed)).then(on_each)?;
-            let run = known(self, &cases[index])
-                .is_none()
+            let run = (!self.has_screened(&cases[index]))
                 .then(|| self.observe(cases[index].clone(), Mode::Screen))?;
             if run.as_ref().map_or(true, Run::is_costly) {
                 end.fetch_min(index + 1, Relaxed);
@@ -157,7 +161,7 @@ impl<'a> Runs<'a> {
         let mut ids = Vec::new();
         for (case, run) in cases.iter().zip(observed).take(end.into_inner()) {
             let id = match run {
-                Some(run) => self.record(run?),
+                Some(run) => self.record(Run { is_trial: false, ..run? }),
                 None => self.screened[&case.input],
             };
             self.screened.insert(case.input.clone(), id);
@@ -189,7 +193,8 @@ impl<'a> Runs<'a> {
         if failure.is_none() || mode != Mode::Confirm {
             seen.stderr = String::new();
         }
-        let mut run = Run { case, seen, failure, is_imitated: false, is_retracted: false };
+        let mut run =
+            Run { case, seen, failure, is_imitated: false, is_retracted: false, is_trial: true };
         run.is_imitated = self.imitation.explains(&run);
         Ok(run)
     }

@@ -2,17 +2,22 @@
 
 use std::fmt;
 
-use super::runs::{RunId, Runs};
+use super::runs::{Run, RunId, Runs};
 use crate::assignment::Assignment;
 use crate::assignment::rubric::{Rubric, Tier, group_of};
 use crate::assignment::trace::{Fact, Size, Trace};
 use crate::suite::Case;
 
-/// As if this many passing runs held every trigger, so that a few failures prove little.
-const PRIOR: f64 = 2.0;
+/// As if every trigger had this many runs that fail at the usual rate, so that a few prove little.
+const PRIOR: f64 = 4.0;
+/// What a step of shrinking weighs beside a case of its own.
+const TRIAL: f64 = 0.15;
+/// Past this share of failures, no feature is to blame.
+const ALL_FAIL: f64 = 0.97;
+const SHARP: f64 = 0.6;
 /// How much better a narrower trigger has to separate: one with a detail, and one of two features.
-const DETAIL: f64 = 0.92;
-const PAIR: f64 = 0.8;
+const DETAIL: f64 = 0.8;
+const PAIR: f64 = 0.65;
 /// The minimal input would not exercise a special rule unless the fault needed it.
 const TIERS: [f64; 3] = [0.85, 0.93, 1.0];
 /// An input that could not be shrunk has many features, and only the best are paired.
@@ -76,12 +81,6 @@ impl Trigger {
             Feature::Fact(_) => None,
         })
     }
-
-    /// Whether nearly every input holds it, so that there is no steering around it.
-    pub fn is_basic(&self, rubric: Rubric) -> bool {
-        let tier = |feature: &Feature| rubric.rule(feature.rule()).map(|rule| rule.tier);
-        self.0.iter().all(|feature| tier(feature).is_some_and(|tier| tier < Tier::Special))
-    }
 }
 
 impl fmt::Display for Trigger {
@@ -123,89 +122,110 @@ pub fn take_out(assignment: &dyn Assignment, case: &Case, triggers: &[&Trigger])
     (0..ways).filter_map(attempt).max_by_key(kept)
 }
 
+/// One run, as it bears on a trigger.
+#[derive(Clone, Copy)]
+pub struct Sample<'t> {
+    pub failed: bool,
+    pub trace: &'t Trace,
+    weight: f64,
+}
+
+impl<'t> Sample<'t> {
+    pub fn new(run: &Run, trace: &'t Trace, failed: bool) -> Self {
+        Self { failed, trace, weight: if run.is_trial { TRIAL } else { 1.0 } }
+    }
+}
+
+/// The weight of the samples that failed, and of all.
+fn tally<'s>(samples: impl Iterator<Item = &'s Sample<'s>>) -> (f64, f64) {
+    samples.fold((0.0, 0.0), |(failed, all), sample| {
+        (failed + if sample.failed { sample.weight } else { 0.0 }, all + sample.weight)
+    })
+}
+
 /// Possible triggers, and the runs that bear on them.
 pub struct Candidates<'a> {
     rubric: Rubric<'a>,
-    features: Vec<Feature>,
-    /// For each run: whether it failed, and which of the features it has.
-    runs: Vec<(bool, Vec<bool>)>,
+    samples: Vec<Sample<'a>>,
+    /// The share of all samples that fail, mostly through faults that are not found yet.
+    usual: f64,
+    /// Each with the samples that have it, the best first.
+    features: Vec<(Feature, Vec<bool>)>,
 }
 
 impl<'a> Candidates<'a> {
     /// From the features of a minimal failure. A run that holds a known trigger says nothing.
-    pub fn new(runs: &Runs<'a>, minimal: RunId, known: &[&Trigger]) -> Self {
+    pub fn new(runs: &'a Runs, minimal: RunId, known: &[&Trigger]) -> Self {
         let failure = &runs.all[minimal];
-        let evidence = runs.evidence(runs.all.len()).filter_map(|(run, trace)| {
-            let is_clear = || !known.iter().any(|trigger| trigger.is_in(trace));
+        let samples = runs.evidence(runs.all.len()).filter_map(|(run, trace)| {
             // Any run that ends speaks against a hang.
             let passed = run.is_as_predicted() || failure.is_costly() && !run.is_costly();
-            (passed || run.fails_like(failure) && is_clear()).then_some((!passed, trace?))
+            let is_clear = || !known.iter().any(|trigger| trigger.is_in(trace));
+            let bears = (passed || run.fails_like(failure)) && is_clear();
+            trace.filter(|_| bears).map(|trace| Sample::new(run, trace, !passed))
         });
-        let features = runs.trace(minimal).into_iter().flat_map(Feature::all).collect();
-        Self::with(runs.checker.assignment.rubric(), features, evidence)
+        let traces = Vec::from_iter(runs.trace(minimal));
+        Self::shared(runs.checker.assignment.rubric(), &traces, samples.collect())
     }
 
     /// From the features that all these traces have.
-    pub fn shared<'t>(
-        rubric: Rubric<'a>,
-        traces: &[&Trace],
-        evidence: impl Iterator<Item = (bool, &'t Trace)>,
-    ) -> Self {
-        let mut features: Vec<Feature> = Vec::new();
+    pub fn shared(rubric: Rubric<'a>, traces: &[&Trace], samples: Vec<Sample<'a>>) -> Self {
+        let (failed, all) = tally(samples.iter());
+        let mut candidates =
+            Self { rubric, samples, usual: failed / all.max(TRIAL), features: Vec::new() };
+        let mut ranked: Vec<(f64, (Feature, Vec<bool>))> = Vec::new();
         for feature in traces.iter().flat_map(|trace| Feature::all(trace)) {
-            if traces.iter().all(|trace| feature.is_in(trace)) && !features.contains(&feature) {
-                features.push(feature);
+            let is_new = ranked.iter().all(|(_, (known, _))| *known != feature);
+            if is_new && traces.iter().all(|trace| feature.is_in(trace)) {
+                let holders = candidates.samples.iter().map(|sample| feature.is_in(sample.trace));
+                let entry = (feature, holders.collect());
+                ranked.push((candidates.merit(&[&entry]), entry));
             }
         }
-        Self::with(rubric, features, evidence)
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        candidates.features = ranked.into_iter().map(|(_, entry)| entry).collect();
+        candidates
     }
 
-    fn with<'t>(
-        rubric: Rubric<'a>,
-        features: Vec<Feature>,
-        evidence: impl Iterator<Item = (bool, &'t Trace)>,
-    ) -> Self {
-        let row = |trace| features.iter().map(|feature| feature.is_in(trace)).collect();
-        let runs = evidence.map(|(failed, trace)| (failed, row(trace))).collect();
-        Self { rubric, features, runs }
+    /// How far these samples fail more than is usual: from 0 for no more, to 1 for always.
+    pub fn lift(&self, is_counted: impl Fn(usize, &Sample) -> bool) -> f64 {
+        let counted =
+            self.samples.iter().enumerate().filter(|(at, sample)| is_counted(*at, sample));
+        let (failed, all) = tally(counted.map(|(_, sample)| sample));
+        ((failed - self.usual * all) / (all + PRIOR) / (1.0 - self.usual).max(0.01)).max(0.0)
     }
 
-    /// The share of failures among the runs that have these features, less what narrowness costs.
-    fn merit(&self, chosen: &[usize]) -> f64 {
-        let holders = self.runs.iter().filter(|(_, has)| chosen.iter().all(|&at| has[at]));
-        let (failed, all) =
-            holders.fold((0.0, PRIOR), |(failed, all), run| (failed + f64::from(run.0), all + 1.0));
-        let worth = |&at: &usize| match self.features[at] {
-            Feature::Size(_) => 1.0,
-            Feature::Fact(Fact { rule, detail }) => {
-                let tier = self.rubric.rule(rule).map_or(Tier::Ordinary, |rule| rule.tier);
-                TIERS[tier as usize] * if detail.is_empty() { 1.0 } else { DETAIL }
-            }
+    fn lift_of(&self, chosen: &[&(Feature, Vec<bool>)]) -> f64 {
+        self.lift(|at, _| chosen.iter().all(|(_, holders)| holders[at]))
+    }
+
+    /// The lift, less what narrowness costs.
+    fn merit(&self, chosen: &[&(Feature, Vec<bool>)]) -> f64 {
+        let tier = |feature: Feature| {
+            self.rubric.rule(feature.rule()).map_or(Tier::Ordinary, |it| it.tier)
         };
-        let worth = chosen.iter().map(worth).reduce(f64::max).unwrap_or(1.0);
-        failed / all * worth * if chosen.len() > 1 { PAIR } else { 1.0 }
-    }
-
-    /// The features by their merit, the best first.
-    fn ranked(&self) -> Vec<usize> {
-        let mut merits = Vec::from_iter((0..self.features.len()).map(|at| (self.merit(&[at]), at)));
-        merits.sort_by(|a, b| b.0.total_cmp(&a.0));
-        merits.into_iter().map(|(_, at)| at).collect()
-    }
-
-    pub fn best_with_merit(&self) -> (Trigger, f64) {
-        let mut ranked = self.ranked();
-        ranked.truncate(PAIRED);
-        let pairs = (0..ranked.len()).flat_map(|b| (0..b).map(move |a| [a, b]));
-        let pairs = pairs.map(|pair| pair.map(|at| ranked[at]).to_vec());
-        let all = [Vec::new()].into_iter().chain(ranked.first().map(|&at| vec![at])).chain(pairs);
-        let merits = all.map(|chosen| (self.merit(&chosen), chosen));
-        let (merit, best) = merits.reduce(|a, b| if b.0 > a.0 { b } else { a }).unwrap_or_default();
-        (Trigger(best.into_iter().map(|at| self.features[at]).collect()), merit)
+        let is_detail = |feature| matches!(feature, Feature::Fact(Fact { rule, detail }) if !rule.is_empty() && !detail.is_empty());
+        let tier = chosen.iter().map(|it| tier(it.0)).max().unwrap_or(Tier::Special);
+        let details = chosen.iter().filter(|it| is_detail(it.0)).count();
+        let narrowness = DETAIL.powi(details as i32) * PAIR.powi(chosen.len() as i32 - 1);
+        (self.lift_of(chosen) + 1e-6) * TIERS[tier as usize] * narrowness
     }
 
     pub fn best(&self) -> Trigger {
-        self.best_with_merit().0
+        let ranked = &self.features[..self.features.len().min(PAIRED)];
+        let pairs =
+            (0..ranked.len()).flat_map(|b| (0..b).map(move |a| vec![&ranked[a], &ranked[b]]));
+        let all = ranked.first().map(|single| vec![single]).into_iter().chain(pairs);
+        let merits = all.map(|chosen| (self.merit(&chosen), chosen));
+        let best = merits.reduce(|a, b| if b.0 > a.0 { b } else { a });
+        let best = best.filter(|(merit, _)| self.usual < ALL_FAIL || *merit > 0.5);
+        Trigger(
+            best.into_iter().flat_map(|(_, chosen)| chosen).map(|(feature, _)| *feature).collect(),
+        )
+    }
+
+    pub fn is_sharp(&self, trigger: &Trigger) -> bool {
+        trigger.0.len() < 2 && self.lift(|_, sample| trigger.is_in(Some(sample.trace))) >= SHARP
     }
 
     /// The most specific rule of the trigger. A fault that needs a large input is one of size,
@@ -224,7 +244,7 @@ impl<'a> Candidates<'a> {
                 .filter(|rule| rule.tier == Tier::Basic)
                 .map(|it| it.name);
         }
-        let best = self.ranked().into_iter().map(|at| self.features[at]).find(ruled);
+        let best = self.features.iter().map(|(feature, _)| *feature).find(ruled);
         // A feature that several rules share stands for the likeliest of them.
         let suspects = trigger.0.iter().filter_map(|it| if ruled(it) { Some(*it) } else { best });
         suspects.rev().max_by_key(weight).map(Feature::rule)

@@ -10,7 +10,8 @@ use super::cover::Cover;
 use super::result::{RuleResult, RuleStatus};
 use super::runs::Run;
 use super::trigger::{self, Trigger};
-use crate::assignment::rubric::Rule;
+use crate::assignment::LARGE_INPUT;
+use crate::assignment::rubric::{Rule, Tier};
 use crate::suite::Case;
 
 /// How many of a rule's runs are searched for a witness, and how many of its own cases are tried.
@@ -35,21 +36,14 @@ impl Cover<'_> {
 
     fn has_witness(&self, rule: &Rule, end: usize) -> bool {
         let runs = self.runs.evidence(end).map(|(run, _)| run);
+        let runs = runs.filter(|run| run.case.input.len() < LARGE_INPUT);
         let runs = runs.filter(|run| run.is_as_predicted() && self.shows(&run.case, rule));
         let (right, imitated): (Vec<&Run>, Vec<&Run>) = runs.partition(|run| !run.is_imitated);
         let spread = |runs: Vec<_>| {
             let step = runs.len().div_ceil(SEARCHED).max(1);
             runs.into_iter().step_by(step)
         };
-        let imitation = &self.runs.imitation;
-        // A mistake can leave a command without any effect, and so make its rules hold idly.
-        let is_telling = |run: &Run| match rule.is_idle {
-            true => true,
-            false if rule.prerequisite.is_none() && !imitation.is_right_but_for_form(run) => {
-                !run.seen.output.is_empty() && self.hinges_on(&run.case, rule)
-            }
-            false => self.hinges_on(&run.case, rule),
-        };
+        let is_telling = |run: &Run| rule.is_idle || self.hinges_on(&run.case, rule);
         spread(right).chain(spread(imitated)).any(is_telling)
     }
 
@@ -68,9 +62,7 @@ impl Cover<'_> {
                 continue;
             }
             let triggers = self.triggers();
-            let is_clear = |case: &Case| {
-                !triggers.iter().any(|trigger| trigger.is_in(case.trace(checker.assignment)))
-            };
+            let is_clear = |case: &Case| self.is_clear(case.trace(checker.assignment));
             let own =
                 checker.suite.test_cases(checker.assignment).filter(|case| self.shows(case, rule));
             let steered = own.take(SEARCHED).filter_map(|case| match is_clear(case) {
@@ -100,11 +92,13 @@ impl Cover<'_> {
         };
         let mut judged: HashMap<&str, (RuleResult, bool)> = HashMap::new();
         let mut results = Vec::new();
-        for rule in checker.assignment.rubric().rules {
+        let rubric = checker.assignment.rubric();
+        for rule in rubric.rules {
             let is_witnessed = self.marked.0 == 0 || self.has_witness(rule, self.marked.1);
             let prerequisite = rule.prerequisite.and_then(|name| judged.get(name));
             let unmet = prerequisite.filter(|(result, works)| {
-                result.status != RuleStatus::Passed && (rule.is_idle || !works)
+                let is_basic = rubric.rule(&result.rule).is_some_and(|it| it.tier == Tier::Basic);
+                result.status != RuleStatus::Passed && (rule.is_idle && is_basic || !works)
             });
             let lost = |status, finding: Option<usize>| (status, finding.map(|index| index + 1));
             let (status, finding) = match (naming(rule, true), unmet) {

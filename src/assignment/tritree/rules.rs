@@ -37,7 +37,7 @@ pub const RULES: &[Rule] = &[
     Rule::new("syntax.inner-blank", Special, "A blank inside the parentheses is an input error.").needs("syntax.valid"),
     Rule::new("syntax.outer-blank", Special, "A blank before or after a command is an input error, unless the reading `outer-blanks` says `trim`.").needs("syntax.valid"),
     Rule::new("syntax.empty-line", Special, "An empty line is an input error, unless the reading `empty-line` says `skip`.").needs("syntax.valid"),
-    Rule::new("syntax.stop", Special, "After `Input error.` the program stops and writes nothing more.").needs("syntax.valid"),
+    Rule::new("syntax.stop", Special, "After `Input error.` the program stops and writes nothing more.").idle_beside("syntax.valid"),
     Rule::new("syntax.earlier-output", Special, "The lines before an invalid one are carried out, and their output stays.").needs("syntax.valid"),
     Rule::new("syntax.payload", Ordinary, "A payload is any run of printable characters without a blank, and none has a special meaning.").needs("syntax.valid"),
     Rule::new("syntax.inner-parenthesis", Special, "Parentheses between the first `(` and the last `)` belong to the payloads.").needs("syntax.valid"),

@@ -242,7 +242,7 @@ impl<'a> Tracer<'a> {
         }
         // A large tree cannot help having similar names.
         let others = if tree.nodes.len() <= 23 { tree.below(ROOT) } else { Vec::new() };
-        let near = others.iter().filter_map(|&node| likeness(&tree[node].payload, a));
+        let near = others.iter().flat_map(|&node| likeness(&tree[node].payload, a));
         self.facts.extend(near.map(|detail| Fact { rule: exact_match, detail }));
         if let Some(&rule) = self.changed.get(a) {
             self.when(true, rule, if matches.is_empty() { "absent" } else { "present" });
@@ -387,8 +387,8 @@ fn unusual(payload: &str) -> Option<&'static str> {
     }
 }
 
-/// How a sloppy comparison could take one for the other, if it could.
-fn likeness(payload: &str, wanted: &str) -> Option<&'static str> {
+/// The ways in which a sloppy comparison could take one for the other.
+fn likeness(payload: &str, wanted: &str) -> impl Iterator<Item = &'static str> + use<> {
     let kind = unusual(wanted);
     let is_pattern = kind.is_some_and(|kind| kind.len() == 1);
     let ways = [
@@ -396,8 +396,10 @@ fn likeness(payload: &str, wanted: &str) -> Option<&'static str> {
         (payload.starts_with(wanted), "longer"),
         (wanted.starts_with(payload), "shorter"),
         (payload.contains(wanted) || wanted.contains(payload), "within"),
+        (payload.len() > 4 && payload.get(..4) == wanted.get(..4), "same start"),
         (payload.len() == wanted.len() && payload.len() > 1, "as long"),
         (is_pattern || kind == Some("digit") && unusual(payload).is_some(), "pattern"),
     ];
-    ways.into_iter().find(|(applies, _)| *applies && payload != wanted).map(|(_, way)| way)
+    let differs = payload != wanted;
+    ways.into_iter().filter(move |(applies, _)| *applies && differs).map(|(_, way)| way)
 }
