@@ -6,6 +6,7 @@
 use super::cover::Cover;
 use super::isolate::Fault;
 use super::trigger::{Candidates, Sample};
+use crate::assignment::rubric::group_of;
 use crate::assignment::trace::Trace;
 
 /// How well a feature that faults share has to separate, as a share of how well their triggers do.
@@ -22,10 +23,13 @@ pub fn group(cover: &Cover) -> Vec<Vec<usize>> {
         };
         let is_its_own =
             |other: &Fault| other.rule != fault.rule || stands_alone(other) && stands_alone(fault);
-        let known = findings.iter().position(|finding| {
-            fault.shrinks_to.is_some_and(|known| finding.contains(&known))
-                || fault.rule.is_some() && !finding.iter().all(|&at| is_its_own(&cover.faults[at]))
-        });
+        let of_its_rule = |finding: &Vec<usize>| {
+            fault.rule.is_some() && !finding.iter().all(|&at| is_its_own(&cover.faults[at]))
+        };
+        let shrunk_into =
+            |finding: &Vec<usize>| fault.shrinks_to.is_some_and(|at| finding.contains(&at));
+        let known =
+            findings.iter().position(of_its_rule).or_else(|| findings.iter().position(shrunk_into));
         let scored = findings.iter().map(likeness).enumerate().filter(|it| it.1 >= AS_WELL);
         match known.or_else(|| scored.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(at, _)| at)) {
             Some(at) => findings[at].push(index),
@@ -44,11 +48,15 @@ fn stands_alone(fault: &Fault) -> bool {
 fn likeness(cover: &Cover, faults: &[&Fault], end: usize) -> f64 {
     let runs = &cover.runs;
     let (first, last) = (&runs.all[faults[0].run], &runs.all[faults[faults.len() - 1].run]);
-    let is_slip = |fault: &&Fault| fault.cause.as_ref().is_some_and(|it| it.mistake.is_none());
-    let is_named = |fault: &&Fault| fault.cause.is_some();
+    let is_of_size = |fault: &Fault| fault.rule.map(group_of) == Some("size");
+    let differ_in =
+        |mark: &dyn Fn(&Fault) -> bool| faults.iter().any(|it| mark(it) != mark(faults[0]));
+    let named = faults.iter().filter(|fault| fault.cause.is_some()).count();
+    // A cause that is known says all that there is to say of its fault.
     if faults.iter().any(|fault| fault.is_erratic())
-        || faults.iter().any(is_slip) && faults.iter().any(|fault| fault.rule != faults[0].rule)
-        || faults.iter().all(is_named) && faults.iter().any(|fault| fault.rule != faults[0].rule)
+        || named > 1
+        || named == 1 && differ_in(&|fault| fault.rule == faults[0].rule)
+        || differ_in(&is_of_size)
     {
         return 0.0;
     }
@@ -70,7 +78,7 @@ fn likeness(cover: &Cover, faults: &[&Fault], end: usize) -> f64 {
     let shared = candidates.best();
     let apart = candidates.lift(|_, sample| is_theirs(sample.trace));
     let together = candidates.lift(|_, sample| shared.is_in(Some(sample.trace)));
-    let likeness = if apart > 0.0 { together / apart } else { 0.0 };
+    let likeness = if apart > 0.0 && !shared.is_empty() { together / apart } else { 0.0 };
     let triggers = Vec::from_iter(faults.iter().map(|fault| fault.trigger.to_string()));
     tracing::debug!(?triggers, shared = ?shared.to_string(), likeness, "one fault?");
     likeness

@@ -1,6 +1,7 @@
 //! From one failure to a fault: repeated, shrunk, confirmed, and given its trigger.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 
 use anyhow::Result;
 
@@ -11,6 +12,7 @@ use super::runs::{Mode, RunId};
 use super::shrink::Shrunk;
 use super::trigger::{Candidates, Trigger};
 use crate::assignment::LARGE_INPUT;
+use crate::assignment::rubric::group_of;
 use crate::suite::Case;
 
 /// How often a failure must repeat; and how often, once the program is known to be erratic.
@@ -102,8 +104,19 @@ impl<'a> Cover<'a> {
         }
         let free = self.shrink(minimal, &|_, _| true)?;
         let trace = self.runs.trace(free.last);
-        let known = self.faults.iter().position(|it| it.is_avoided() && it.trigger.is_in(trace));
-        Ok(known.filter(|&at| !fault.trigger.is_in(trace) || self.faults[at].rule == fault.rule))
+        let likeness = |&at: &usize| {
+            let facts = self.runs.trace(self.faults[at].run).zip(trace);
+            Reverse(facts.map(|(one, other)| one.facts.symmetric_difference(&other.facts).count()))
+        };
+        let is_held =
+            |&at: &usize| self.faults[at].is_avoided() && self.faults[at].trigger.is_in(trace);
+        // One feature of another group is reason enough for a fault of its own.
+        let is_near = |&at: &usize| {
+            fault.trigger.is_pair()
+                || self.faults[at].rule.map(group_of) == fault.rule.map(group_of)
+        };
+        let known = (0..self.faults.len()).filter(is_held).max_by_key(likeness);
+        Ok(known.filter(is_near).filter(|_| !fault.trigger.is_in(trace)))
     }
 
     /// A run of the same case that passes, if there is one. Waiting for a limit is dear, so that is

@@ -96,9 +96,9 @@ impl Cover<'_> {
             }
         }
         let is_open = |fact: &Fact| {
-            let is_special = rubric.rule(fact.rule).is_some_and(|rule| rule.tier == Tier::Special);
+            let is_narrow = rubric.rule(fact.rule).is_some_and(|rule| rule.tier > Tier::Basic);
             let mut known = self.faults.iter().filter_map(|fault| self.runs.trace(fault.run));
-            is_special
+            is_narrow
                 && group_of(fact.rule) != "size"
                 && !tried.contains(fact)
                 && !known.any(|trace| trace.exercises(fact.rule))

@@ -15,7 +15,9 @@ const TRIAL: f64 = 0.15;
 /// Past this share of failures, no feature is to blame.
 const ALL_FAIL: f64 = 0.97;
 const SHARP: f64 = 0.6;
-/// How much better a narrower trigger has to separate: one with a detail, and one of two features.
+/// Where the rules do not cover every input, one is blamed for another feature only from this lift on.
+const BOUND_UP: f64 = 0.25;
+/// How much better a narrower trigger has to separate: one that is no whole rule, and one of two features.
 const DETAIL: f64 = 0.8;
 const PAIR: f64 = 0.65;
 /// The minimal input would not exercise a special rule unless the fault needed it.
@@ -69,6 +71,10 @@ impl Trigger {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub fn is_pair(&self) -> bool {
+        self.0.len() > 1
     }
 
     pub fn is_in(&self, trace: Option<&Trace>) -> bool {
@@ -204,7 +210,8 @@ impl<'a> Candidates<'a> {
         let tier = |feature: Feature| {
             self.rubric.rule(feature.rule()).map_or(Tier::Ordinary, |it| it.tier)
         };
-        let is_detail = |feature| matches!(feature, Feature::Fact(Fact { rule, detail }) if !rule.is_empty() && !detail.is_empty());
+        let is_detail =
+            |feature| matches!(feature, Feature::Fact(Fact { detail, .. }) if !detail.is_empty());
         let tier = chosen.iter().map(|it| tier(it.0)).max().unwrap_or(Tier::Special);
         let details = chosen.iter().filter(|it| is_detail(it.0)).count();
         let narrowness = DETAIL.powi(details as i32) * PAIR.powi(chosen.len() as i32 - 1);
@@ -225,7 +232,7 @@ impl<'a> Candidates<'a> {
     }
 
     pub fn is_sharp(&self, trigger: &Trigger) -> bool {
-        trigger.0.len() < 2 && self.lift(|_, sample| trigger.is_in(Some(sample.trace))) >= SHARP
+        !trigger.is_pair() && self.lift(|_, sample| trigger.is_in(Some(sample.trace))) >= SHARP
     }
 
     /// The most specific rule of the trigger. A fault that needs a large input is one of size,
@@ -244,7 +251,11 @@ impl<'a> Candidates<'a> {
                 .filter(|rule| rule.tier == Tier::Basic)
                 .map(|it| it.name);
         }
-        let best = self.features.iter().map(|(feature, _)| *feature).find(ruled);
+        let best = self.features.iter().find(|(feature, _)| ruled(feature));
+        let is_bound_up = |best: &&_| {
+            self.lift_of(&[*best]) >= BOUND_UP || self.rubric.rules[0].tier == Tier::Basic
+        };
+        let best = best.filter(is_bound_up).map(|(feature, _)| *feature);
         // A feature that several rules share stands for the likeliest of them.
         let suspects = trigger.0.iter().filter_map(|it| if ruled(it) { Some(*it) } else { best });
         suspects.rev().max_by_key(weight).map(Feature::rule)
