@@ -17,6 +17,7 @@ mod check;
 mod class;
 mod cli;
 mod custom;
+mod edits;
 #[doc(hidden)]
 pub mod fuzzing;
 mod parallel;

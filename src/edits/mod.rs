@@ -1,0 +1,103 @@
+//! Small edits to a source: the slips that people make, which are also the repairs of those slips.
+//! An edit keeps the syntax, but may not compile, and may change nothing.
+
+mod literals;
+mod names;
+mod operators;
+mod statements;
+pub mod syntax;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use crate::submission::sources::Language;
+pub use literals::towards;
+use syntax::Node;
+
+/// The commonest slips first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Kind {
+    /// A string or a character.
+    Text,
+    /// A conversion such as `%.2f`.
+    Format,
+    Operator,
+    Constant,
+    /// One more or one less.
+    Bound,
+    /// A test that is reversed, or loses a part.
+    Condition,
+    /// Another variable or field, or arguments in another order.
+    Variable,
+    Call,
+    Type,
+    /// One that is left out, or another keyword.
+    Statement,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Edit {
+    /// Counted from 1. An edit stays within its line.
+    pub line: usize,
+    /// In bytes.
+    pub range: Range<usize>,
+    pub replacement: String,
+    pub kind: Kind,
+}
+
+impl Edit {
+    /// `source` must be the text that the edit was made for.
+    pub fn apply(&self, source: &str) -> String {
+        [&source[..self.range.start], &self.replacement, &source[self.range.end..]].concat()
+    }
+}
+
+/// In the order of the text. There are none for Rust, or for a source that is too large to parse.
+pub fn edits(language: Language, source: &str) -> Vec<Edit> {
+    let Some(tree) = syntax::parse(language, source).filter(|_| language != Language::Rust) else {
+        return Vec::new();
+    };
+    let mut editor = Editor { language, source, edits: Vec::new() };
+    let names = names::Names::new(source, tree.root_node());
+    for node in syntax::descendants(tree.root_node()) {
+        operators::propose(&mut editor, node);
+        literals::propose(&mut editor, node);
+        names.propose(&mut editor, node);
+        statements::propose(&mut editor, node);
+    }
+    editor.finish()
+}
+
+struct Editor<'a> {
+    language: Language,
+    source: &'a str,
+    edits: Vec<Edit>,
+}
+
+impl<'a> Editor<'a> {
+    fn text(&self, node: Node) -> &'a str {
+        &self.source[node.byte_range()]
+    }
+
+    fn replace(&mut self, node: Node, replacement: impl Into<String>, kind: Kind) {
+        self.splice(node, node.byte_range(), replacement, kind);
+    }
+
+    /// `range` starts within `node`.
+    fn splice(&mut self, node: Node, range: Range<usize>, new: impl Into<String>, kind: Kind) {
+        let (old, replacement) = (&self.source[range.clone()], new.into());
+        if old != replacement && !old.contains('\n') && !replacement.contains('\n') {
+            let above = self.source[node.start_byte()..range.start].matches('\n').count();
+            self.edits.push(Edit { line: syntax::line(node) + above, range, replacement, kind });
+        }
+    }
+
+    fn finish(mut self) -> Vec<Edit> {
+        let mut seen = HashSet::new();
+        self.edits.retain(|edit| seen.insert((edit.range.clone(), edit.replacement.clone())));
+        self.edits.sort_by_key(|edit| edit.range.start);
+        self.edits
+    }
+}

@@ -1,0 +1,167 @@
+//! Edits that put a sibling in a name's place: a variable, a field or a function of the same sort.
+
+use std::collections::HashMap;
+
+use super::syntax::{self, Node};
+use super::{Editor, Kind};
+
+const MOST_SIBLINGS: usize = 5;
+
+/// Functions of the standard libraries that are mistaken for each other.
+#[rustfmt::skip]
+const FAMILIES: &[&[&str]] = &[
+    &["min", "max"], &["fmin", "fmax"], &["floor", "ceil", "round"], &["abs", "fabs"], &["print", "println"],
+    &["any", "all"], &["find", "rfind"], &["index", "rindex"], &["indexOf", "lastIndexOf"], &["strchr", "strrchr"],
+    &["strip", "rstrip", "lstrip"], &["split", "rsplit"], &["partition", "rpartition"], &["lower", "upper"],
+    &["match", "fullmatch", "search"], &["matches", "find", "lookingAt"], &["startswith", "endswith"],
+    &["equals", "equalsIgnoreCase", "startsWith", "endsWith", "contains"], &["strcmp", "strcasecmp"],
+    &["append", "appendleft", "extend"], &["pop", "popleft"], &["push", "add", "addFirst", "addLast"],
+    &["poll", "pollFirst", "pollLast", "peek"], &["removeFirst", "removeLast"], &["getFirst", "getLast"],
+    &["push_back", "push_front"], &["pop_back", "pop_front"], &["front", "back"], &["next", "nextLine"],
+    &["tolower", "toupper"], &["toLowerCase", "toUpperCase"], &["sorted", "reversed", "list"],
+];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Role {
+    Variable,
+    Field,
+    /// With the number of arguments.
+    Function(usize),
+}
+
+struct Mention<'a> {
+    name: &'a str,
+    at: usize,
+    /// The function that it is in, if that limits where it can be used.
+    scope: Option<usize>,
+}
+
+pub(super) struct Names<'a> {
+    mentions: HashMap<Role, Vec<Mention<'a>>>,
+    /// As declared, by scope and name.
+    types: HashMap<(Option<usize>, &'a str), String>,
+}
+
+fn scope(node: Node) -> Option<usize> {
+    syntax::ancestors(node).find(|above| syntax::is_function(*above)).map(|function| function.id())
+}
+
+/// What a name is, and whether this is where it is declared.
+fn role(node: Node) -> Option<(Role, bool)> {
+    matches!(node.kind(), "identifier" | "field_identifier").then_some(())?;
+    let above = node.parent()?;
+    let mut calls = syntax::ancestors(above).take(2);
+    if let Some(call) = calls.find(|call| syntax::callee(*call) == Some(node)) {
+        return Some((Role::Function(syntax::arguments(call).len()), false));
+    }
+    let is_outside =
+        |kind: &str| ["import", "package", "annotation"].iter().any(|it| kind.contains(it));
+    if syntax::is_function(above)
+        || above.kind() == "function_declarator"
+        || above.kind().starts_with("class_")
+        || above.kind() == "keyword_argument" && syntax::is_field(node, "name")
+        || syntax::ancestors(above).any(|above| is_outside(above.kind()))
+    {
+        return None;
+    }
+    let is_declared = syntax::is_field(node, "declarator")
+        || syntax::is_field(node, "name")
+        || above.kind().contains("parameter");
+    let is_member = node.kind() == "field_identifier"
+        || syntax::is_field(node, "field")
+        || syntax::is_field(node, "attribute");
+    Some((if is_member { Role::Field } else { Role::Variable }, is_declared))
+}
+
+/// With a star for each level of pointer or array.
+fn declared_type(source: &str, name: Node) -> Option<String> {
+    let mut stars = String::new();
+    for above in syntax::ancestors(name).skip(1).take(5) {
+        if let Some(written) = above.child_by_field_name("type") {
+            return Some(source[written.byte_range()].to_owned() + &stars);
+        }
+        stars.extend(
+            matches!(above.kind(), "pointer_declarator" | "array_declarator").then_some('*'),
+        );
+    }
+    None
+}
+
+impl<'a> Names<'a> {
+    pub fn new(source: &'a str, root: Node) -> Self {
+        let mut names = Self { mentions: HashMap::new(), types: HashMap::new() };
+        for node in syntax::descendants(root) {
+            let Some((role, is_declared)) = role(node) else { continue };
+            let name = &source[node.byte_range()];
+            let scope = (role == Role::Variable).then(|| scope(node)).flatten();
+            if let Some(written) = is_declared.then(|| declared_type(source, node)).flatten() {
+                names.types.insert((scope, name), written);
+            }
+            names.mentions.entry(role).or_default().push(Mention {
+                name,
+                at: node.start_byte(),
+                scope,
+            });
+        }
+        names
+    }
+
+    fn type_of(&self, scope: Option<usize>, name: &'a str) -> Option<&String> {
+        self.types.get(&(scope, name)).or_else(|| self.types.get(&(None, name)))
+    }
+
+    pub fn propose(&self, editor: &mut Editor<'a>, node: Node) {
+        if syntax::callee(node).is_some() {
+            for pair in
+                syntax::arguments(node).windows(2).filter(|pair| pair[0].kind() == pair[1].kind())
+            {
+                let swapped = format!("{}, {}", editor.text(pair[1]), editor.text(pair[0]));
+                editor.splice(
+                    node,
+                    pair[0].start_byte()..pair[1].end_byte(),
+                    swapped,
+                    Kind::Variable,
+                );
+            }
+        }
+        let Some((role, false)) = role(node) else { return };
+        let (name, at) = (editor.text(node), node.start_byte());
+        let scope = (role == Role::Variable).then(|| scope(node)).flatten();
+        let is_constant = |name: &str| name.starts_with(char::is_uppercase);
+        let is_sibling = |other: &&Mention<'a>| match role {
+            Role::Function(_) => strsim::normalized_levenshtein(name, other.name) >= 0.5,
+            _ => {
+                let is_known = match other.scope {
+                    None => true,
+                    Some(_) if self.types.contains_key(&(other.scope, other.name)) => {
+                        other.scope == scope && other.at < at
+                    }
+                    Some(_) => other.scope == scope,
+                };
+                is_known
+                    && is_constant(name) == is_constant(other.name)
+                    && self.type_of(scope, name) == self.type_of(scope, other.name)
+            }
+        };
+        // The nearest in the text come first.
+        let mentions = &self.mentions[&role];
+        let here = mentions.partition_point(|other| other.at < at);
+        let near = &mentions[here.saturating_sub(150)..mentions.len().min(here + 150)];
+        let mut near =
+            Vec::from_iter(near.iter().filter(|other| other.name != name).filter(is_sibling));
+        near.sort_by_key(|other| other.at.abs_diff(at));
+        let mut siblings: Vec<&str> = Vec::new();
+        for other in near {
+            if siblings.len() < MOST_SIBLINGS && !siblings.contains(&other.name) {
+                siblings.push(other.name);
+            }
+        }
+        let is_call = matches!(role, Role::Function(_));
+        let families = FAMILIES.iter().filter(|family| is_call && family.contains(&name));
+        for sibling in
+            siblings.into_iter().chain(families.flat_map(|family| family.iter().copied()))
+        {
+            editor.replace(node, sibling, if is_call { Kind::Call } else { Kind::Variable });
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! Edits to operators, tests and bounds.
+
+use super::syntax::{self, Node};
+use super::{Editor, Kind};
+use crate::submission::sources::Language;
+
+#[rustfmt::skip]
+const OPERATIONS: &[&str] = &[
+    "binary_expression", "binary_operator", "boolean_operator", "comparison_operator", "update_expression",
+    "assignment_expression", "augmented_assignment", "assignment",
+];
+const ORDERINGS: &[&str] = &["<", "<=", ">", ">="];
+/// What one can be added to without parentheses.
+#[rustfmt::skip]
+const TERMS: &[&str] = &[
+    "identifier", "field_expression", "field_access", "attribute", "call_expression", "method_invocation", "call",
+    "subscript_expression", "array_access", "subscript", "parenthesized_expression",
+];
+
+fn rivals(operator: &str, language: Language) -> &'static [&'static str] {
+    match operator {
+        "<" => &["<=", ">", ">=", "!=", "=="],
+        "<=" => &["<", ">=", ">", "=="],
+        ">" => &[">=", "<", "<=", "!=", "=="],
+        ">=" => &[">", "<=", "<", "=="],
+        "==" => &["!=", "<=", ">=", "<", ">"],
+        "!=" => &["==", "<", ">"],
+        "+" => &["-", "*"],
+        "-" => &["+"],
+        "*" => &["+", "/"],
+        "/" if language == Language::Python => &["//", "*", "%"],
+        "/" => &["*", "%"],
+        "//" => &["/", "%"],
+        "%" if language == Language::Python => &["//"],
+        "%" => &["/"],
+        "&&" => &["||"],
+        "||" => &["&&"],
+        "&" => &["&&", "|"],
+        "|" => &["||", "&"],
+        "and" => &["or"],
+        "or" => &["and"],
+        "is" => &["is not", "=="],
+        "is not" => &["is", "!="],
+        "in" => &["not in", "=="],
+        "not in" => &["in"],
+        "++" => &["--"],
+        "--" => &["++"],
+        "+=" => &["=", "-="],
+        "-=" => &["+=", "="],
+        "*=" => &["+=", "="],
+        "/=" => &["%=", "*="],
+        _ => &[],
+    }
+}
+
+pub(super) fn propose(editor: &mut Editor, node: Node) {
+    if OPERATIONS.contains(&node.kind()) {
+        for operator in node.children(&mut node.walk()).filter(|child| !child.is_named()) {
+            operation(editor, node, operator);
+        }
+    }
+    if let Some(test) = syntax::condition(node).filter(|_| !syntax::is_loop(node)) {
+        let not = if editor.language == Language::Python { "not " } else { "!" };
+        if TERMS.contains(&test.kind()) {
+            editor.replace(test, format!("{not}{}", editor.text(test)), Kind::Condition);
+        }
+    }
+    match (node.kind(), &syntax::parts(node)[..]) {
+        ("unary_expression" | "unary_operator" | "not_operator", [operand]) => {
+            editor.replace(node, editor.text(*operand), Kind::Condition);
+        }
+        ("subscript_expression" | "array_access" | "subscript", [_, index]) => {
+            let is_list = index.kind() == "subscript_argument_list";
+            bound(editor, index.named_child(0).filter(|_| is_list).unwrap_or(*index));
+        }
+        ("slice", ends) => ends.iter().for_each(|end| bound(editor, *end)),
+        _ => {}
+    }
+    let takes_bounds =
+        |name| ["range", "substring", "substr", "malloc"].contains(&editor.text(name));
+    if syntax::callee(node).is_some_and(takes_bounds) {
+        syntax::arguments(node).into_iter().for_each(|argument| bound(editor, argument));
+    }
+    // Where a loop starts.
+    if node.kind() == "for_statement" {
+        let start = ["initializer", "init"].map(|field| node.child_by_field_name(field));
+        for part in start.into_iter().flatten().flat_map(syntax::descendants) {
+            let value = ["value", "right"].map(|field| part.child_by_field_name(field));
+            value.into_iter().flatten().for_each(|value| bound(editor, value));
+        }
+    }
+}
+
+fn operation(editor: &mut Editor, node: Node, operator: Node) {
+    let sign = operator.kind();
+    for rival in rivals(sign, editor.language) {
+        editor.replace(operator, *rival, Kind::Operator);
+    }
+    let [left, right] = syntax::parts(node)[..] else { return };
+    let is_statement = node.parent().is_some_and(|above| above.kind() == "expression_statement");
+    let (first, second) = (editor.text(left), editor.text(right));
+    match sign {
+        "=" if is_statement => editor.replace(operator, "+=", Kind::Operator),
+        "=" => editor.replace(operator, "==", Kind::Operator),
+        "==" if is_statement => editor.replace(operator, "=", Kind::Operator),
+        "==" | "!=" if editor.language == Language::Java && second != "null" => {
+            if TERMS.contains(&left.kind()) && !syntax::is_character(right) {
+                let not = if sign == "==" { "" } else { "!" };
+                editor.replace(node, format!("{not}{first}.equals({second})"), Kind::Operator);
+            }
+        }
+        "&&" | "||" | "and" | "or" => {
+            editor.replace(node, first, Kind::Condition);
+            editor.replace(node, second, Kind::Condition);
+        }
+        "+" | "-" => editor.replace(node, first, Kind::Bound),
+        "/" if editor.language != Language::Python => {
+            editor.replace(left, format!("(double){first}"), Kind::Type);
+        }
+        _ if ORDERINGS.contains(&sign) => bound(editor, right),
+        _ => {}
+    }
+}
+
+fn bound(editor: &mut Editor, node: Node) {
+    let is_arithmetic = node
+        .child_by_field_name("operator")
+        .is_some_and(|operator| ["+", "-", "*", "/", "//", "%"].contains(&operator.kind()));
+    if TERMS.contains(&node.kind()) || is_arithmetic {
+        for step in ["+ 1", "- 1"] {
+            editor.replace(node, format!("{} {step}", editor.text(node)), Kind::Bound);
+        }
+    }
+}

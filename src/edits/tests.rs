@@ -1,0 +1,63 @@
+use super::*;
+
+fn offers(edits: &[Edit], source: &str, wanted: &str) -> bool {
+    edits.iter().any(|edit| edit.apply(source).contains(wanted))
+}
+
+#[test]
+fn common_slips_have_their_edit_in_each_language() {
+    let c = "int f(int *a, int n, int m) {\n int s;\n for (int i = 1; i <= n; i++);\n s += a[n];\n printf(\"%f\", s / 2);\n}";
+    let java = "class A { int f(String a, String b) {\n if (a == b && ok) return Math.min(p.left, p.right);\n return 0; } }";
+    let python = "def f(a, b):\n    for i in range(a):\n        if not b:\n            break\n    return a / 2\n";
+    let wanted: [(Language, &str, &[&str]); 4] = [
+        (
+            Language::C,
+            c,
+            &["i < n", "i = 0", "<= m", "a[n - 1]", "%.2f", "s = 0;", "i++)\n", "(double)s"],
+        ),
+        (Language::Cpp, c, &["i < n", "a[n - 1]", "s = a[n]"]),
+        (
+            Language::Java,
+            java,
+            &["a.equals(b)", "b || ok", "(a == b)", "Math.max", "(p.right, p.right)"],
+        ),
+        (Language::Python, python, &["range(a + 1)", "range(b)", "if b:", "continue", "a // 2"]),
+    ];
+    for (language, source, results) in wanted {
+        let edits = edits(language, source);
+        for result in results {
+            assert!(offers(&edits, source, result), "{language:?}: {result}");
+        }
+        for edit in edits {
+            assert_eq!(edit.line, source[..edit.range.start].matches('\n').count() + 1);
+        }
+    }
+}
+
+#[test]
+fn strings_are_edited_towards_the_right_output() {
+    let source = r#"int main() { printf("Sum is %d", s); printf(" , "); printf("%d", t); }"#;
+    for (actual, expected, wanted) in [
+        ("Sum is 3", "The sum is 3.\n", r#""The sum is %d.""#),
+        ("a , b , c\n", "a ; b ; c\n", r#"" ; ""#),
+        ("12", "1\n2\n", r#""%d\n""#),
+        ("Sum is 3", "Sum \"é\" 3", r#""Sum \"é\" %d""#),
+    ] {
+        assert!(
+            offers(&towards(Language::C, source, actual, expected), source, wanted),
+            "{wanted}"
+        );
+    }
+}
+
+#[test]
+fn broken_and_deeply_nested_sources_are_harmless() {
+    let deep = format!("int x = {}1{};", "(".repeat(50_000), ")".repeat(50_000));
+    assert_eq!(edits(Language::C, &deep), []);
+    for language in [Language::C, Language::Cpp, Language::Java, Language::Python] {
+        for source in ["x = \"é", "f('", "if (a < ) { 'é", "s = '"] {
+            let all = [edits(language, source), towards(language, source, "é", "è")].concat();
+            assert!(all.iter().all(|edit| edit.apply(source) != source));
+        }
+    }
+}
