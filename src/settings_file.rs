@@ -1,16 +1,9 @@
 //! TOML files, as people save them.
 
-use std::path::Path;
-
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use serde::de::DeserializeOwned;
 
 use crate::text;
-
-pub fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    parse(&text::read_file(path, text::MIB)?)
-        .with_context(|| format!("cannot read {}", path.display()))
-}
 
 pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     let source = text::decode_leniently(bytes);

@@ -3,7 +3,9 @@
 pub mod compare;
 #[cfg(test)]
 mod conformance;
+pub mod description;
 pub mod dice;
+mod judging;
 pub mod layout;
 pub mod model;
 pub mod readings;
@@ -15,6 +17,8 @@ use std::cmp::Reverse;
 
 use anyhow::{Result, bail};
 
+use compare::Comparison;
+pub use judging::{CaseResult, FileNames, Given, Judged, Judgement, Scored, Scoring};
 use model::Model;
 use readings::Readings;
 use rubric::Rubric;
@@ -47,7 +51,7 @@ pub fn builtin(name: &str, readings: &[String]) -> Result<Box<dyn Assignment>> {
     match REGISTRY.iter().find(|(known, _)| *known == name) {
         Some((_, constructor)) => constructor(readings),
         None => bail!(
-            "there is no assignment `{name}`; choose {}, or a FILE.toml",
+            "there is no assignment `{name}`; choose {}, or your own folder or FILE.toml",
             builtin_names().collect::<Vec<_>>().join(", ")
         ),
     }
@@ -82,6 +86,37 @@ pub trait Oracle: Send + Sync {
     /// place and the cause, where the statement defines no output or a size limit is passed.
     fn solve(&self, input: &[u8]) -> Result<Answer>;
 
+    /// Without a reference, stored cases supply the answers.
+    fn has_reference(&self) -> bool {
+        true
+    }
+
+    /// Why a stored input may not be graded, though the reference might answer it.
+    fn refusal(&self, _input: &[u8]) -> Option<String> {
+        None
+    }
+
+    /// For answers that are not unique; none leaves it to the comparison. An error is never a mark.
+    fn judge(&self, _judged: &Judged) -> Result<Option<Judgement>> {
+        Ok(None)
+    }
+
+    fn has_judge(&self) -> bool {
+        false
+    }
+
+    fn accepts(&self, judged: &Judged, comparison: &Comparison) -> Result<Judgement> {
+        let compared = || Judgement {
+            is_right: comparison.equal(judged.expected, judged.output),
+            ..Judgement::default()
+        };
+        Ok(self.judge(judged)?.unwrap_or_else(compared))
+    }
+
+    fn file_names(&self) -> Option<&FileNames> {
+        None
+    }
+
     /// Whether an input that the reference handles may be shown to a student as a legal one.
     fn is_legal(&self, _input: &[u8]) -> bool {
         true
@@ -100,7 +135,8 @@ pub trait Oracle: Send + Sync {
 
 /// Makes inputs, and makes them simpler.
 pub trait Generator: Oracle {
-    /// Exactly `count` cases, the same for a seed everywhere. None depends on an open reading.
+    /// `count` cases unless there are fewer inputs, the same for a seed everywhere. None depends on
+    /// an open reading.
     fn generate(&self, seed: u64, count: usize) -> Result<Vec<Draft>>;
 
     /// How many of a check's cases are the same for every seed. The marks rest on these.
@@ -111,6 +147,11 @@ pub trait Generator: Oracle {
     /// How many cases a check runs unless told otherwise.
     fn default_cases(&self) -> usize {
         self.fixed_cases() + self.fixed_cases() / 10
+    }
+
+    /// Cases that are run beside any others.
+    fn given_cases(&self) -> &[Given] {
+        &[]
     }
 
     /// A few of the easiest inputs, simplest first, with different answers that are no error
@@ -150,5 +191,14 @@ pub trait Assignment: Generator {
 
     fn model(&self) -> Option<&dyn Model> {
         None
+    }
+
+    fn scoring(&self) -> Option<&dyn Scoring> {
+        None
+    }
+
+    /// Changes with whatever bears on a result and shows neither in the cases nor in the settings.
+    fn fingerprint(&self) -> String {
+        String::new()
     }
 }

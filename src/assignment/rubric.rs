@@ -1,7 +1,8 @@
 //! An assignment's rules, and what they are worth unless the teacher says otherwise.
 
 /// Within a group, a basic rule is worth three special ones, and an ordinary rule two.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Tier {
     /// What a command, or the program, does in the first place.
     Basic,

@@ -101,17 +101,27 @@ impl<'a> Cover<'a> {
     }
 
     /// Whether the case holds the trigger of a fault that ends at a limit. A program that is scored
-    /// by its cases has a right to all of them.
+    /// by its cases has a right to all of them, but for those of a group that it has lost.
     pub fn would_hang(&self, case: &Case) -> bool {
         let assignment = self.runs.checker.assignment;
         let mut hangs = self.faults.iter().filter(|fault| self.runs.all[fault.run].is_costly());
+        if let Some(scoring) = assignment.scoring() {
+            let costly = self
+                .items
+                .iter()
+                .filter(|it| it.result.is_some_and(|id| self.runs.all[id].is_costly()));
+            let mut lost = costly.filter_map(|item| scoring.falls_with(&item.case.name));
+            return lost.any(|group| Some(group) == scoring.falls_with(&case.name));
+        }
         !assignment.rubric().rules.is_empty()
             && hangs.any(|fault| fault.trigger.is_in(case.trace(assignment)))
     }
 
     /// Only a program that is known to be wrong is spared any case.
-    fn is_cut_short(&self) -> bool {
-        self.runs.is_exhausted() && !self.faults.is_empty()
+    pub fn is_cut_short(&self) -> bool {
+        self.runs.is_exhausted()
+            && !self.faults.is_empty()
+            && self.runs.checker.assignment.scoring().is_none()
     }
 
     /// A run that ends at a limit is looked into at once, so that its like can be skipped.

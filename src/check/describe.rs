@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use super::cover::{Cover, Item};
-use super::finding;
 use super::isolate::Fault;
 use super::result::{AlsoBroken, CaseCounts, Finding, Kind, Report, Verdict};
 use super::scheme::Scheme;
+use super::{finding, tally};
 use crate::assignment::LARGE_INPUT;
 use crate::assignment::rubric::group_of;
 use crate::suite::Origin;
@@ -41,13 +41,14 @@ pub fn report(cover: Cover) -> Result<Report> {
         let (some, all) = (rules.len(), rubric.rules.len());
         notes.push(format!("These cases exercise only {some} of the {all} rules."));
     }
-    Ok(Report {
+    let mut report = Report {
         cases: CaseCounts { total, run, passed: passes.count(), skipped: total - run },
         findings: findings.iter().map(|faults| describe(&cover, faults)).collect(),
         rules,
         notes,
         ..blank
-    })
+    };
+    tally::fill_in(&mut report, &cover).map(|()| report)
 }
 
 /// What was left out, and why.
@@ -60,7 +61,7 @@ fn notes(cover: &Cover) -> Vec<String> {
         let cases = count(foreseen.len(), "case");
         notes.push(format!("Skipped {cases} that would end at a limit in the same way."));
     }
-    if cover.runs.is_exhausted() && !cover.faults.is_empty() {
+    if cover.is_cut_short() {
         let large = cut.iter().filter(|item| item.case.input.len() >= LARGE_INPUT).count();
         let has_rules = !cover.runs.checker.assignment.rubric().rules.is_empty();
         notes.push(format!(
@@ -92,6 +93,9 @@ fn describe(cover: &Cover, faults: &[usize]) -> Finding {
         (!fault.is_minimal)
             .then(|| "Shrinking was cut short, so a simpler input may exist.".into()),
     );
+    notes.extend(
+        run.judgement.message.as_ref().map(|said| format!("The assignment's checker says: {said}")),
+    );
     notes.extend(cover.runs.subject.advice(&run.seen));
     notes.extend(is_unmarked.then(|| SEED_ONLY.into()));
     let shown = 2 * case.expected.len() + 4096;
@@ -121,9 +125,27 @@ fn describe(cover: &Cover, faults: &[usize]) -> Finding {
         drawing: case.modelled(checker.assignment).and_then(|(model, input)| model.draw(input)),
         trigger: (!fault.trigger.is_empty()).then(|| fault.trigger.to_string()),
         accepted_by: fault.cause.iter().flat_map(|cause| cause.accepted_by.clone()).collect(),
-        failing_share: fault.is_erratic().then(|| cover.erratic as f64 / cover.items.len() as f64),
+        failing_share: failing_share(cover, faults),
         is_unmarked,
         cost: None,
+    }
+}
+
+/// For a fault that no rule is about, and that is more than a slip of form.
+fn failing_share(cover: &Cover, faults: &[usize]) -> Option<f64> {
+    let first = &cover.faults[faults[0]];
+    let fixed = Vec::from_iter(cover.items.iter().filter(|item| item.case.origin != Origin::Seed));
+    let is_theirs = |item: &&&Item| {
+        let trace = item.case.trace(cover.runs.checker.assignment);
+        item.result.is_none_or(|id| !cover.runs.all[id].is_as_predicted())
+            && faults.iter().any(|&at| cover.faults[at].trigger.is_in(trace))
+    };
+    match first.is_erratic() {
+        true => Some(cover.erratic as f64 / cover.items.len() as f64),
+        false if first.rule.is_some() || first.cause.is_some() || faults[0] >= cover.marked.0 => {
+            None
+        }
+        false => Some(fixed.iter().filter(is_theirs).count() as f64 / fixed.len().max(1) as f64),
     }
 }
 

@@ -67,10 +67,8 @@ impl<'a> Imitation<'a> {
         }
     }
 
-    fn comparison(&self) -> Cow<'_, Comparison> {
-        self.comparison
-            .as_ref()
-            .map_or_else(|| Cow::Owned(self.checker.comparison()), Cow::Borrowed)
+    fn comparison(&self) -> &Comparison {
+        self.comparison.as_ref().unwrap_or(self.checker.comparison)
     }
 
     fn predicts(&self, run: &Run) -> bool {
@@ -115,7 +113,7 @@ impl<'a> Cover<'a> {
     /// Each way to imitate the fault's minimal failure, the most exact first.
     pub fn guess_causes(&mut self, fault: &Fault) -> Result<Vec<Guess<'a>>> {
         let (assignment, known) = (self.runs.checker.assignment, self.runs.imitation.clone());
-        if self.runs.all[fault.run].failure != Some(Kind::WrongOutput) {
+        if self.runs.all[fault.run].failure != Some(Kind::WrongOutput) || assignment.has_judge() {
             return Ok(Vec::new());
         }
         let mut guesses = Vec::new();
@@ -149,7 +147,7 @@ impl<'a> Cover<'a> {
         if assignment.model().is_none_or(|model| is_everywhere || is_of_output(model)) {
             let own =
                 fault.rule.filter(|_| assignment.model().map_or(fault.is_sharp, is_of_output));
-            let found = slips(&known.comparison(), &known.predict(&run.case), &run.seen.output);
+            let found = slips(known.comparison(), &known.predict(&run.case), &run.seen.output);
             let rule = own.or(assignment.model().map(|model| model.line_end_rule()));
             guesses.extend(found.into_iter().map(|slip| known.with_slip(slip, rule)));
         }
@@ -217,7 +215,7 @@ impl<'a> Cover<'a> {
             let is_sound = !is_slip
                 || 2 * gained > missed
                     && gained >= SYSTEMATIC.min(runs.len() / 2)
-                    && tells_apart(&guess.comparison(), answers);
+                    && tells_apart(guess.comparison(), answers);
             if is_sound && SUPPORT * lost <= gained { gained } else { 0 }
         };
         let merits = crate::parallel::map(guesses, self.runs.checker.jobs, merit);

@@ -81,7 +81,7 @@ impl<'a> Cover<'a> {
             cause: None,
         };
         fault.cause = self.find_cause(&fault)?;
-        fault.rule = fault.cause.as_ref().and_then(|cause| cause.rule).or(fault.rule);
+        fault.rule = fault.cause.as_ref().map_or(fault.rule, |cause| cause.rule);
         fault.shrinks_to = self.shrinks_to(&fault, minimal)?;
         let input = String::from_utf8_lossy(&self.runs.all[run].case.input);
         let input: String = input.chars().take(200).collect();

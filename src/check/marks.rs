@@ -2,10 +2,10 @@
 //! be marked again.
 
 use super::Scheme;
-use super::result::{GroupResult, Report, RuleResult, RuleStatus, Verdict};
+use super::result::{FolderResult, GroupResult, Kind, Report, RuleResult, RuleStatus, Verdict};
 use crate::assignment::rubric::{Rubric, group_of};
 
-/// What a fault costs that no rule is about, such as a prompt in a teacher's own assignment.
+/// The least that a fault costs which no rule is about, as a prompt in a teacher's own assignment.
 const UNRULED: f64 = 0.1;
 
 pub fn by_group(rules: &[RuleResult]) -> Vec<GroupResult> {
@@ -25,6 +25,21 @@ pub fn by_group(rules: &[RuleResult]) -> Vec<GroupResult> {
     groups
 }
 
+/// The subfolders of a corpus that have points, each earned by the share of its cases that pass.
+fn by_folder(folders: &[FolderResult], scheme: &Scheme) -> Vec<GroupResult> {
+    let group = |(name, &points): (&String, &f64)| {
+        let within = folders.iter().filter(|it| std::path::Path::new(&it.folder).starts_with(name));
+        let (passed, total) =
+            within.map(|it| (it.passed, it.total)).reduce(|a, b| (a.0 + b.0, a.1 + b.1))?;
+        Some(GroupResult {
+            group: name.clone(),
+            earned: rounded(points * passed as f64 / total as f64, 6),
+            points,
+        })
+    };
+    scheme.table().iter().filter_map(group).collect()
+}
+
 /// An empty sum is minus zero.
 fn rounded(number: f64, places: i32) -> f64 {
     ((number * 10f64.powi(places)).round() / 10f64.powi(places)).abs()
@@ -32,21 +47,36 @@ fn rounded(number: f64, places: i32) -> f64 {
 
 pub fn mark(report: &mut Report, rubric: Rubric, scheme: &Scheme) {
     report.rules.iter_mut().for_each(|rule| rule.weight = scheme.worth(rubric, &rule.rule));
-    report.groups = by_group(&report.rules);
+    let is_ruled = scheme
+        .table()
+        .keys()
+        .any(|name| rubric.rule(name).is_some() || rubric.group(name).next().is_some());
+    let by_folder = if is_ruled { Vec::new() } else { by_folder(&report.folders, scheme) };
+    if report.own_score.is_none() {
+        report.groups =
+            if by_folder.is_empty() { by_group(&report.rules) } else { by_folder.clone() };
+    }
+    let of_folders =
+        by_folder.iter().map(|it| (it.earned, it.points)).reduce(|a, b| (a.0 + b.0, a.1 + b.1));
+    let settled = report
+        .own_score
+        .map(|score| score / 100.0)
+        .or(of_folders.map(|(earned, all)| earned / all.max(1e-9)));
     let all: f64 = report.rules.iter().map(|rule| rule.weight).sum();
     let share = |is_counted: &dyn Fn(&RuleResult) -> bool| {
         report.rules.iter().filter(|rule| is_counted(rule)).map(|rule| rule.weight).sum::<f64>()
             / all
     };
     let cases = report.cases;
-    let earned = if all > 0.0 {
+    let earned = if all > 0.0 && settled.is_none() {
         let costs =
             (1..=report.findings.len()).map(|number| share(&|rule| rule.finding == Some(number)));
         let costs: Vec<f64> = costs.collect();
         let mut left = share(&|rule| rule.status == RuleStatus::Passed);
         for (finding, cost) in report.findings.iter_mut().zip(costs) {
             let further = match finding.failing_share {
-                Some(failing) => left * failing,
+                Some(failing) if finding.kind == Kind::Inconsistent => left * failing,
+                Some(failing) => left * failing.max(UNRULED),
                 None if finding.rule.is_none() && !finding.is_unmarked => left * UNRULED,
                 None => 0.0,
             };
@@ -57,8 +87,8 @@ pub fn mark(report: &mut Report, rubric: Rubric, scheme: &Scheme) {
     } else {
         report.findings.iter_mut().for_each(|finding| finding.cost = None);
         // A case that was skipped is no better than one that failed.
-        cases.passed as f64
-            / if report.rules.is_empty() { cases.total } else { cases.run }.max(1) as f64
+        let counted = if report.rules.is_empty() { cases.total } else { cases.run };
+        settled.unwrap_or(cases.passed as f64 / counted.max(1) as f64)
     };
     report.score = match report.verdict {
         Verdict::Pass => Some(100.0),

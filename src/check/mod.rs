@@ -14,6 +14,7 @@ mod shrink;
 mod student;
 mod subject;
 mod suspects;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod trigger;
@@ -21,8 +22,8 @@ mod witness;
 
 use anyhow::Result;
 
-use crate::assignment::Assignment;
-use crate::assignment::compare::{Compare, Comparison};
+use crate::assignment::compare::Comparison;
+use crate::assignment::{Assignment, Judged, Judgement};
 use crate::sandbox::{Limits, Workspace};
 use crate::submission::Prepared;
 use crate::suite::{Case, Suite};
@@ -40,7 +41,7 @@ pub struct Checker<'a> {
     pub suite: &'a Suite,
     pub workspace: &'a Workspace,
     pub limits: Limits,
-    pub compare: Compare,
+    pub comparison: &'a Comparison,
     pub io: Io,
     pub jobs: usize,
     pub scheme: &'a Scheme,
@@ -90,13 +91,9 @@ impl Checker<'_> {
         describe::report(cover)
     }
 
-    fn comparison(&self) -> Comparison {
-        Comparison::new(self.compare, self.assignment.optional_newlines())
-    }
-
     /// How many bytes of an output can matter. Prompts grow with the input.
     fn worth_keeping(&self, case: &Case) -> usize {
-        match self.comparison().allows_padding() {
+        match self.comparison.allows_padding() || self.assignment.has_judge() {
             true => usize::MAX,
             false => 16 * (case.expected.len() + case.input.len()) + 4096,
         }
@@ -104,7 +101,19 @@ impl Checker<'_> {
 
     /// None if the case passed.
     fn judge(&self, case: &Case, seen: &Observation) -> Result<Option<Kind>> {
-        let is_right = !seen.cut && self.comparison().equal(&case.expected, &seen.output);
-        Ok(seen.failure.or((!is_right).then_some(seen.if_wrong)))
+        self.judge_fully(case, seen).map(|(failure, _)| failure)
+    }
+
+    /// Also what the assignment's judge had to say.
+    fn judge_fully(&self, case: &Case, seen: &Observation) -> Result<(Option<Kind>, Judgement)> {
+        let Case { name, input, expected, .. } = case;
+        let judgement = match seen.cut || seen.failure.is_some() {
+            true => Judgement::default(),
+            false => self.assignment.accepts(
+                &Judged { name, input, expected, output: &seen.output },
+                self.comparison,
+            )?,
+        };
+        Ok((seen.failure.or((!judgement.is_right).then_some(seen.if_wrong)), judgement))
     }
 }

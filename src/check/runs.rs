@@ -13,8 +13,8 @@ use super::Checker;
 use super::imitation::Imitation;
 use super::result::Kind;
 use super::subject::{Observation, Request, Start, Subject};
-use crate::assignment::LARGE_INPUT;
 use crate::assignment::trace::Trace;
+use crate::assignment::{Judgement, LARGE_INPUT};
 use crate::parallel;
 use crate::suite::Case;
 
@@ -45,6 +45,7 @@ pub struct Run<'a> {
     pub seen: Observation,
     /// None if the case passed.
     pub failure: Option<Kind>,
+    pub judgement: Judgement,
     /// It failed just as the imitation predicts.
     pub is_imitated: bool,
     /// It failed, but the same input did not fail when it mattered.
@@ -93,7 +94,8 @@ impl<'a> Runs<'a> {
             all: Vec::new(),
             imitation: Imitation::new(checker),
             short_limit: SHORTEST_LIMIT.max(4.0 * subject.easy_seconds()),
-            patience: 1.0,
+            // Where single cases carry points, each gets the full limit.
+            patience: if checker.assignment.scoring().is_some() { f64::MAX } else { 1.0 },
             doubts: 0,
             spent: 0,
             screened: HashMap::new(),
@@ -182,7 +184,7 @@ impl<'a> Runs<'a> {
         };
         let keep = self.checker.worth_keeping(&case);
         let mut seen = self.subject.run(&Request { input: &case.input, keep, start, seconds })?;
-        let failure = self.checker.judge(&case, &seen)?;
+        let (failure, judgement) = self.checker.judge_fully(&case, &seen)?;
         // Thousands of these are kept.
         let worth = 16 * (case.expected.len() + case.input.len()) + 4096;
         if seen.output.len() > worth {
@@ -193,8 +195,15 @@ impl<'a> Runs<'a> {
         if failure.is_none() || mode != Mode::Confirm {
             seen.stderr = String::new();
         }
-        let mut run =
-            Run { case, seen, failure, is_imitated: false, is_retracted: false, is_trial: true };
+        let mut run = Run {
+            case,
+            seen,
+            failure,
+            judgement,
+            is_imitated: false,
+            is_retracted: false,
+            is_trial: true,
+        };
         run.is_imitated = self.imitation.explains(&run);
         Ok(run)
     }

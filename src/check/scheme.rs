@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 
 use crate::assignment::Assignment;
 use crate::assignment::rubric::{Rubric, group_of};
+use crate::settings_file::closest;
 
 /// Numbers by rule or by group.
 pub type Table = BTreeMap<String, f64>;
@@ -50,14 +51,28 @@ impl Scheme {
         table
     }
 
-    pub fn validate(&self, assignment: &dyn Assignment) -> Result<()> {
+    /// The names must be all of rules and their groups, or all of subfolders of the cases.
+    pub fn validate(
+        &self,
+        assignment: &dyn Assignment,
+        is_folder: &dyn Fn(&str) -> bool,
+    ) -> Result<()> {
         let rubric = assignment.rubric();
+        if self.table().keys().all(|name| is_folder(name) && rubric.group(name).next().is_none()) {
+            return Ok(());
+        }
         for (name, &number) in self.table() {
             let is_group = rubric.rule(name).is_none();
             if is_group && rubric.group(name).next().is_none() {
-                bail!(
-                    "there is no rule or group `{name}` to weigh; `tritree-check rules` lists them"
-                );
+                let known = rubric.rules.iter().flat_map(|rule| [rule.name, group_of(rule.name)]);
+                let advice = match closest(name, known) {
+                    _ if is_folder(name) => "give points either to rules or to subfolders".into(),
+                    Some(meant) => {
+                        format!("did you mean `{meant}`? `tritree-check rules` lists them")
+                    }
+                    None => "`tritree-check rules` lists them".into(),
+                };
+                bail!("there is no rule or group `{name}` to weigh; {advice}");
             }
             let given: Vec<_> =
                 rubric.group(name).map(|rule| self.table().get(rule.name)).collect();

@@ -24,6 +24,7 @@ pub fn settings_hash(checker: &Checker, running: &Running) -> Result<String> {
         env!("CARGO_PKG_VERSION"),
         checker.assignment.name(),
         checker.assignment.readings().settings(),
+        checker.assignment.fingerprint(),
         checker.suite.hash(),
         running.bearing_on_results()?,
     ]);

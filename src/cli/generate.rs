@@ -39,7 +39,7 @@ pub fn run(flags: Flags) -> Result<()> {
     let generate = |cases| Suite::draw(&*assignment, seed, cases, jobs).map(|suite| suite.cases);
     let cases = match session.flags.generating.cases {
         Some(cases) => generate(cases as usize)?,
-        None if assignment.model().is_none() => generate(compact::MAX_CASES)?,
+        None if assignment.fixed_cases() == 0 => generate(compact::MAX_CASES)?,
         None => compact::select(&*assignment, generate(assignment.fixed_cases())?, jobs),
     };
     corpus::write(&flags.out, &*assignment, seed, &cases)?;

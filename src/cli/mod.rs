@@ -8,6 +8,7 @@ mod export;
 mod flags;
 mod generate;
 mod grade;
+mod new;
 mod report;
 mod rules;
 mod run;
@@ -60,9 +61,11 @@ enum Command {
     Explain(explain::Flags),
     /// List the assignment's rules and readings
     Rules(rules::Flags),
+    /// Start an assignment of your own, from your solution and a few samples
+    New(new::Flags),
     /// Write a corpus of NAME.in and NAME.out files
     Gen(generate::Flags),
-    /// Check a corpus's answers, and list the mistakes that it would miss
+    /// Check a corpus's answers or your own assignment, and say what their cases would miss
     Audit(audit::Flags),
     /// Grade a folder or archive of submissions
     Grade(grade::Flags),
@@ -108,6 +111,7 @@ fn dispatch(arguments: Vec<OsString>) -> Result<Outcome> {
         Command::Run(flags) => run::run(flags)?,
         Command::Explain(flags) => explain::run(flags)?,
         Command::Rules(flags) => rules::run(flags)?,
+        Command::New(flags) => new::run(flags)?,
         Command::Gen(flags) => generate::run(flags)?,
         Command::Grade(flags) => grade::run(flags)?,
         Command::Report(flags) => report::run(flags)?,

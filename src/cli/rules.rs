@@ -11,7 +11,10 @@ use super::terminal::{self, BOLD};
 use crate::assignment::Assignment;
 use crate::assignment::readings::Choice;
 use crate::assignment::rubric::group_of;
+use crate::check::Scheme;
+use crate::report::points;
 use crate::settings::Topic;
+use crate::text::printable;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tritree-check rules --assignment plates")]
@@ -24,25 +27,34 @@ pub struct Flags {
 
 pub fn run(flags: Flags) -> Result<()> {
     let session = Session::new(flags.topic)?;
-    let assignment = session.load()?.assignment;
+    let (assignment, scheme) = (session.load()?.assignment, session.flags.scheme()?);
     match flags.format {
-        Plain::Text => terminal::print_styled(&as_text(&*assignment)?),
-        Plain::Json => terminal::print_json(&as_json(&*assignment)),
+        Plain::Text => terminal::print_styled(&as_text(&*assignment, &scheme)?),
+        Plain::Json => terminal::print_json(&as_json(&*assignment, &scheme)),
     }
 }
 
-fn as_text(assignment: &dyn Assignment) -> Result<String> {
-    let Some(model) = assignment.model() else {
-        return Ok("A teacher's own assignment has no named rules. The score is the share of cases passed.\n".into());
-    };
-    let mut text = format!("{BOLD}Rules of {}{BOLD:#}\n", assignment.name());
-    let width = assignment.rubric().rules.iter().map(|rule| rule.name.len()).max().unwrap_or(0);
-    for group in assignment.rubric().rules.chunk_by(|a, b| group_of(a.name) == group_of(b.name)) {
-        text.push('\n');
-        group.iter().try_for_each(|rule| {
-            writeln!(text, "  {BOLD}{:width$}{BOLD:#}  {}", rule.name, rule.sentence)
-        })?;
+fn as_text(assignment: &dyn Assignment, scheme: &Scheme) -> Result<String> {
+    let rubric = assignment.rubric();
+    if rubric.rules.is_empty() {
+        return Ok("This assignment has no named rules, so it is scored by its cases.\n".into());
     }
+    let mut text =
+        format!("{BOLD}Rules of {}, with their points{BOLD:#}\n", printable(assignment.name()));
+    let width = rubric.rules.iter().map(|rule| rule.name.len()).max().unwrap_or(0);
+    for group in rubric.rules.chunk_by(|a, b| group_of(a.name) == group_of(b.name)) {
+        text.push('\n');
+        for rule in group {
+            let (name, worth) =
+                (printable(rule.name), points::number(scheme.worth(rubric, rule.name)));
+            writeln!(
+                text,
+                "  {BOLD}{name:width$}{BOLD:#}  {worth:>5}  {}",
+                printable(rule.sentence)
+            )?;
+        }
+    }
+    let Some(model) = assignment.model() else { return Ok(text) };
     writeln!(
         text,
         "\n{BOLD}Readings{BOLD:#} (--reading NAME=VALUE grades one, --reading NAME=open stops that)\n"
@@ -60,13 +72,13 @@ fn as_text(assignment: &dyn Assignment) -> Result<String> {
     Ok(text)
 }
 
-fn as_json(assignment: &dyn Assignment) -> serde_json::Value {
+fn as_json(assignment: &dyn Assignment, scheme: &Scheme) -> serde_json::Value {
     let model = assignment.model();
     let rules = assignment
         .rubric()
         .rules
         .iter()
-        .map(|rule| json!({ "rule": rule.name, "text": rule.sentence }));
+        .map(|rule| json!({ "rule": rule.name, "text": rule.sentence, "points": scheme.worth(assignment.rubric(), rule.name), "prerequisite": rule.prerequisite }));
     let mistakes = model.iter().flat_map(|model| model.mistakes());
     let mistakes = mistakes.map(|mistake| json!({ "mistake": mistake.name, "rule": mistake.rule, "message": mistake.message }));
     let readings = assignment.readings().choices().iter().map(|Choice { reading, value, open }| {

@@ -1,16 +1,19 @@
 //! From flags to the things that a subcommand works with.
 
 use std::cell::OnceCell;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::ValueEnum;
 
 use super::terminal;
+use crate::assignment::compare::Comparison;
 use crate::assignment::{self, Assignment};
 use crate::check::{Checker, Scheme};
 use crate::class::grading::GRADING_FILE;
-use crate::custom::Custom;
+use crate::custom::kattis::Package;
+use crate::custom::{Custom, Place, definition};
 use crate::report::Format;
 use crate::sandbox::{Access, Workspace, toolchains};
 use crate::settings::{Sandbox, Settings};
@@ -24,6 +27,10 @@ pub struct Session {
     pub flags: Settings,
     pub format: Option<Format>,
     scheme: Scheme,
+    place: Option<Place>,
+    /// Known once the assignment is loaded.
+    comparison: OnceCell<Comparison>,
+    overlay: Option<PathBuf>,
     /// Made only when needed: `run` must work where nothing can be written.
     workspace: OnceCell<Workspace>,
 }
@@ -41,8 +48,23 @@ impl Session {
         Self::with(flags.over(file.transpose()?.unwrap_or_default()))
     }
 
-    /// With settings whose layers are already put together.
-    pub fn with(settings: Settings) -> Result<Self> {
+    /// With settings whose layers are put together, but for the assignment's own defaults.
+    pub fn with(mut settings: Settings) -> Result<Self> {
+        let (place, workspace) =
+            (settings.assignment_file().map(Place::of).transpose()?, OnceCell::new());
+        let mut overlay = None;
+        match &place {
+            Some(Place::File(file)) => {
+                settings = settings.over(Settings::read(file, definition::KEYS)?)
+            }
+            Some(Place::Package(path)) => {
+                let made = terminal::workspace()?;
+                let package = Package::load(path, workspace.get_or_init(|| made))?;
+                let keys = package.settings(settings.running.time_limit.is_none())?;
+                (settings, overlay) = (settings.over(keys.try_into()?), package.overlay());
+            }
+            None => {}
+        }
         let format = settings.format.as_deref().map(|name| {
             Format::from_str(name, false).map_err(|_| {
                 let file = settings.topic.config.clone().unwrap_or_default();
@@ -50,7 +72,15 @@ impl Session {
             })
         });
         let (format, scheme) = (format.transpose()?, settings.scheme()?);
-        Ok(Self { flags: settings, format, scheme, workspace: OnceCell::new() })
+        Ok(Self {
+            flags: settings,
+            format,
+            scheme,
+            place,
+            comparison: OnceCell::new(),
+            overlay,
+            workspace,
+        })
     }
 
     pub fn workspace(&self) -> Result<&Workspace> {
@@ -65,31 +95,76 @@ impl Session {
         self.flags.running.jobs.jobs.map_or_else(cores, |jobs| jobs as usize)
     }
 
+    /// The assignment, if it is a teacher's own file.
+    pub fn custom(&self) -> Result<Option<Custom<'_>>> {
+        let Some(Place::File(file)) = &self.place else { return Ok(None) };
+        let comparison = self.flags.running.comparison(1)?;
+        let custom = Custom::load(file, comparison.mode, self.workspace()?, self.jobs())?;
+        let custom = custom.with_samples(self.comparison.get_or_init(|| comparison))?;
+        self.validate_points(&custom).map(|()| Some(custom))
+    }
+
     pub fn load(&self) -> Result<Loaded<'_>> {
-        let readings = &self.flags.topic.reading;
-        let loaded = match self.flags.assignment_file() {
-            None => Loaded {
-                assignment: assignment::builtin(self.flags.assignment_name(), readings).map_err(
-                    |error| match &self.flags.topic.config {
+        let (name, readings) = (self.flags.assignment_name(), &self.flags.topic.reading);
+        ensure!(
+            self.place.is_none() || readings.is_empty(),
+            "{name} has no readings; its reference decides everything"
+        );
+        let loaded = match (self.custom()?, &self.place) {
+            (Some(custom), _) => {
+                return Ok(Loaded { secrets: custom.secrets(), assignment: Box::new(custom) });
+            }
+            (_, Some(Place::Package(path))) => Loaded {
+                secrets: vec![path.clone()],
+                assignment: Box::new(Package::load(path, self.workspace()?)?),
+            },
+            _ => Loaded {
+                assignment: assignment::builtin(name, readings).map_err(|error| {
+                    match &self.flags.topic.config {
                         Some(file) => error.context(format!("in {} or the flags", file.display())),
                         None => error,
-                    },
-                )?,
+                    }
+                })?,
                 secrets: Vec::new(),
             },
-            Some(file) => {
-                ensure!(
-                    readings.is_empty(),
-                    "{} has no readings; its reference decides everything",
-                    file.display()
-                );
-                let custom = Custom::load(file, self.workspace()?, self.jobs())?;
-                Loaded { secrets: custom.secrets(), assignment: Box::new(custom) }
-            }
         };
-        let file = self.flags.topic.config.as_deref().unwrap_or(Path::new("")).display();
-        self.scheme.validate(&*loaded.assignment).with_context(|| format!("in {file}"))?;
-        Ok(loaded)
+        let comparison = self.flags.running.comparison(loaded.assignment.optional_newlines())?;
+        self.comparison.get_or_init(|| comparison);
+        self.validate_points(&*loaded.assignment).map(|()| loaded)
+    }
+
+    fn validate_points(&self, assignment: &dyn Assignment) -> Result<()> {
+        let is_folder = |name: &str| {
+            self.own_files().any(|cases| cases.join(name).is_dir())
+                || assignment
+                    .given_cases()
+                    .iter()
+                    .any(|case| Path::new(&case.name).starts_with(name))
+        };
+        let file = self
+            .flags
+            .topic
+            .config
+            .as_deref()
+            .or(self.flags.assignment_file())
+            .unwrap_or(Path::new(""));
+        self.scheme
+            .validate(assignment, &is_folder)
+            .with_context(|| format!("in {}", file.display()))
+    }
+
+    pub fn comparison(&self) -> Result<&Comparison> {
+        self.comparison.get().context("the assignment is not loaded")
+    }
+
+    /// The folder of a teacher's own assignment, and its name there; a package is its own folder.
+    pub fn assignment_home(&self) -> Option<(PathBuf, &OsStr)> {
+        match self.place.as_ref()? {
+            Place::Package(folder) if folder.is_dir() => Some((folder.clone(), OsStr::new(""))),
+            Place::File(file) | Place::Package(file) => {
+                Some((std::path::absolute(file).ok()?.parent()?.into(), file.file_name()?))
+            }
+        }
     }
 
     /// The teacher's cases and configuration.
@@ -128,6 +203,7 @@ impl Session {
             warm: running.fresh != Some(true),
             many_submissions: false,
             is_secret,
+            overlay: self.overlay.clone(),
             found: Found::default(),
         })
     }
@@ -155,7 +231,7 @@ impl Session {
             suite,
             workspace: self.workspace()?,
             limits,
-            compare: running.compare.unwrap_or_default(),
+            comparison: self.comparison()?,
             io: running.io.unwrap_or_default(),
             jobs: self.jobs(),
             scheme: &self.scheme,
@@ -171,13 +247,18 @@ pub fn suite(
 ) -> Result<Suite> {
     let count = flags.generating.cases.map_or(assignment.default_cases(), |cases| cases as usize);
     let read = |folder: &Path| {
-        Corpus::read(folder, assignment, flags.running.compare.unwrap_or_default(), jobs)?
-            .into_suite()
+        Corpus::read(
+            folder,
+            assignment,
+            &flags.running.comparison(assignment.optional_newlines())?,
+            jobs,
+        )?
+        .into_suite()
     };
     let suite = match (&flags.stored.corpus, &flags.stored.input) {
-        (Some(folder), _) => read(folder)?,
+        (Some(folder), _) => read(folder)?.with_given(assignment),
         (None, Some(file)) => stored::single(file, assignment)?,
-        (None, None) => Suite::generate(assignment, seed, count, jobs)?,
+        (None, None) => Suite::generate(assignment, seed, count, jobs)?.with_given(assignment),
     };
     Ok(match &flags.stored.extra {
         Some(folder) => suite.with_extra(read(folder)?),

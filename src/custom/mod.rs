@@ -1,195 +1,190 @@
-//! A teacher's own commands as an assignment. They are trusted, so they run unconfined, but within limits.
+//! A teacher's own assignment: a solution, and a few lines that describe its input.
 
-mod shrink;
+mod cache;
+mod cases;
+pub mod copies;
+pub mod definition;
+mod judge;
+pub mod kattis;
+pub mod pack;
+mod reference;
+mod samples;
+pub mod soundness;
+pub mod start;
+mod tool;
 
-use std::ffi::OsString;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use serde::Deserialize;
+use sha2::{Digest, Sha256};
 
-use crate::assignment::dice::Dice;
+use crate::assignment::compare::Compare;
+use crate::assignment::description::{Description, infer};
 use crate::assignment::readings::Readings;
+use crate::assignment::rubric::Rubric;
 use crate::assignment::shrink::Shrinker;
-use crate::assignment::{Answer, Assignment, Draft, Generator, Oracle};
-use crate::sandbox::{
-    Ending, Job, Limits, Outcome, Policy, Purpose, Runner, Workspace, toolchains,
+use crate::assignment::trace::{Trace, intern};
+use crate::assignment::{
+    Answer, Assignment, Draft, FileNames, Generator, Given, Judged, Judgement, Oracle,
 };
-use crate::text::{self, MIB};
-use crate::{parallel, settings_file};
+use crate::sandbox::{Ending, Workspace};
+use crate::suite::hex_digest;
+use cache::Memo;
+use definition::Definition;
+use reference::{Failure, Reference, Reply};
+use tool::Tool;
 
-const LIMITS: Limits = Limits {
-    cpu_seconds: 10.0,
-    memory: 2048 * MIB as u64,
-    output: 64 * MIB as u64,
-    ..Limits::DEFAULT
-};
-/// The most that all generated inputs together may take.
-const MAX_SUITE: usize = 1024 * MIB;
+const CASES: usize = 1000;
 
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Definition {
-    name: String,
-    reference: String,
-    /// Without one, cases have to come from `--corpus` or `--input`.
-    generator: Option<String>,
-    validator: Option<String>,
+/// What `--assignment` names, if it is no built-in one.
+pub enum Place {
+    File(PathBuf),
+    Package(PathBuf),
+}
+
+impl Place {
+    pub fn of(path: &Path) -> Result<Self> {
+        if !path.exists() && path.extension().is_none() {
+            crate::assignment::builtin(
+                &path.file_name().unwrap_or_default().to_string_lossy(),
+                &[],
+            )?;
+        }
+        let is_archive = path.extension().is_some_and(|ending| ending == "zip" || ending == "kpp");
+        Ok(match (path.join(definition::FILE), path.is_dir()) {
+            (_, false) if is_archive => Self::Package(path.into()),
+            (_, false) => Self::File(path.into()),
+            (file, true) if file.exists() => Self::File(file),
+            _ if path.join("problem.yaml").exists() || path.join("data/secret").is_dir() => {
+                Self::Package(path.into())
+            }
+            _ => bail!(
+                "{} holds neither an {} nor a Kattis package; `tritree-check new` writes the former",
+                path.display(),
+                definition::FILE
+            ),
+        })
+    }
 }
 
 pub struct Custom<'a> {
     definition: Definition,
     file: PathBuf,
     folder: PathBuf,
-    workspace: &'a Workspace,
     jobs: usize,
-    idle: Mutex<Vec<Runner>>,
-    /// After one command has hung, the others are not waited for.
-    hang: Mutex<Option<String>>,
+    reference: Option<Reference<'a>>,
+    generator: Option<Tool<'a>>,
+    validator: Option<Tool<'a>>,
+    checker: Option<Tool<'a>>,
+    verdicts: Memo<bool>,
+    samples: Vec<Given>,
+    /// What each sample of a pack exercises, as its reference would have reported it.
+    recorded: HashMap<Vec<u8>, Vec<String>>,
+    /// After the reference has hung, it is not waited for again.
+    hang: OnceLock<String>,
     /// A hang on a shrunk input, which no generator would print, concerns just that input.
     is_shrinking: AtomicBool,
+    compare: Compare,
     readings: Readings,
 }
 
 impl<'a> Custom<'a> {
-    pub fn load(file: &Path, workspace: &'a Workspace, jobs: usize) -> Result<Self> {
-        let definition: Definition = settings_file::read(file)?;
-        let file = std::path::absolute(file)?;
-        let folder = file.parent().context("the assignment has no folder")?.canonicalize()?;
-        let custom = Self {
+    pub fn load(
+        file: &Path,
+        compare: Compare,
+        workspace: &'a Workspace,
+        jobs: usize,
+    ) -> Result<Self> {
+        let mut definition = Definition::read(file)?;
+        let folder = std::path::absolute(file)?
+            .parent()
+            .context("the assignment has no folder")?
+            .canonicalize()?;
+        let within = || format!("in {}", file.display());
+        let tool = |role, value: &Option<String>| {
+            value
+                .as_ref()
+                .map(|value| Tool::new(role, value, &folder, workspace))
+                .transpose()
+                .with_context(within)
+        };
+        let keys = &definition.keys;
+        ensure!(
+            keys.generator.as_ref().is_none_or(|generator| generator.contains("{seed}")),
+            "{}: the generator needs {{seed}}, or all cases would be the same",
+            within()
+        );
+        let reference = tool("reference", &keys.reference)?
+            .map(|it| Reference::new(it, keys.files.clone(), jobs));
+        let (generator, validator) =
+            (tool("generator", &keys.generator)?, tool("validator", &keys.validator)?);
+        let checker = tool("checker", &keys.checker)?;
+        let built = validator.as_ref().filter(|tool| tool.source.is_some());
+        let verdicts =
+            Memo::new(built.and_then(|tool| cache::place(&tool.fingerprint(), "verdicts")));
+        let constants = reference.as_ref().map(Reference::constants).unwrap_or_default();
+        let narrowed = definition.narrowed.iter_mut().map(|(_, description)| description);
+        narrowed
+            .chain(&mut definition.description)
+            .for_each(|it| it.constants.clone_from(&constants));
+        Ok(Self {
             definition,
-            file,
+            file: file.into(),
             folder,
-            workspace,
             jobs,
-            idle: Mutex::default(),
-            hang: Mutex::default(),
+            reference,
+            generator,
+            validator,
+            checker,
+            verdicts,
+            samples: Vec::new(),
+            recorded: HashMap::new(),
+            hang: OnceLock::new(),
             is_shrinking: AtomicBool::new(false),
+            compare,
             readings: Readings::default(),
-        };
-        for command in custom.commands() {
-            custom.argv(command).with_context(|| format!("in {}", custom.file.display()))?;
-        }
-        if let Some(generator) = &custom.definition.generator {
-            ensure!(
-                generator.contains("{seed}"),
-                "in {}: the generator needs {{seed}}, or all cases would be the same",
-                custom.file.display()
-            );
-        }
-        Ok(custom)
+        })
     }
 
-    fn commands(&self) -> impl Iterator<Item = &String> {
-        let Definition { reference, generator, validator, .. } = &self.definition;
-        [reference].into_iter().chain(generator).chain(validator)
+    fn tools(&self) -> impl Iterator<Item = &Tool<'a>> {
+        let reference = self.reference.as_ref().map(|reference| &reference.tool);
+        reference.into_iter().chain(&self.generator).chain(&self.validator).chain(&self.checker)
     }
 
-    /// The file, its folder, and every file that a command names, unless that is an interpreter.
+    /// The file, its folder, its programs, and the answers that are kept.
     pub fn secrets(&self) -> Vec<PathBuf> {
-        let words = self.commands().flat_map(|command| shlex::split(command).unwrap_or_default());
-        let words =
-            words.flat_map(|word| [shlex::split(&word).unwrap_or_default(), vec![word]].concat());
-        let places = words.flat_map(|word| {
-            let installed = toolchains::which(&word)
-                .filter(|path| !path.starts_with("/usr/bin") && !path.starts_with("/bin"));
-            ["", ".class", ".java", ".c", ".cpp", ".rs"]
-                .map(|ending| self.folder.join(word.clone() + ending))
-                .into_iter()
-                .chain(installed)
-        });
-        places
-            .filter(|path| path.is_file() && !toolchains::is_tool(path))
-            .chain([self.file.clone(), self.folder.clone()])
-            .collect()
+        let own = [self.file.clone(), self.folder.clone()].into_iter().chain(cache::folder());
+        own.chain(self.tools().flat_map(Tool::files)).collect()
     }
 
-    fn argv(&self, command: &str) -> Result<Vec<OsString>> {
-        let words =
-            shlex::split(command).with_context(|| format!("`{command}` has an unclosed quote"))?;
-        let name = words.first().context("a command is empty")?;
-        let program = match name.contains('/') {
-            true => self.folder.join(name),
-            false => toolchains::which(name).with_context(|| {
-                format!("there is no `{name}` on the PATH; for a file beside it, write ./{name}")
-            })?,
-        };
-        ensure!(
-            program.exists(),
-            "{name} does not exist in {}; does it have to be built first?",
-            self.folder.display()
-        );
-        ensure!(
-            toolchains::is_executable(&program),
-            "{name} lacks its run bit; run `chmod +x {}`",
-            program.display()
-        );
-        Ok([program.into()].into_iter().chain(words[1..].iter().map(OsString::from)).collect())
+    fn reference(&self) -> Result<&Reference<'a>> {
+        self.reference.as_ref().with_context(|| {
+            format!("{} has no reference to answer this input", self.file.display())
+        })
     }
 
-    fn run(&self, role: &str, command: &str, input: &[u8]) -> Result<Outcome> {
-        let poisoned = || anyhow!("a worker thread failed");
-        if let Some(hang) = self
-            .hang
-            .lock()
-            .map_err(|_| poisoned())?
-            .as_ref()
-            .filter(|_| !self.is_shrinking.load(Relaxed))
-        {
-            bail!("{hang}");
+    /// The error says what does not accept the input.
+    fn validate(&self, input: &[u8]) -> Result<()> {
+        if let Some(description) = &self.definition.description {
+            let fits = description.validate(&String::from_utf8_lossy(input));
+            fits.map_err(|cause| anyhow!("this does not fit the assignment's [input]: {cause}"))?;
         }
-        let idle = self.idle.lock().map_err(|_| poisoned())?.pop();
-        let start = || {
-            let mut environment: Vec<_> =
-                std::env::vars_os().filter(|(name, _)| name != "PATH").collect();
-            environment.push(("PATH".into(), std::env::join_paths(toolchains::search_path())?));
-            Runner::start(
-                self.workspace,
-                &Policy { access: None, environment, disk: 16 * LIMITS.output },
-                Purpose::Cases,
-            )
-        };
-        let mut runner = idle.map_or_else(start, Ok)?;
-        let outcome = runner.run(&Job {
-            folder: Some(self.folder.clone().into()),
-            ..Job::plain(self.argv(command)?, input, LIMITS)
-        })?;
-        self.idle.lock().map_err(|_| poisoned())?.push(runner);
-        if matches!(outcome.ending, Ending::OutOfTime | Ending::Idle) {
-            let hang = format!(
-                "the assignment's {role} `{command}` did not end within {} s",
-                LIMITS.cpu_seconds
-            );
-            bail!("{}", self.hang.lock().map_err(|_| poisoned())?.insert(hang));
-        }
-        Ok(outcome)
-    }
-
-    fn validate(&self, input: &[u8]) -> Result<bool> {
-        let Some(validator) = &self.definition.validator else { return Ok(true) };
-        Ok(matches!(self.run("validator", validator, input)?.ending, Ending::Exited(0 | 42)))
-    }
-
-    fn output(&self, role: &str, command: &str, input: &[u8]) -> Result<Vec<u8>> {
-        let outcome = self.run(role, command, input)?;
-        let how = match outcome.ending {
-            Ending::Exited(0) => return Ok(outcome.output),
-            Ending::Exited(status) => format!("exited with status {status}"),
-            Ending::Signalled(signal) => format!("was ended by signal {signal}"),
-            Ending::NotStarted(code) => {
-                format!("could not be started: {}", std::io::Error::from_raw_os_error(code))
+        let Some(validator) = &self.validator else { return Ok(()) };
+        let ask = || match validator.run(input, |_| {})? {
+            outcome if matches!(outcome.ending, Ending::Exited(_) | Ending::Signalled(_)) => {
+                Ok(matches!(outcome.ending, Ending::Exited(0 | 42)))
             }
-            _ => "passed its limit of memory (2 GiB), output (64 MiB) or processes".into(),
+            outcome => Err(validator.failure(&outcome)),
         };
-        let stderr = text::escape_invalid(&outcome.stderr);
-        let last_words = stderr
-            .lines()
-            .next_back()
-            .map(|line| format!(": {}", text::printable(line)))
-            .unwrap_or_default();
-        bail!("the assignment's {role} `{command}` {how}{last_words}")
+        ensure!(self.verdicts.get(input, ask)?, "the assignment's validator rejects this input");
+        Ok(())
+    }
+
+    fn describes(&self) -> Option<&Description> {
+        self.definition.description.as_ref()
     }
 }
 
@@ -199,64 +194,152 @@ impl Oracle for Custom<'_> {
     }
 
     fn solve(&self, input: &[u8]) -> Result<Answer> {
-        let mut output = self.output("reference", &self.definition.reference, input)?;
+        if let Some(hang) = self.hang.get().filter(|_| !self.is_shrinking.load(Relaxed)) {
+            bail!("{hang}");
+        }
+        let reply = self.reference()?.reply(input).inspect_err(|error| {
+            let hang = error.downcast_ref::<Failure>().filter(|failure| failure.is_hang);
+            hang.into_iter().for_each(|hang| _ = self.hang.set(hang.to_string()));
+        });
+        let Reply { mut output, is_skipped, .. } = reply?;
+        ensure!(!is_skipped, "the assignment's reference says to skip this input");
         // Otherwise a program that ends its last line would fail for the reference's omission.
-        output.extend(output.last().is_some_and(|&last| last != b'\n').then_some(b'\n'));
+        let is_open =
+            self.compare != Compare::Exact && output.last().is_some_and(|&last| last != b'\n');
+        output.extend(is_open.then_some(b'\n'));
         Ok(Answer { output, ..Answer::default() })
     }
 
+    fn has_reference(&self) -> bool {
+        self.reference.is_some()
+    }
+
     fn is_legal(&self, input: &[u8]) -> bool {
-        self.validate(input).unwrap_or(false)
+        self.validate(input).is_ok()
+    }
+
+    fn refusal(&self, input: &[u8]) -> Option<String> {
+        self.validate(input).err().map(|cause| format!("{cause:#}"))
+    }
+
+    fn trace(&self, input: &str) -> Option<Trace> {
+        let described = self.describes().and_then(|description| description.features(input));
+        let reported: Vec<String> = match &self.reference {
+            Some(reference) if !self.definition.rules.is_empty() => {
+                reference.reply(input.as_bytes()).ok()?.reported.into_iter().collect()
+            }
+            _ => self.recorded.get(input.as_bytes()).cloned().unwrap_or_default(),
+        };
+        if described.is_none() && self.definition.rules.is_empty() {
+            return None;
+        }
+        let (mut trace, alternatives) = described.unwrap_or_default();
+        let fitting = self.definition.narrowed.iter().filter(|(_, narrowed)| narrowed.fits(input));
+        let names = alternatives.into_iter().chain(fitting.map(|(rule, _)| *rule));
+        for line in names.chain(reported.iter().map(String::as_str)) {
+            let (name, detail) = line.split_once(' ').unwrap_or((line, ""));
+            match self.rubric().rule(name) {
+                Some(rule) => trace.note(rule.name, intern(detail)),
+                None => trace.note("", intern(line)),
+            }
+        }
+        trace.show();
+        Some(trace)
+    }
+
+    fn judge(&self, judged: &Judged) -> Result<Option<Judgement>> {
+        // The reference's own answer needs no second opinion.
+        let checker = self
+            .checker
+            .as_ref()
+            .filter(|_| judged.output != judged.expected || !self.has_reference());
+        checker
+            .map(|it| judge::ask(it, self.definition.keys.checker_protocol, judged, &[]))
+            .transpose()
+    }
+
+    fn has_judge(&self) -> bool {
+        self.checker.is_some()
+    }
+
+    fn file_names(&self) -> Option<&FileNames> {
+        self.definition.keys.files.as_ref()
     }
 }
 
 impl Generator for Custom<'_> {
     fn generate(&self, seed: u64, count: usize) -> Result<Vec<Draft>> {
-        let generator = self.definition.generator.as_ref().with_context(|| {
-            format!("{} has no generator; give --corpus or --input", self.file.display())
-        })?;
-        // Consecutive numbers that fit the `int` of any language.
-        let first = Dice::new(seed, 0).below(1 << 30);
-        let total = AtomicUsize::new(0);
-        let draft = |seed: &usize| {
-            let command = generator.replace("{seed}", &seed.to_string());
-            ensure!(
-                total.load(Relaxed) <= MAX_SUITE,
-                "the generated inputs take more than 1 GiB; ask for fewer --cases"
-            );
-            let input = text::normalize(&self.output("generator", &command, b"")?)?.into_owned();
-            total.fetch_add(input.len(), Relaxed);
-            ensure!(
-                self.validate(&input)?,
-                "the assignment's validator rejects what its generator `{command}` printed: {}",
-                text::quote(&input)
-            );
-            Ok(Draft { aim: format!("seed-{seed}"), input })
-        };
-        parallel::map(&Vec::from_iter(first..first + count), self.jobs, draft).into_iter().collect()
+        ensure!(
+            count == 0 || self.has_reference(),
+            "{} has no reference, so no case can be generated; give it samples, or give --corpus",
+            self.file.display()
+        );
+        if count == 0 { Ok(Vec::new()) } else { self.cases(seed, count) }
+    }
+
+    fn fixed_cases(&self) -> usize {
+        if self.has_reference() && self.describes().is_some() { CASES } else { 0 }
     }
 
     fn default_cases(&self) -> usize {
-        1000
+        match self.fixed_cases() {
+            0 if self.samples.is_empty() || self.has_reference() && self.generator.is_some() => {
+                CASES
+            }
+            fixed => fixed + fixed / 10,
+        }
+    }
+
+    fn given_cases(&self) -> &[Given] {
+        &self.samples
     }
 
     fn shrink(&self, shrinker: &mut Shrinker) {
         self.is_shrinking.store(true, Relaxed);
-        shrink::pass(shrinker);
+        match self.describes() {
+            Some(description) => description.shrink(shrinker),
+            None if self.shrink_obstacle().is_none() => infer::shrink(shrinker),
+            None => {}
+        }
     }
 
     fn shrink_obstacle(&self) -> Option<&'static str> {
-        let why = "This is the smallest failing case, not a shrunk one: the assignment has no validator to say that a shrunk input is legal.";
-        self.definition.validator.is_none().then_some(why)
-    }
-
-    fn fixed_cases(&self) -> usize {
-        0
+        match (self.has_reference(), self.describes().is_some() || self.validator.is_some()) {
+            (false, _) => Some(
+                "This is the smallest failing case, not a shrunk one: the assignment has no reference to answer a shrunk input.",
+            ),
+            (_, false) => Some(
+                "This is the smallest failing case, not a shrunk one: the assignment has no [input] and no validator to say that a shrunk input is legal.",
+            ),
+            _ => None,
+        }
     }
 }
 
 impl Assignment for Custom<'_> {
     fn name(&self) -> &str {
-        &self.definition.name
+        self.definition.keys.name.as_deref().unwrap_or_default()
+    }
+
+    fn rubric(&self) -> Rubric<'_> {
+        Rubric { rules: &self.definition.rules, points: &self.definition.points }
+    }
+
+    fn fingerprint(&self) -> String {
+        let narrowed =
+            Vec::from_iter(self.definition.narrowed.iter().map(|(rule, it)| (rule, it.plainest())));
+        let rules = Vec::from_iter(
+            self.definition.rules.iter().map(|it| (it.name, it.tier, it.prerequisite, it.is_idle)),
+        );
+        let checker = self
+            .checker
+            .as_ref()
+            .map(|it| (it.fingerprint(), self.definition.keys.checker_protocol));
+        let reference =
+            self.reference.as_ref().filter(|_| !rules.is_empty()).map(|it| it.tool.fingerprint());
+        hex_digest(Sha256::new_with_prefix(format!(
+            "{:?}",
+            (rules, narrowed, checker, reference, self.file_names())
+        )))
     }
 }

@@ -5,6 +5,7 @@
 
 mod agreement;
 mod class;
+mod description;
 mod inputs;
 mod parsers;
 mod reports;
@@ -13,6 +14,7 @@ mod setting;
 mod shrinking;
 
 pub use agreement::{nary_model, plates_model, tritree_model};
+pub use description::description;
 pub use parsers::parsers;
 pub use reports::reports;
 pub use round_trip::{nary_bytes, plates_bytes, tritree_bytes};

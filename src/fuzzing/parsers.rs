@@ -7,12 +7,12 @@ use std::path::PathBuf;
 use super::class;
 use crate::assignment::{builtin, builtin_names};
 use crate::cli;
-use crate::custom::Definition;
+use crate::custom::definition::Definition;
 use crate::settings::Settings;
 use crate::submission::{class_file, java, sources};
 use crate::suite::corpus::Manifest;
 use crate::suite::pairing;
-use crate::{settings_file, text};
+use crate::text;
 
 /// Seeds name a parser by its place here, `a` being the first, so new ones go last.
 const PARSERS: &[fn(&[u8])] = &[
@@ -21,7 +21,7 @@ const PARSERS: &[fn(&[u8])] = &[
     |data| drop(Manifest::parse(data)),
     corpus_file_names,
     config,
-    |data| drop(settings_file::parse::<Definition>(data)),
+    |data| drop(Definition::parse(data)),
     readings,
     java_source,
     class::gradebook,
@@ -31,6 +31,7 @@ const PARSERS: &[fn(&[u8])] = &[
     class::archive,
     class::stored_results,
     class::adjustments,
+    super::description::samples,
 ];
 
 /// Takes a letter that picks the parser, then its input.

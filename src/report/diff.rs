@@ -30,7 +30,7 @@ impl Compare {
     pub fn of(report: &Report) -> Self {
         match report.program.as_ref().map(|program| program.compare.as_str()) {
             Some("exact") => Self::Exact,
-            Some("tokens") => Self::Tokens,
+            Some("tokens" | "numbers") => Self::Tokens,
             _ if report.assignment == "plates" => Self::Paragraphs,
             _ => Self::Lines,
         }

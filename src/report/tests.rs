@@ -199,7 +199,7 @@ fn the_class_page_copes_with_any_class() {
     let unscored = class_page([handed_in("a b/#é", unrun(Verdict::CheckerError))]);
     assert!(unscored.contains("feedback/a%20b%2F%23%C3%A9.html") && !unscored.contains("NaN"));
     let large = class_page(samples::class(1000));
-    assert_eq!(large.matches("href=\"feedback/").count(), 1000);
+    assert_eq!(large.matches("<tr data-verdict").count(), 1000);
     assert!(large.len() < 2 << 20);
     assert!(large.contains("<code>add.rightmost</code> fails in 700 of 900"));
     assert!(!large.contains("<code>size.depth</code> fails in"));

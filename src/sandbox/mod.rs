@@ -63,6 +63,17 @@ pub struct FileNames {
     pub output: String,
 }
 
+impl FileNames {
+    /// The usual name for one that is not given.
+    pub fn or_usual(input: Option<&str>, output: Option<&str>) -> Self {
+        let usual = Self::default();
+        Self {
+            input: input.map_or(usual.input, String::from),
+            output: output.map_or(usual.output, String::from),
+        }
+    }
+}
+
 impl Default for FileNames {
     /// Not `input.txt` and `output.txt`, which a program might open whatever its arguments say.
     fn default() -> Self {

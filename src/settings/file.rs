@@ -36,7 +36,10 @@ impl Settings {
             // One key at a time, since flattened structs forget where a value stood.
             let add = || -> Result<()> {
                 if !known.contains_key(&key) {
-                    bail!(unknown_key(written.get_ref(), known.keys()));
+                    bail!(unknown_key(
+                        written.get_ref(),
+                        known.keys().map(String::as_str).chain(others.iter().copied())
+                    ));
                 }
                 let value = with_dates_as_text(value);
                 Self::from_table(Table::from_iter([(key.clone(), value.clone())]))
@@ -61,8 +64,8 @@ impl Settings {
     }
 }
 
-fn unknown_key<'a>(key: &str, known: impl Iterator<Item = &'a String>) -> String {
-    let known: Vec<&str> = known.map(String::as_str).collect();
+fn unknown_key<'a>(key: &str, known: impl Iterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.collect();
     let hint = match settings_file::closest(key, known.iter().copied()) {
         Some(meant) => format!("did you mean `{meant}`?"),
         None => format!("the keys are {}", known.join(", ")),

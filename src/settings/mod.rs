@@ -17,7 +17,8 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::assignment::compare::Compare;
+use crate::assignment::builtin_names;
+use crate::assignment::compare::{Compare, Comparison, Tolerance};
 use crate::check::{Io, Scheme};
 use crate::sandbox::Limits;
 use crate::text::MIB;
@@ -54,7 +55,7 @@ layered! {
     }
 
     pub struct Topic {
-        /// tritree, plates, nary, or a teacher's own FILE.toml [default: tritree]
+        /// tritree, plates, nary, or a teacher's own: a folder, a FILE.toml or a Kattis package [default: tritree]
         #[arg(long, value_name = "NAME")]
         pub assignment: Option<String>,
         /// Settle a point that the statement leaves open, or stop grading it with NAME=open; `rules` lists them
@@ -102,6 +103,16 @@ layered! {
         /// How outputs are compared [default: lines]
         #[arg(long, value_enum)]
         pub compare: Option<Compare>,
+        /// Numbers agree within this absolute or relative error
+        #[arg(long, value_name = "ERROR")]
+        pub tolerance: Option<f64>,
+        /// Capital and small letters are the same
+        #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+        pub ignore_case: Option<bool>,
+        /// Remove what matches this regular expression from both outputs, such as a prompt
+        #[arg(long, value_name = "REGEX")]
+        #[serde(deserialize_with = "values::one_or_more")]
+        pub ignore: Vec<String>,
         /// CPU time for each case [default: 2]
         #[arg(long, value_name = "SECONDS")]
         pub time_limit: Option<f64>,
@@ -174,7 +185,7 @@ impl Settings {
     /// Where the assignment is, if it is a teacher's own.
     pub fn assignment_file(&self) -> Option<&Path> {
         let name = self.assignment_name();
-        (name.to_lowercase().ends_with(".toml") || name.contains('/')).then(|| Path::new(name))
+        builtin_names().all(|known| known != name).then(|| Path::new(name))
     }
 
     pub fn scheme(&self) -> Result<Scheme> {
@@ -198,6 +209,7 @@ impl Settings {
             sources.into_iter().filter(|&is_given| is_given).count() <= 1,
             "give only one of cases, corpus and input"
         );
+        self.running.comparison(1)?;
         self.late.iter().try_for_each(Late::validate)?;
         self.scheme().map(drop)
     }
@@ -226,6 +238,15 @@ impl Running {
             ..Self::default()
         });
         running
+    }
+
+    pub fn comparison(&self, optional_newlines: usize) -> Result<Comparison> {
+        let is_sound = self.tolerance.is_none_or(|error| error.is_finite() && error >= 0.0);
+        ensure!(is_sound, "tolerance must be a number from 0 up, such as 1e-6");
+        let mut comparison = Comparison::new(self.compare.unwrap_or_default(), optional_newlines);
+        comparison.tolerance = self.tolerance.map(Tolerance::either);
+        comparison.ignore_case = self.ignore_case == Some(true);
+        comparison.ignoring(&self.ignore)
     }
 
     pub fn limits(&self) -> Result<Limits> {

@@ -73,3 +73,17 @@ pub fn readings<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Er
         }
     })
 }
+
+/// A list of one may be written without its brackets.
+pub fn one_or_more<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
+    #[derive(serde::Deserialize)]
+    #[serde(untagged, expecting = "a text, or a list of texts")]
+    enum Texts {
+        One(String),
+        More(Vec<String>),
+    }
+    Ok(match serde::Deserialize::deserialize(from)? {
+        Texts::One(text) => vec![text],
+        Texts::More(texts) => texts,
+    })
+}

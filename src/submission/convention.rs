@@ -19,6 +19,15 @@ fn names(words: &[OsString], placeholder: &str) -> bool {
 }
 
 impl Convention {
+    /// For a program that opens its input file, its output file, or both by itself.
+    pub fn of_files(reads: bool, writes: bool) -> Self {
+        match (reads, writes) {
+            (true, true) => Self::Files(Sink::NewFile),
+            (true, false) => Self::InputFile,
+            (false, _) => Self::OutputFile(Sink::NewFile),
+        }
+    }
+
     /// Whether a command has `{input}`, and whether it has `{output}`.
     pub fn placeholders(words: &[OsString]) -> (bool, bool) {
         (names(words, "{input}"), names(words, "{output}"))

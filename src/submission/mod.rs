@@ -13,6 +13,7 @@ mod language;
 mod launches;
 mod listing;
 mod objects;
+mod overlay;
 mod own_build;
 mod parts;
 mod prebuilt;
@@ -36,7 +37,7 @@ use build::Builder;
 use candidates::Candidates;
 pub use convention::Convention;
 use language::Language;
-pub use listing::IsSecret;
+pub use listing::{IsSecret, with_mentioned_neighbours};
 pub use program::{Launch, Prepared, Program};
 pub use running::{Order, Running, Warmth};
 pub use site::{Found, Site};
@@ -81,6 +82,9 @@ pub fn prepare(request: &Request, site: &Site) -> Result<Prepared> {
     if path.is_file() && request.build.is_none() && (is_script || Language::of(path).is_none()) {
         return prebuilt::prepare(&path.canonicalize()?, site).map(Prepared::Ready);
     }
+    let overlaid =
+        site.overlay.as_ref().map(|over| overlay::apply(path, over, site)).transpose()?.flatten();
+    let path = overlaid.as_ref().map_or(&**path, |folder| folder.path());
     let mut builder = Builder::new(site);
     let sources = match stage::stage(
         path,

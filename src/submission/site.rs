@@ -18,6 +18,8 @@ pub struct Site<'a> {
     /// Enough to repay speeding the compilers up.
     pub many_submissions: bool,
     pub is_secret: IsSecret<'a>,
+    /// A folder with a subfolder of sources for each language, as a Kattis package's `include/`.
+    pub overlay: Option<PathBuf>,
     pub found: Found,
 }
 

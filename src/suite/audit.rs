@@ -68,20 +68,11 @@ pub fn audit(
     let name = |file: &PathBuf| file.display().to_string();
     let wrong = corpus.cases.iter().flat_map(|stored| &stored.disagreements);
     let open = corpus.cases.iter().filter_map(|stored| {
-        Some(Flaw {
-            file: name(&stored.file),
-            message: format!(
-                "{} depends on the open reading `{}`",
-                stored.file.display(),
-                stored.open_reading?
-            ),
-        })
+        Some(Flaw { file: name(&stored.file), message: stored.open_remark()? })
     });
-    let graded = corpus
-        .cases
-        .iter()
-        .filter(|stored| stored.open_reading.is_none())
-        .map(|stored| stored.case.clone());
+    let graded = corpus.cases.iter().filter_map(|it| {
+        if it.open_reading.is_some() { it.start.clone() } else { Some(it.case.clone()) }
+    });
     let mut suite = Suite { cases: graded.collect(), ..Suite::default() };
     suite.cases.sort_by_cached_key(Case::bulk);
     let shown = suite.shown_rules(assignment, jobs);

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use super::Case;
 use crate::assignment::compare::Compare;
 use crate::assignment::layout::Layout;
-use crate::assignment::model::Model;
 use crate::assignment::trace::Fact;
 use crate::assignment::{Assignment, LARGE_INPUT};
 use crate::parallel;
@@ -32,11 +31,12 @@ enum Goal {
 /// goal is worth less each time it is met, but still something, and that is the margin for faults
 /// that the catalogue lacks.
 pub fn select(assignment: &dyn Assignment, pool: Vec<Case>, jobs: usize) -> Vec<Case> {
-    let Some(model) = assignment.model() else { return pool.into_iter().take(MAX_CASES).collect() };
-    let goals = parallel::map(&pool, jobs, |case| goals(assignment, model, case));
+    let goals = parallel::map(&pool, jobs, |case| goals(assignment, case));
     let mut met: BTreeMap<&Goal, u32> = BTreeMap::new();
-    let mut chosen: Vec<usize> =
-        (0..pool.len()).filter(|&index| pool[index].input.len() >= LARGE_INPUT).collect();
+    let mut chosen: Vec<usize> = (0..pool.len())
+        .filter(|&index| pool[index].input.len() >= LARGE_INPUT)
+        .take(MAX_CASES / 8)
+        .collect();
     while chosen.len() < MAX_CASES {
         let worth = |goal| {
             let times = met.get(goal).copied().unwrap_or(0);
@@ -63,15 +63,21 @@ pub fn select(assignment: &dyn Assignment, pool: Vec<Case>, jobs: usize) -> Vec<
     (1..).zip(&chosen).map(renamed).collect()
 }
 
-fn goals(assignment: &dyn Assignment, model: &dyn Model, case: &Case) -> Vec<Goal> {
+fn goals(assignment: &dyn Assignment, case: &Case) -> Vec<Goal> {
     let Some(trace) = case.trace(assignment).filter(|_| case.input.len() < LARGE_INPUT) else {
         return Vec::new();
     };
-    let facts: Vec<Fact> =
-        trace.facts.iter().copied().filter(|fact| trace.shown.contains(fact.rule)).collect();
+    let facts: Vec<Fact> = trace
+        .facts
+        .iter()
+        .copied()
+        .filter(|fact| {
+            trace.shown.contains(fact.rule) || fact.rule.is_empty() && assignment.model().is_none()
+        })
+        .collect();
     let detailed =
         facts.windows(2).filter(|pair| pair[0].rule == pair[1].rule && !pair[0].detail.is_empty());
-    let caught = (0..model.mistakes().len())
+    let caught = (0..assignment.model().map_or(0, |model| model.mistakes().len()))
         .filter(|&mistake| catches(assignment, Compare::Lines, case, mistake));
     (caught.map(Goal::Catch))
         .chain(facts.iter().copied().map(Goal::Show))

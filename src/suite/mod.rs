@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 
 use crate::assignment::model::Model;
 use crate::assignment::trace::Trace;
-use crate::assignment::{Assignment, Draft, LARGE_INPUT};
+use crate::assignment::{Assignment, Draft, Given, LARGE_INPUT};
 use crate::{parallel, text};
 
 const TRACED_AT_ONCE: usize = 128;
@@ -28,6 +28,8 @@ pub enum Origin {
     Generated,
     /// Generated beside the cases that every seed has.
     Seed,
+    /// A teacher's, and public.
+    Sample,
     /// A teacher's, which feedback must not give away.
     Stored,
 }
@@ -102,6 +104,7 @@ impl Suite {
             return Self::draw(assignment, seed, count, jobs);
         }
         let (mut drafts, own) = (assignment.generate(FIXED_SEED, fixed)?, count - fixed);
+        let fixed = drafts.len();
         let mut more = assignment.generate(OWN_SEEDS + seed, own + own / 8 + 16)?;
         more.sort_by_key(|draft| draft.input.len() >= LARGE_INPUT);
         drafts.extend(more.into_iter().take(own));
@@ -113,6 +116,23 @@ impl Suite {
     /// Cases that are all the seed's own.
     pub fn draw(assignment: &dyn Assignment, seed: u64, count: usize, jobs: usize) -> Result<Self> {
         Self::answer(assignment, seed, assignment.generate(seed, count)?, jobs)
+    }
+
+    /// With the cases that come with the assignment, unless these have their inputs.
+    pub fn with_given(mut self, assignment: &dyn Assignment) -> Self {
+        let case = |given: &Given| {
+            let origin = if given.is_public { Origin::Sample } else { Origin::Stored };
+            Case {
+                origin,
+                ..Case::new(given.name.clone(), given.input.clone(), given.expected.clone())
+            }
+        };
+        let is_new = |given: &&Given| {
+            assignment.scoring().is_some() || !self.cases.iter().any(|it| it.input == given.input)
+        };
+        let cases = Vec::from_iter(assignment.given_cases().iter().filter(is_new).map(case));
+        self.cases.extend(cases);
+        self
     }
 
     /// With a teacher's own cases beside these.

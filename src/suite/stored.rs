@@ -6,18 +6,22 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::corpus::{MANIFEST, Manifest};
 use super::{Case, Origin, Suite, pairing};
-use crate::assignment::compare::Compare;
-use crate::assignment::{self, Assignment};
+use crate::assignment::compare::{Compare, Comparison};
+use crate::assignment::{self, Answer, Assignment, Judged};
 use crate::parallel;
 use crate::text::{self, MAX_INPUT, MAX_OUTPUT};
 
 const MAX_FILES: usize = 400_000;
+/// Beside a case of a pack: what it exercises, a line each.
+pub const RULES_ENDING: &str = "rules";
 
 pub struct StoredCase {
     pub file: PathBuf,
     /// With the reference's answer.
     pub case: Case,
     pub open_reading: Option<&'static str>,
+    /// With an open reading: the lines before the first that depends on it, if they print anything.
+    pub start: Option<Case>,
     pub disagreements: Vec<Disagreement>,
     pub has_answer: bool,
 }
@@ -75,14 +79,36 @@ pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+impl StoredCase {
+    /// As much of it as depends on no open reading.
+    pub fn graded(self) -> Option<Case> {
+        if self.open_reading.is_some() { self.start } else { Some(self.case) }
+    }
+
+    pub fn open_remark(&self) -> Option<String> {
+        let (file, reading) = (self.file.display(), self.open_reading?);
+        let what = match self.start.as_ref().map(|start| start.bulk().1) {
+            Some(lines) => {
+                format!("used only the first {} of {file}: the next", text::count(lines, "line"))
+            }
+            None => format!("skipped {file}: it"),
+        };
+        Some(format!(
+            "{what} depends on the open reading `{reading}`; `--reading {reading}=VALUE` grades it"
+        ))
+    }
+}
+
 impl Corpus {
     pub fn read(
         folder: &Path,
         assignment: &dyn Assignment,
-        compare: Compare,
+        comparison: &Comparison,
         jobs: usize,
     ) -> Result<Self> {
-        let pairing = pairing::pair(&list(folder)?);
+        let mut files = list(folder)?;
+        files.retain(|file| file.extension().is_none_or(|ending| ending != RULES_ENDING));
+        let pairing = pairing::pair(&files);
         let manifest = Manifest::read(folder)?;
         if let Some(other) = manifest
             .as_ref()
@@ -101,7 +127,7 @@ impl Corpus {
         let mut corpus =
             Self { cases: Vec::new(), refused: Vec::new(), unpaired_answers, others, manifest };
         let read = |(input, answers): &(PathBuf, Vec<PathBuf>)| {
-            read_case(folder, input, answers, assignment, compare)
+            read_case(folder, input, answers, assignment, comparison)
         };
         for (result, (input, _)) in
             parallel::map(&pairing.cases, jobs, read).into_iter().zip(&pairing.cases)
@@ -129,13 +155,9 @@ impl Corpus {
         if let Some((file, cause)) = self.refused.first() {
             bail!("{}: {cause}", file.display());
         }
-        let (open, settled): (Vec<_>, Vec<_>) =
-            self.cases.into_iter().partition(|stored| stored.open_reading.is_some());
-        let wrong: Vec<String> = settled
-            .iter()
-            .flat_map(|stored| &stored.disagreements)
-            .map(Disagreement::to_string)
-            .collect();
+        let wrong = Vec::from_iter(
+            self.cases.iter().flat_map(|it| &it.disagreements).map(Disagreement::to_string),
+        );
         if !wrong.is_empty() {
             let more = if wrong.len() > 5 {
                 format!("\nand {} more; `audit` lists them all", wrong.len() - 5)
@@ -144,32 +166,27 @@ impl Corpus {
             };
             bail!("{}{more}", wrong[..wrong.len().min(5)].join("\n"));
         }
-        let skipped = |stored: &StoredCase| {
-            let reading = stored.open_reading.unwrap_or_default();
-            format!(
-                "skipped {}: it depends on the open reading `{reading}`; `--reading {reading}=VALUE` grades it",
-                stored.file.display()
-            )
-        };
-        let mut warnings: Vec<String> = open.iter().map(skipped).collect();
-        ensure!(!settled.is_empty(), "no case is left to run: {}", warnings.join("\n"));
+        let mut warnings = Vec::from_iter(self.cases.iter().filter_map(StoredCase::open_remark));
+        let all = self.cases.len();
+        let graded = self.cases.into_iter().filter_map(StoredCase::graded);
+        let cases = Vec::from_iter(graded.map(|case| Case { origin: Origin::Stored, ..case }));
+        ensure!(!cases.is_empty(), "no case is left to run: {}", warnings.join("\n"));
         warnings.extend(self.unpaired_answers.iter().map(|file| {
             format!("{} looks like an answer, but no input goes with it", file.display())
         }));
         warnings.extend(self.others.iter().map(|file| {
             format!("{} is neither an input nor an answer by its name", file.display())
         }));
-        let cases =
-            settled.into_iter().map(|it| Case { origin: Origin::Stored, ..it.case }).collect();
         let seed = self.manifest.map_or(0, |manifest| manifest.seed);
-        Ok(Suite { cases, seed, skipped: open.len(), warnings, ..Suite::default() })
+        Ok(Suite { skipped: all - cases.len(), cases, seed, warnings, ..Suite::default() })
     }
 }
 
 /// A suite of one case.
 pub fn single(file: &Path, assignment: &dyn Assignment) -> Result<Suite> {
-    let case = read_case(Path::new(""), file, &[], assignment, Compare::Lines)?
-        .map_err(|cause| anyhow::anyhow!("{}: {cause}", file.display()))?;
+    let case =
+        read_case(Path::new(""), file, &[], assignment, &Comparison::new(Compare::Lines, 1))?
+            .map_err(|cause| anyhow::anyhow!("{}: {cause}", file.display()))?;
     let corpus = Corpus {
         cases: vec![case],
         refused: Vec::new(),
@@ -186,30 +203,57 @@ fn read_case(
     name: &Path,
     answers: &[PathBuf],
     assignment: &dyn Assignment,
-    compare: Compare,
+    comparison: &Comparison,
 ) -> Result<Result<StoredCase, String>> {
     let file = folder.join(name);
     let input = read_input(&file)?;
-    // A teacher's reference may answer an illegal input, and a right program need not agree with it.
-    let is_custom = assignment.model().is_none();
-    if is_custom && !assignment.is_legal(&input) {
-        return Ok(Err("the assignment's validator does not accept this input".into()));
+    if let Some(cause) = assignment.refusal(&input) {
+        return Ok(Err(cause));
     }
-    let answer = match assignment.solve(&input) {
-        Ok(answer) => answer,
-        Err(cause) if is_custom => return Err(cause.context(file.display().to_string())),
-        Err(cause) => return Ok(Err(format!("{cause:#}"))),
-    };
-    // How the answer file was saved is no part of the answer.
-    let compare = if compare == Compare::Exact { Compare::Lines } else { compare };
-    let mut disagreements = Vec::new();
+    let mut stored = Vec::new();
     for path in answers.iter().map(|path| folder.join(path)) {
         let bytes = text::read_file(&path, MAX_OUTPUT)?;
-        let stored =
-            text::decode(&bytes).with_context(|| format!("cannot read {}", path.display()))?;
-        let agrees = |output: &[u8]| compare.equal(output, &stored, assignment.optional_newlines());
-        if !agrees(&answer.output) {
-            let reconciled_by = reconcile(assignment, &input, &agrees);
+        let text = text::decode(&bytes)
+            .with_context(|| format!("cannot read {}", path.display()))?
+            .into_owned();
+        stored.push((path, text));
+    }
+    let answer =
+        match (assignment.has_reference().then(|| assignment.solve(&input)), stored.first()) {
+            (Some(Ok(answer)), _) => answer,
+            (Some(Err(cause)), _) if assignment.model().is_none() => {
+                return Err(cause.context(file.display().to_string()));
+            }
+            (Some(Err(cause)), _) => return Ok(Err(format!("{cause:#}"))),
+            (None, Some((_, text))) if comparison.mode == Compare::Exact => {
+                Answer { output: text.clone(), ..Answer::default() }
+            }
+            (None, Some((_, text))) => {
+                Answer { output: text::normalize(text)?.into(), ..Answer::default() }
+            }
+            (None, None) => {
+                return Ok(Err("it has no answer file, and the assignment has no reference".into()));
+            }
+        };
+    // How the answer file was saved is no part of the answer.
+    let mut comparison = comparison.clone();
+    comparison.mode = comparison.mode.max(Compare::Lines);
+    let (name, open_reading) =
+        (name.to_string_lossy(), assignment.readings().first_open(&answer.depends_on));
+    let start = open_reading.and_then(|_| settled_start(assignment, &name, &input));
+    let mut disagreements = Vec::new();
+    for (path, stored) in stored.into_iter().filter(|_| assignment.has_reference()) {
+        let judged =
+            Judged { name: &name, input: &input, expected: &answer.output, output: &stored };
+        let is_right = match (open_reading, &start) {
+            (None, _) => assignment.accepts(&judged, &comparison)?.is_right,
+            (_, start) => {
+                start.iter().all(|start| starts_with(&stored, &start.expected, &comparison))
+            }
+        };
+        if !is_right {
+            let reconciled_by =
+                reconcile(assignment, &input, &|output| comparison.equal(output, &stored));
             disagreements.push(Disagreement {
                 file: path,
                 difference: first_difference(&answer.output, &stored),
@@ -217,9 +261,29 @@ fn read_case(
             });
         }
     }
-    let open_reading = assignment.readings().first_open(&answer.depends_on);
-    let case = Case::new(name.to_string_lossy().into(), input, answer.output);
-    Ok(Ok(StoredCase { file, case, open_reading, disagreements, has_answer: !answers.is_empty() }))
+    let case = Case::new(name.into(), input, answer.output);
+    Ok(Ok(StoredCase {
+        file,
+        case,
+        open_reading,
+        start,
+        disagreements,
+        has_answer: !answers.is_empty(),
+    }))
+}
+
+/// The most lines from the input's start that are a graded case by themselves, if they print anything.
+fn settled_start(assignment: &dyn Assignment, name: &str, input: &[u8]) -> Option<Case> {
+    let ends = Vec::from_iter((1..=input.len()).filter(|&end| input[end - 1] == b'\n'));
+    let graded = |&end: &usize| Case::graded(assignment, str::from_utf8(&input[..end]).ok()?);
+    let lines = ends.partition_point(|end| graded(end).is_some());
+    let case = graded(&ends[lines.checked_sub(1)?]).filter(|case| !case.expected.is_empty())?;
+    Some(Case::new(name.into(), case.input, case.expected))
+}
+
+fn starts_with(stored: &[u8], start: &[u8], comparison: &Comparison) -> bool {
+    let lines = stored.split_inclusive(|&byte| byte == b'\n').take(text::lines(start).count());
+    comparison.equal(start, &stored[..lines.map(<[u8]>::len).sum()])
 }
 
 /// Tries each other value of each reading, then each two together.

@@ -22,7 +22,10 @@ pub fn check(checker: &Checker, prepared: &Prepared, observer: Observer) -> Resu
             return Ok(checker.report(Verdict::NoSubmission, Some(why.clone())));
         }
     };
-    let running = Running::new(program, checker.workspace, checker.limits, checker.jobs);
+    let mut running = Running::new(program, checker.workspace, checker.limits, checker.jobs);
+    let names = checker.assignment.file_names();
+    running.fixed_names = names
+        .map(|it| crate::sandbox::FileNames::or_usual(it.input.as_deref(), it.output.as_deref()));
     let mut process = Process { checker, running, easy_seconds: 0.0 };
     let choice = choice::choose(&mut process)?;
     if let Some(log) = program
@@ -51,7 +54,7 @@ pub fn check(checker: &Checker, prepared: &Prepared, observer: Observer) -> Resu
         io: running.convention.name().into(),
         io_source: choice.probed.io_source(&process).into(),
         warm: running.is_warm(),
-        compare: checker.comparison().mode.name().into(),
+        compare: checker.comparison.mode.name().into(),
     });
     report.sandbox = running.protection().map(|protection| SandboxInfo {
         enforced: protection.enforced(),

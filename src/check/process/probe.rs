@@ -143,6 +143,9 @@ fn best_way(
 
 /// The conventions to try, and whether the user has settled which it is.
 fn conventions(process: &Process) -> (Vec<Convention>, bool) {
+    if let Some(names) = process.checker.assignment.file_names() {
+        return (vec![Convention::of_files(names.input.is_some(), names.output.is_some())], true);
+    }
     let (input, output) = Convention::placeholders(&process.running.program.launches[0].argv);
     let files = FILE_SINKS.map(Convention::Files).to_vec();
     match (input, output, process.checker.io) {

@@ -95,7 +95,7 @@ fn points_go_by_group_or_rule_and_weights_keep_their_sum() {
     }
     let refusal = |table: &str| {
         let scheme = Scheme::new(table.parse().ok(), None).unwrap();
-        scheme.validate(&*TRITREE.assignment).unwrap_err().to_string()
+        scheme.validate(&*TRITREE.assignment, &|_| false).unwrap_err().to_string()
     };
     assert!(refusal("add = 5\n\"add.child\" = 6").contains("its rules are given 6"));
     assert!(refusal("ad = 5").contains("no rule or group `ad`"));

@@ -12,7 +12,7 @@ use anyhow::Result;
 use super::result::{Kind, Report, RuleStatus};
 use super::subject::{Observation, Request, Subject};
 use super::{Checker, Io, Scheme};
-use crate::assignment::compare::Compare;
+use crate::assignment::compare::{Compare, Comparison};
 use crate::assignment::layout::Layout;
 use crate::assignment::readings::Readings;
 use crate::assignment::rubric::Rubric;
@@ -100,7 +100,7 @@ impl Course {
             suite: &self.suite,
             workspace: &Workspace::new().unwrap(),
             limits: Limits::DEFAULT,
-            compare: Compare::Lines,
+            comparison: &Comparison::new(Compare::Lines, assignment.optional_newlines()),
             io: Io::Auto,
             jobs,
             scheme: &Scheme::default(),

@@ -93,11 +93,11 @@ pub fn run(flags: Flags) -> Result<()> {
     )?;
     add("tritree-check".as_ref(), &binary, true)?;
     add("config.toml".as_ref(), config(&session, seed)?.as_bytes(), false)?;
-    let custom = session.flags.assignment_file().map(std::path::absolute).transpose()?;
+    let custom = session.assignment_home();
     for (name, folder) in [
         ("corpus", session.flags.stored.corpus.as_deref()),
         ("extra", session.flags.stored.extra.as_deref()),
-        ("assignment", custom.as_deref().and_then(Path::parent)),
+        ("assignment", custom.as_ref().map(|(folder, _)| &**folder)),
     ] {
         let Some(folder) = folder else { continue };
         for file in stored::list(folder)?
@@ -130,7 +130,9 @@ fn config(session: &Session, seed: u64) -> Result<String> {
     settings.running.memory_limit.get_or_insert(MEMORY_MIB);
     settings.running.jobs.jobs.get_or_insert(1);
     settings.each_path(&mut |name, path| match name {
-        "assignment" => *path = Path::new(name).join(path.file_name().unwrap_or_default()),
+        "assignment" => {
+            *path = Path::new(name).join(session.assignment_home().unwrap_or_default().1)
+        }
         "corpus" | "extra" => *path = name.into(),
         "input" => *path = "input.txt".into(),
         _ => {}

@@ -1,5 +1,6 @@
 //! `export`: what goes to a course site or another tool.
 
+mod assignment;
 mod autograder;
 mod feedback;
 mod linkage;
@@ -13,7 +14,8 @@ pub use linkage::is_static_x86_64;
 #[command(after_help = "Examples:
   tritree-check export feedback results --out feedback.zip
   tritree-check export sources results --out sources
-  tritree-check export gradescope --out autograder.zip --points 20")]
+  tritree-check export gradescope --out autograder.zip --points 20
+  tritree-check export pack --assignment largest --out for-students")]
 pub struct Flags {
     #[command(subcommand)]
     target: Target,
@@ -27,6 +29,10 @@ enum Target {
     Sources(sources::Flags),
     /// Zip the checker as a Gradescope autograder
     Gradescope(Box<autograder::Flags>),
+    /// Write an assignment folder for students: small cases, answers and rules, and no reference
+    Pack(Box<assignment::Flags>),
+    /// Write the assignment as a legacy Kattis package
+    Kattis(Box<assignment::Flags>),
 }
 
 pub fn run(flags: Flags) -> Result<()> {
@@ -34,5 +40,7 @@ pub fn run(flags: Flags) -> Result<()> {
         Target::Feedback(flags) => feedback::run(flags),
         Target::Sources(flags) => sources::run(flags),
         Target::Gradescope(flags) => autograder::run(*flags),
+        Target::Pack(flags) => assignment::pack(*flags),
+        Target::Kattis(flags) => assignment::kattis(*flags),
     }
 }

@@ -36,7 +36,7 @@ pub fn render(report: &Report) -> String {
         page.finding(index + 1, &Shown::new(finding, Compare::of(report), ROOM, true));
     }
     page.trouble(report);
-    if report.verdict == Verdict::Fail && !report.rules.is_empty() {
+    if report.verdict == Verdict::Fail && (!report.rules.is_empty() || !report.groups.is_empty()) {
         page.space();
         page.points_table(report);
     }
@@ -64,7 +64,7 @@ pub(super) fn plain_summary(report: &Report) -> String {
     let mut page = Page::default();
     page.heading(report);
     page.trouble(report);
-    if !report.rules.is_empty() {
+    if !report.rules.is_empty() || !report.groups.is_empty() {
         page.space();
         page.points_table(report);
     }

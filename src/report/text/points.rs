@@ -18,6 +18,23 @@ fn status_style(status: RuleStatus) -> Style {
 
 impl Page {
     pub(super) fn points_table(&mut self, report: &Report) {
+        if !report.groups.is_empty() && report.groups != by_group(&report.rules) {
+            self.line(format!("{}   by groups of cases", paint(BOLD, "Points")));
+            let width = report
+                .groups
+                .iter()
+                .map(|it| columns(&visible::name(&it.group)))
+                .max()
+                .unwrap_or(0);
+            for group in &report.groups {
+                self.line(format!(
+                    "{INDENT}{:width$}  {}",
+                    visible::name(&group.group),
+                    points::fraction(group)
+                ));
+            }
+            return;
+        }
         self.line(format!("{}   rules: {}", paint(BOLD, "Points"), summary::rule_tally(report)));
         let groups = summary::by_group(&report.rules, |rule| &rule.rule);
         let fractions = Vec::from_iter(by_group(&report.rules).iter().map(points::fraction));

@@ -1,0 +1,61 @@
+//! Results by case, for assignments whose marks go by cases or by groups of them.
+
+use std::collections::{BTreeMap, HashMap};
+
+use anyhow::Result;
+
+use super::cover::{Cover, Item};
+use super::result::{FolderResult, GroupResult, Kind, Report, Verdict};
+use crate::assignment::CaseResult;
+use crate::suite::Origin;
+
+const NAMED_FAILURES: usize = 200;
+
+pub fn fill_in(report: &mut Report, cover: &Cover) -> Result<()> {
+    let result = |item: &Item| match item.result.map(|id| &cover.runs.all[id]) {
+        None => CaseResult::Slow,
+        Some(run) => match run.failure {
+            None => CaseResult::Right(run.judgement.score),
+            Some(Kind::Timeout) => CaseResult::Slow,
+            Some(Kind::WrongOutput | Kind::Inconsistent) => CaseResult::Wrong,
+            Some(_) => CaseResult::Crashed,
+        },
+    };
+    let stored = cover
+        .items
+        .iter()
+        .filter(|item| matches!(item.case.origin, Origin::Stored | Origin::Sample));
+    let results: HashMap<&str, CaseResult> =
+        stored.map(|item| (&*item.case.name, result(item))).collect();
+    let mut folders: BTreeMap<&str, FolderResult> = BTreeMap::new();
+    for (name, result) in BTreeMap::from_iter(&results) {
+        let is_right = matches!(result, CaseResult::Right(_));
+        if let Some((folder, _)) = name.rsplit_once('/') {
+            let tally = folders.entry(folder).or_insert_with(|| FolderResult {
+                folder: folder.into(),
+                passed: 0,
+                total: 0,
+            });
+            (tally.passed, tally.total) = (tally.passed + usize::from(is_right), tally.total + 1);
+        }
+        if !is_right && report.rules.is_empty() && report.failed_cases.len() < NAMED_FAILURES {
+            report.failed_cases.push((*name).into());
+        }
+    }
+    report.folders = folders.into_values().collect();
+    let Some(scoring) = cover.runs.checker.assignment.scoring() else { return Ok(()) };
+    let scored = scoring.score(&|name| results.get(name).copied().unwrap_or(CaseResult::Slow))?;
+    report.groups = scored
+        .groups
+        .into_iter()
+        .map(|(group, earned, points)| GroupResult { group, earned, points })
+        .collect();
+    report.own_score = Some(100.0 * scored.share);
+    if report.verdict == Verdict::Pass && scored.share < 1.0 - 1e-9 {
+        report.verdict = Verdict::Fail;
+        report
+            .notes
+            .push("Every answer is accepted, but not all get the judge's full score.".into());
+    }
+    Ok(())
+}

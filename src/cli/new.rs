@@ -1,0 +1,65 @@
+//! `new`: a folder for a teacher's own assignment.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::session::Session;
+use super::terminal;
+use crate::custom::{copies, definition, start};
+use crate::settings::{Jobs, Settings};
+use crate::text::printable;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tritree-check new largest --reference solution.py --samples samples
+  tritree-check new this-year --from tritree")]
+pub struct Flags {
+    /// The folder to write
+    dir: PathBuf,
+    /// Your solution: a source file or a folder of sources
+    #[arg(long, value_name = "FILE", required_unless_present = "from", requires = "samples")]
+    reference: Option<PathBuf>,
+    /// A few inputs, with or without their answers, to guess the format from
+    #[arg(long, value_name = "FOLDER", requires = "reference")]
+    samples: Option<PathBuf>,
+    /// Copy tritree, plates or nary, to change it
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["reference", "samples"])]
+    from: Option<String>,
+    #[command(flatten)]
+    jobs: Jobs,
+}
+
+pub fn run(flags: Flags) -> Result<()> {
+    let mut text = String::new();
+    if let Some((reference, samples)) = flags.reference.zip(flags.samples) {
+        let mut settings = Settings::default();
+        settings.running.jobs = flags.jobs;
+        let session = Session::new(settings)?;
+        let started = start::from_samples(
+            &flags.dir,
+            &reference,
+            &samples,
+            session.workspace()?,
+            session.jobs(),
+        )?;
+        started.remarks.iter().for_each(|remark| terminal::warn(remark));
+        text += "Guessed this input:\n";
+        for guess in started.guesses {
+            let value =
+                guess.value.as_str().map_or(guess.value.to_string(), |it| format!("\"{it}\""));
+            text += &format!(
+                "  {}\n",
+                printable(&format!("{} = {value}  # {}", guess.name, guess.reason))
+            );
+        }
+        text += "Hold the ranges against your statement. ";
+    } else {
+        copies::write(&flags.dir, &flags.from.unwrap_or_default())?;
+    }
+    let folder = printable(&flags.dir.to_string_lossy());
+    terminal::print_styled(&format!(
+        "{text}Wrote {folder}/{}.\nNext: tritree-check audit --assignment {folder}\n",
+        definition::FILE
+    ))
+}

@@ -1,0 +1,249 @@
+//! Generates a teacher's assignment's cases: from its description, steered into each rule, then
+//! around the cases on which the reference did something rare.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::OnceLock;
+
+use anyhow::{Result, bail, ensure};
+
+use super::Custom;
+use super::reference::Failure;
+use super::tool::Tool;
+use crate::assignment::description::Description;
+use crate::assignment::dice::Dice;
+use crate::assignment::{Draft, LARGE_INPUT, Oracle};
+use crate::parallel;
+use crate::sandbox::Ending;
+use crate::text::{self, MIB};
+
+/// The most that all inputs of a generator may take together.
+const MAX_SUITE: usize = 1024 * MIB;
+/// How many inputs may be tried for each that is wanted.
+const PATIENCE: usize = 12;
+const ROUNDS: usize = 6;
+/// No case from this number on is a large one.
+const SMALL_NUMBERS: u64 = 1000;
+
+/// The cases so far, and the small ones by what they make the reference do.
+#[derive(Default)]
+struct Pool {
+    drafts: Vec<Draft>,
+    seen: HashSet<Vec<u8>>,
+    by_behaviour: BTreeMap<String, Vec<Vec<u8>>>,
+}
+
+impl Custom<'_> {
+    pub(super) fn cases(&self, seed: u64, count: usize) -> Result<Vec<Draft>> {
+        let Some(description) = &self.definition.description else {
+            return match &self.generator {
+                Some(generator) => self.by_generator(generator, seed, count),
+                None if count == 0 => Ok(Vec::new()),
+                None => bail!(
+                    "{} has no [input] and no generator; give --corpus or --input",
+                    self.file.display()
+                ),
+            };
+        };
+        let mut pool = Pool::default();
+        let samples =
+            self.samples.iter().map(|it| Draft { aim: String::new(), input: it.input.clone() });
+        self.admit(&mut pool, samples.collect(), 0, usize::MAX)?;
+        if let Some(generator) = &self.generator {
+            self.admit(
+                &mut pool,
+                self.by_generator(generator, seed, count / 4)?,
+                count,
+                usize::MAX,
+            )?;
+        }
+        let mut numbers = 0..(PATIENCE * count + 200) as u64;
+        let mut draw = |pool: &mut Pool, wanted: usize| {
+            while pool.drafts.len() < wanted && !numbers.is_empty() {
+                let batch =
+                    Vec::from_iter(numbers.by_ref().take((wanted - pool.drafts.len()).max(16)));
+                let drafts = parallel::map(&batch, self.jobs, |&number| {
+                    self.described(description, seed, number)
+                });
+                self.admit(pool, drafts.into_iter().flatten().collect(), wanted, usize::MAX)?;
+            }
+            Ok::<_, anyhow::Error>(())
+        };
+        let blind = count - count / 3;
+        draw(&mut pool, blind)?;
+        for round in 1..=ROUNDS {
+            let wanted = blind + (count - blind) * round / ROUNDS;
+            let mutants =
+                self.mutants(description, &pool, seed, round, 2 * (wanted - blind) / round);
+            let common = pool.drafts.len() / 8;
+            self.admit(&mut pool, mutants, wanted, common)?;
+        }
+        draw(&mut pool, count)?;
+        ensure!(
+            !pool.drafts.is_empty() || !self.samples.is_empty() || count == 0,
+            "no input was found that fits the [input] of {}{}",
+            self.file.display(),
+            if self.validator.is_some() {
+                " and that its validator accepts; narrow the description, or add a generator"
+            } else {
+                "; its counts and ranges contradict each other"
+            }
+        );
+        Ok(pool.drafts)
+    }
+
+    /// Every fourth case is aimed at a rule with an input of its own, the first of each a large one.
+    pub(super) fn described(
+        &self,
+        description: &Description,
+        seed: u64,
+        number: u64,
+    ) -> Option<Draft> {
+        let rules = self.definition.narrowed.len() as u64;
+        let (aim, input) = match number {
+            0 => ("least", description.plainest()),
+            _ if rules > 0 && number % 4 == 1 => {
+                let (rule, narrowed) = &self.definition.narrowed[(number / 4 % rules) as usize];
+                let is_large = number / 4 < rules.min(12);
+                (*rule, narrowed.generate(seed, if is_large { 3 } else { SMALL_NUMBERS + number })?)
+            }
+            _ => ("mixed", description.generate(seed, number)?),
+        };
+        Some(Draft { aim: aim.into(), input: input.into_bytes() })
+    }
+
+    /// Changes of the cases with the rarest behaviours.
+    fn mutants(
+        &self,
+        description: &Description,
+        pool: &Pool,
+        seed: u64,
+        round: usize,
+        count: usize,
+    ) -> Vec<Draft> {
+        let mut rarest = Vec::from_iter(pool.by_behaviour.values());
+        rarest.sort_by_key(|inputs| inputs.len());
+        let numbers = Vec::from_iter((0..count as u64).filter(|_| !rarest.is_empty()));
+        let mutant = |&number: &u64| {
+            let mut dice = Dice::new(seed, (1 << 40) * round as u64 + number);
+            let rank = dice
+                .below(rarest.len())
+                .min(dice.below(rarest.len()))
+                .min(dice.below(rarest.len()));
+            let parent = &rarest[rank][dice.below(rarest[rank].len())];
+            let input = description.mutate(str::from_utf8(parent).ok()?, dice)?.into_bytes();
+            Some(Draft { aim: "near".into(), input })
+        };
+        parallel::map(&numbers, self.jobs, mutant).into_iter().flatten().collect()
+    }
+
+    /// Adds the new, legal drafts that do something which fewer than `common` cases do, up to `wanted`.
+    fn admit(
+        &self,
+        pool: &mut Pool,
+        mut drafts: Vec<Draft>,
+        wanted: usize,
+        common: usize,
+    ) -> Result<()> {
+        drafts.retain(|draft| !draft.input.is_empty() && pool.seen.insert(draft.input.clone()));
+        let stop = OnceLock::new();
+        let behaviours = parallel::map(&drafts, self.jobs, |draft| match stop.get() {
+            None => self.behaviour(&draft.input).inspect_err(|_| _ = stop.set(())).map(Some),
+            Some(()) => Ok(None),
+        });
+        let behaviours = behaviours.into_iter().collect::<Result<Vec<_>>>()?;
+        for (draft, behaviour) in drafts.into_iter().zip(behaviours) {
+            let Some(behaviour) = behaviour.flatten() else { continue };
+            let is_rare =
+                behaviour.iter().any(|it| pool.by_behaviour.get(it).map_or(0, Vec::len) < common);
+            for part in behaviour.into_iter().filter(|_| draft.input.len() < LARGE_INPUT) {
+                pool.by_behaviour.entry(part).or_default().push(draft.input.clone());
+            }
+            pool.drafts.extend((is_rare && pool.drafts.len() < wanted).then_some(draft));
+        }
+        Ok(())
+    }
+
+    /// The rules that the reference reports, and the shape of its answer; none for an input to leave out.
+    fn behaviour(&self, input: &[u8]) -> Result<Option<Vec<String>>> {
+        let reference = self.reference()?;
+        if !self.is_legal(input) {
+            return Ok(None);
+        }
+        let reply = match reference.reply(input) {
+            Err(error) if error.is::<Failure>() && self.definition.keys.reference_may_fail => {
+                return Ok(None);
+            }
+            Err(error) if error.is::<Failure>() => bail!(
+                "{error}, on the input {}; `tritree-check audit --assignment {}` finds the smallest such input",
+                text::quote(input),
+                self.file.display()
+            ),
+            Ok(reply) if reply.is_skipped => return Ok(None),
+            reply => reply?,
+        };
+        let start = String::from_utf8_lossy(&reply.output[..reply.output.len().min(48)]);
+        let is_own =
+            |word: &str| !input.windows(word.len()).take(2000).any(|it| it == word.as_bytes());
+        let shape = |word: &str| {
+            match word.parse::<f64>() {
+                Ok(0.0) => "0",
+                Ok(..0.0) => "-1",
+                Ok(_) => "1",
+                Err(_) if is_own(word) => word,
+                Err(_) => "_",
+            }
+            .to_owned()
+        };
+        let mut words = Vec::from_iter(start.split_whitespace().map(shape));
+        words.dedup();
+        words.truncate(6);
+        Ok(Some(reply.reported.into_iter().chain([words.join(" ")]).collect()))
+    }
+
+    pub(super) fn by_generator(
+        &self,
+        generator: &Tool,
+        seed: u64,
+        count: usize,
+    ) -> Result<Vec<Draft>> {
+        // Consecutive numbers that fit the `int` of any language.
+        let first = Dice::new(seed, 0).below(1 << 30);
+        let draft = |seed: &usize| {
+            let fill = |word: &mut std::ffi::OsString| {
+                *word = word.to_string_lossy().replace("{seed}", &seed.to_string()).into()
+            };
+            let outcome = generator.run(b"", |job| job.argv[1..].iter_mut().for_each(fill))?;
+            ensure!(
+                outcome.ending == Ending::Exited(0),
+                "{}, for the seed {seed}",
+                generator.failure(&outcome)
+            );
+            let input = text::normalize(&outcome.output)?.into_owned();
+            if let Err(cause) = self.validate(&input) {
+                bail!(
+                    "{cause:#}, which {} printed for the seed {seed}: {}",
+                    generator.title,
+                    text::quote(&input)
+                );
+            }
+            Ok(Draft { aim: format!("seed-{seed}"), input })
+        };
+        let (mut drafts, mut bytes) = (Vec::new(), 0);
+        // In batches, so that a generator that hangs or floods is not waited for a thousand times.
+        let batch = |&start: &usize| {
+            start..(start + if start == first { 1 } else { 8 * self.jobs }).min(first + count)
+        };
+        let mut seeds = batch(&first);
+        while !seeds.is_empty() {
+            for made in parallel::map(&Vec::from_iter(seeds.clone()), self.jobs, draft) {
+                drafts.push(made.inspect(|draft: &Draft| bytes += draft.input.len())?);
+            }
+            ensure!(
+                bytes <= MAX_SUITE,
+                "the generated inputs take more than 1 GiB; ask for fewer --cases"
+            );
+            seeds = batch(&seeds.end);
+        }
+        Ok(drafts)
+    }
+}

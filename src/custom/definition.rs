@@ -1,0 +1,213 @@
+//! A teacher's `assignment.toml`, read and checked. Its other keys are those of a configuration.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::Deserialize;
+use toml::{Spanned, Value};
+
+use crate::assignment::FileNames;
+use crate::assignment::description::{Description, Mistake};
+use crate::assignment::rubric::{Rule, Tier};
+use crate::assignment::trace::intern;
+use crate::settings_file::{self, closest};
+use crate::text::{self, printable};
+
+pub const FILE: &str = "assignment.toml";
+#[rustfmt::skip]
+pub const KEYS: &[&str] = &[
+    "name", "reference", "generator", "validator", "samples", "malformed", "checker", "checker-protocol",
+    "files", "input", "rules", "reference-may-fail",
+];
+const MAX_RULES: usize = 200;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Protocol {
+    #[default]
+    Kattis,
+    Testlib,
+}
+
+type Entries = BTreeMap<Spanned<String>, Value>;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct Keys {
+    pub name: Option<String>,
+    pub reference: Option<String>,
+    pub generator: Option<String>,
+    pub validator: Option<String>,
+    pub samples: Option<String>,
+    pub checker: Option<String>,
+    pub checker_protocol: Protocol,
+    pub files: Option<FileNames>,
+    /// Inputs on which the reference fails are left out, where they would otherwise stop the check.
+    pub reference_may_fail: bool,
+    malformed: bool,
+    input: Option<Entries>,
+    rules: Option<Entries>,
+    points: toml::Table,
+}
+
+pub struct Definition {
+    pub keys: Keys,
+    pub description: Option<Description>,
+    pub rules: Vec<Rule>,
+    /// The rules that have an input of their own, each with the description that this makes.
+    pub narrowed: Vec<(&'static str, Description)>,
+    pub points: Vec<(&'static str, f64)>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct RuleKeys {
+    text: String,
+    input: Option<toml::Table>,
+    tier: Option<Tier>,
+    needs: Option<String>,
+    idle: bool,
+}
+
+/// In the order of the file, each with its line.
+fn in_order(entries: Entries, source: &str) -> Vec<(usize, String, Value)> {
+    let mut entries = Vec::from_iter(entries);
+    entries.sort_by_key(|(name, _)| name.span().start);
+    let line = |name: &Spanned<String>| {
+        source.get(..name.span().start).unwrap_or_default().split('\n').count()
+    };
+    entries.into_iter().map(|(name, value)| (line(&name), name.into_inner(), value)).collect()
+}
+
+/// `value.tie = "..."` without quotes around its name is a table `value` to TOML.
+fn flatten((line, name, value): (usize, String, Value)) -> Vec<(usize, String, Value)> {
+    match value {
+        Value::Table(group)
+            if !name.contains('.')
+                && !group.keys().any(|key| ["text", "input"].contains(&&**key)) =>
+        {
+            group.into_iter().map(|(rule, value)| (line, format!("{name}.{rule}"), value)).collect()
+        }
+        value => vec![(line, name, value)],
+    }
+}
+
+impl Definition {
+    pub fn read(file: &Path) -> Result<Self> {
+        Self::parse(&text::read_file(file, text::MIB)?)
+            .with_context(|| format!("cannot read {}", file.display()))
+    }
+
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let (mut keys, source): (Keys, _) =
+            (settings_file::parse(bytes)?, text::decode_leniently(bytes));
+        ensure!(keys.name.is_some(), "missing field `name`; add one, such as name = \"largest\"");
+        keys.files.iter().try_for_each(FileNames::validate)?;
+        let input = keys.input.take().map(|entries| in_order(entries, &source));
+        let is_malformed = keys.malformed;
+        let entries = Vec::from_iter(
+            input.iter().flatten().map(|(_, name, value)| (name.clone(), value.clone())),
+        );
+        let describe = |entries: &[(String, Value)]| {
+            Description::new(entries).map(|it| it.with_broken_lines(is_malformed))
+        };
+        let description = input.as_ref().map(|input| {
+            describe(&entries).map_err(|Mistake { entry, cause }| {
+                match input.iter().find(|it| it.1 == entry) {
+                    Some((line, ..)) => {
+                        anyhow!("line {line}: `{}`: {}", printable(&entry), printable(&cause))
+                    }
+                    None => anyhow!("in [input]: {cause}"),
+                }
+            })
+        });
+        let description = description.transpose()?;
+        ensure!(
+            description.is_some() || !is_malformed,
+            "`malformed` needs an [input] whose lines can be broken"
+        );
+        let listed =
+            keys.rules.take().map(|rules| in_order(rules, &source).into_iter().flat_map(flatten));
+        let number =
+            |value: &Value| value.as_float().or(value.as_integer().map(|whole| whole as f64));
+        let points = keys
+            .points
+            .iter()
+            .filter_map(|(name, value)| Some((intern(name), number(value)?)))
+            .collect();
+        let mut definition =
+            Self { keys, description, rules: Vec::new(), narrowed: Vec::new(), points };
+        match listed {
+            Some(listed) => listed.into_iter().try_for_each(|(line, name, value)| {
+                let added = definition.add_rule(&name, value, &entries);
+                added.with_context(|| format!("line {line}: the rule `{}`", printable(&name)))
+            })?,
+            None => {
+                let names = definition.description.iter().flat_map(Description::alternatives);
+                let rule = |name| {
+                    Rule::new(
+                        name,
+                        Tier::Ordinary,
+                        intern(&format!("`{name}` works as the assignment says.")),
+                    )
+                };
+                definition.rules = names.map(rule).collect();
+            }
+        }
+        Ok(definition)
+    }
+
+    fn add_rule(&mut self, name: &str, value: Value, entries: &[(String, Value)]) -> Result<()> {
+        ensure!(self.rules.len() < MAX_RULES, "there are more than {MAX_RULES} rules");
+        ensure!(
+            !name.is_empty() && !name.contains(char::is_whitespace),
+            "a name is one word, such as `value.tie`"
+        );
+        ensure!(self.rules.iter().all(|rule| rule.name != name), "it is listed twice");
+        let keys = match value {
+            Value::String(text) => RuleKeys { text, ..RuleKeys::default() },
+            table => table
+                .try_into()
+                .map_err(|error: toml::de::Error| anyhow!(printable(error.message())))?,
+        };
+        let mut rule =
+            Rule::new(intern(name), keys.tier.unwrap_or(Tier::Ordinary), intern(&keys.text));
+        if let Some(needed) = &keys.needs {
+            let earlier = self.rules.iter().map(|rule| rule.name);
+            if !earlier.clone().any(|name| name == needed) {
+                let advice = closest(needed, earlier)
+                    .map_or("list that first".into(), |it| format!("did you mean `{it}`?"));
+                bail!("it needs `{}`, which is no earlier rule; {advice}", printable(needed));
+            }
+            rule = if keys.idle {
+                rule.idle_beside(intern(needed))
+            } else {
+                rule.needs(intern(needed))
+            };
+        }
+        if let Some(narrowing) = keys.input {
+            ensure!(!entries.is_empty(), "it narrows the input, but there is no [input]");
+            let is_known = |name: &String| entries.iter().any(|entry| entry.0 == *name);
+            let mut changed = entries.to_vec();
+            changed
+                .iter_mut()
+                .for_each(|(name, value)| *value = narrowing.get(name).unwrap_or(value).clone());
+            for (new, value) in narrowing.iter().filter(|(name, _)| !is_known(name)) {
+                if !narrowing.values().any(|other| other.to_string().contains(&format!("{new}}}")))
+                {
+                    let meant = closest(new, entries.iter().map(|entry| &*entry.0));
+                    let advice =
+                        meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
+                    bail!("[input] has no entry `{}` to narrow{advice}", printable(new));
+                }
+                changed.push((new.clone(), value.clone()));
+            }
+            let narrowed = Description::new(&changed)
+                .map_err(|it| anyhow!(printable(&format!("`{}`: {}", it.entry, it.cause))))?;
+            self.narrowed.push((rule.name, narrowed));
+        }
+        self.rules.push(rule);
+        Ok(())
+    }
+}

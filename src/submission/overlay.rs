@@ -1,0 +1,45 @@
+//! An assignment's own sources, which are copied over each submission before it is built.
+
+use std::path::Path;
+
+use anyhow::Result;
+use tempfile::TempDir;
+
+use super::language::Language;
+use super::{Site, listing, stage};
+
+/// A copy of the submission with the files of `overlay`'s subfolder for its language; none if there
+/// is no such subfolder.
+pub fn apply(path: &Path, overlay: &Path, site: &Site) -> Result<Option<TempDir>> {
+    let path = path.canonicalize()?;
+    let (base, files) = match path.is_dir() {
+        true => (&*path, listing::walk(&path, site.is_secret)?),
+        false => (
+            path.parent().unwrap_or(&path),
+            listing::with_mentioned_neighbours(&path, site.is_secret),
+        ),
+    };
+    let own = |language| {
+        overlay.join(match language {
+            Language::C => "c",
+            Language::Cpp => "cpp",
+            Language::Java => "java",
+            Language::Python => "python3",
+            Language::Rust => "rust",
+        })
+    };
+    let Some(included) =
+        files.iter().filter_map(|file| Language::of(file)).map(own).find(|it| it.is_dir())
+    else {
+        return Ok(None);
+    };
+    let folder = site.workspace.folder("overlaid-")?;
+    for (base, files) in
+        [(base, files.clone()), (&*included, listing::walk(&included, &|_| false)?)]
+    {
+        for file in files {
+            stage::write(&folder.path().join(file.strip_prefix(base)?), &std::fs::read(&file)?)?;
+        }
+    }
+    Ok(Some(folder))
+}
