@@ -3,7 +3,8 @@
 
 use std::path::Path;
 
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use rustix::fs::Mode;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit, umask};
 
 use super::{Limits, MAX_THREADS};
 
@@ -24,6 +25,8 @@ pub(super) fn lift_soft_limits() {
         };
         let _ = setrlimit(resource, Rlimit { current, maximum });
     }
+    // A mask may hide our files from others, but not from ourselves.
+    umask(umask(Mode::RWXG | Mode::RWXO) - Mode::RWXU);
     // SAFETY: sets a disposition, not a handler. A write past a hard limit is then an error that we can report.
     unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
 }

@@ -113,9 +113,18 @@ pub fn build(
         });
     }
     if let Some((file, failure)) = own_failure.filter(|_| candidates.launches.is_empty()) {
+        if candidates.failed_build.is_some() {
+            own_build::ensure_dispensable(sources, &file)?;
+        }
         let file = printable(&file.to_string_lossy());
         match &mut candidates.failed_build {
+            Some(log) if failure.was_stopped => {
+                *log = format!("{}\nWithout {file}:\n{log}", failure.log)
+            }
             Some(log) => *log = format!("{log}\nNor does {file} build it:\n{}", failure.log),
+            None if failure.was_stopped => candidates.notes.push(format!(
+                "{file} passed a limit of the build, so the sources were compiled without it."
+            )),
             None => candidates.notes.push(format!(
                 "{file} made no program here, so the sources were compiled without it."
             )),
@@ -125,6 +134,10 @@ pub fn build(
         candidates.notes.push(format!("Left out, for not building: {}.", names(broken)));
     }
     candidates.launches.extend(results.into_iter().flat_map(|(_, built)| built).flatten());
+    for launch in &mut candidates.launches {
+        let entry = entries.iter().find(|entry| Path::new(&launch.name) == entry.file.path);
+        launch.reads_nothing = entry.is_some_and(|entry| entry.standing.reads_nothing);
+    }
     candidates.launches =
         candidates.launches.into_iter().flat_map(|launch| with_data(launch, sources)).collect();
     Ok(candidates)

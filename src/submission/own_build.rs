@@ -8,10 +8,11 @@ use anyhow::{Result, bail};
 use super::build::{Builder, Built, Failure, MissingTool, tool, words};
 use super::language::{Language, is_build_file, is_compiled, is_makefile};
 use super::program::{Launch, Recipe};
-use super::sources::{SourceFile, Sources};
+use super::sources::{SourceFile, Sources, pattern};
 use super::standing::{Standing, nearness};
 use super::{attempts, objects, prebuilt, stage};
 use crate::sandbox::toolchains;
+use crate::text::{self, MIB};
 
 /// How many projects of one submission are built.
 const MAX_PROJECTS: usize = 4;
@@ -130,6 +131,19 @@ pub fn by_build_files(
     Ok(results)
 }
 
+fn build_tool(file: &Path) -> Result<PathBuf> {
+    let program = if is_makefile(file) { "make" } else { "cmake" };
+    tool(&[program], &text::printable(&file.to_string_lossy()), program)
+}
+
+/// Sources that do not build without the flags in a build file are not at fault if its tool is missing.
+pub fn ensure_dispensable(sources: &Sources, file: &Path) -> Result<()> {
+    let text = text::decode_leniently(&text::read_file(&sources.root.join(file), 16 * MIB)?);
+    let flags =
+        pattern!(r"(?i)definitions|configure_file|link_libraries|(?-i)[\s=(]-(D|l|include)");
+    if flags.is_match(&text) { build_tool(file).map(drop) } else { Ok(()) }
+}
+
 fn by_build_file(
     builder: &mut Builder,
     sources: &Sources,
@@ -137,8 +151,7 @@ fn by_build_file(
     folder: &Path,
 ) -> Result<Built> {
     let name = file.file_name().unwrap_or_default();
-    let program = if is_makefile(file) { "make" } else { "cmake" };
-    let program = match tool(&[program], &name.to_string_lossy(), program) {
+    let program = match build_tool(file) {
         Ok(program) => words([program]),
         Err(missing) => return Ok(Err(format!("{missing}\n").into())),
     };

@@ -50,6 +50,8 @@ pub struct Launch {
     pub bare_names: bool,
     /// Whether it may only start the real program, whose crash we then learn of at second hand.
     pub is_wrapper: bool,
+    /// Whether its sources show no way of reading input, as those of a generator of tests do.
+    pub reads_nothing: bool,
     /// Memory that the runtime takes beside the program's own.
     pub overhead: u64,
     /// For the runtime: they make a short run cheaper, and may make a long one slower.

@@ -77,7 +77,10 @@ pub fn stage(
                 file.display()
             )));
         }
-        let bytes = text::read_file(&original, MAX_BYTES as usize)?;
+        let bytes = match text::read_file(&original, MAX_BYTES as usize) {
+            Err(_) if !is_needed => continue,
+            bytes => bytes?,
+        };
         let bytes =
             if is_code { for_compiler(&bytes, file, &code, encoding.as_deref()) } else { bytes };
         write(&copy, &bytes).with_context(|| {

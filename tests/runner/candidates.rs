@@ -65,6 +65,16 @@ fn modules_and_virtual_environments_are_no_other_programs() {
 }
 
 #[test]
+fn a_generator_does_not_hide_that_the_program_is_broken() {
+    if !have("python3") {
+        return;
+    }
+    let report =
+        check(&[("work/solve.py", "input("), ("work/maker.py", "import os\nprint(os.urandom(8))")]);
+    assert_eq!(report["verdict"], "build-error", "{report:#}");
+}
+
+#[test]
 fn each_attempt_is_built_from_its_own_parts() {
     if !have("cc") {
         return;

@@ -49,7 +49,12 @@ fn a_sanitizer_fails_only_what_it_reports() {
         return;
     }
     let flags = ["work", "--build", "cc -fsanitize=address,undefined main.c"];
-    assert_passed(&check(&c_ending("malloc(8)"), &flags));
+    let leaky = check(&c_ending("malloc(8)"), &flags);
+    // Without namespaces there is no `/proc`, from which it would read its options.
+    if leaky["message"].to_string().contains("sanitizer cannot work") {
+        return assert!(leaky["score"].is_null());
+    }
+    assert_passed(&leaky);
     for fault in
         ["char *volatile p = malloc(1); p[n] = 0", "volatile int most = 2147483647; most += n"]
     {

@@ -63,6 +63,8 @@ fn name(process: &Process, probed: &Probed) -> String {
 }
 
 fn listed(mut names: Vec<String>) -> String {
+    let mut seen = std::collections::HashSet::new();
+    names.retain(|name| seen.insert(name.clone()));
     if names.len() > NAMES_SHOWN {
         names.splice(NAMES_SHOWN.., ["and more".into()]);
     }
@@ -73,14 +75,14 @@ fn listed(mut names: Vec<String>) -> String {
 fn by_probes(process: &Process, programs: &[Probed]) -> Choice {
     let better = |best: Probed, other: &Probed| if other.beats(&best) { *other } else { best };
     let probed = programs.iter().fold(programs[0], better);
+    let graded = name(process, &probed);
     // A module that does nothing when it is run is no other program.
-    let others = programs.iter().filter(|other| other.launch != probed.launch && !other.is_inert);
-    let others = listed(others.map(|other| name(process, other)).collect());
+    let others = programs.iter().filter(|other| !other.is_inert).map(|other| name(process, other));
+    let others = listed(others.filter(|other| *other != graded).collect());
     let why = match probed.answers() {
         true => "only it answers a few easy cases",
         false => "none answers a few easy cases, and it is the likeliest",
     };
-    let graded = name(process, &probed);
     let note = format!(
         "{graded} was graded, as {why}. Other entry points: {others}. --main names another."
     );
@@ -107,20 +109,32 @@ fn by_trial(process: &mut Process, programs: &[Probed]) -> Result<Choice> {
         }
         trials.push(trial);
     }
-    let others =
-        programs.iter().enumerate().filter(|(index, _)| *index != best).map(|(index, probed)| {
-            let result =
-                trials.get(index).map(|trial| format!(" ({} of {})", trial.passed, trial.run));
-            name(process, probed) + &result.unwrap_or_default()
-        });
-    let note = format!(
-        "Of several programs, {} was graded: it passed {} of {}, and no other did better. Not graded: {}. --main names another.",
-        name(process, &programs[best]),
-        trials[best].passed,
-        count(trials[best].run, "trial case"),
-        listed(others.collect())
-    );
-    Ok(Choice { probed: programs[best], note: Some(note) })
+    Ok(Choice { probed: programs[best], note: account_of_trials(process, programs, &trials, best) })
+}
+
+fn account_of_trials(
+    process: &Process,
+    programs: &[Probed],
+    trials: &[Trial],
+    best: usize,
+) -> Option<String> {
+    let (graded, Trial { run, passed }) = (name(process, &programs[best]), trials[best]);
+    let result = format!("it passed {passed} of {}", count(run, "trial case"));
+    let others = programs.iter().enumerate().filter(|(_, other)| name(process, other) != graded);
+    let with_result = |(index, other): (usize, &Probed)| {
+        let result = trials.get(index).map(|trial| format!(" ({} of {})", trial.passed, trial.run));
+        name(process, other) + &result.unwrap_or_default()
+    };
+    let others = listed(others.map(with_result).collect());
+    if !others.is_empty() {
+        return Some(format!(
+            "Of several programs, {graded} was graded: {result}, and no other did better. Not graded: {others}. --main names another."
+        ));
+    }
+    let first = printable(&process.running.program.launches[programs[0].launch].description);
+    (best > 0).then(|| {
+        format!("Another build of {graded} was graded, as {result}, more than the first ({first}).")
+    })
 }
 
 /// In an order whose every beginning is a fair sample, but with the large cases last.

@@ -48,6 +48,7 @@ pub struct Probed {
     pub evidence: Evidence,
     /// Whether it neither wrote anything nor crashed.
     pub is_inert: bool,
+    reads_nothing: bool,
     convention: Convention,
     /// The time that a run which ends takes.
     seconds: f64,
@@ -61,7 +62,10 @@ impl Probed {
 
     /// Whether it is an attempt at the assignment: it writes a right answer, or one that depends on the input.
     pub fn answers(&self) -> bool {
-        self.evidence.different_outputs > usize::from(self.evidence.right == 0)
+        match self.evidence.right {
+            0 => self.evidence.different_outputs > 1 && !self.reads_nothing,
+            _ => self.evidence.different_outputs > 0,
+        }
     }
 
     /// Between programs, a fixed text or a crash is no better than the likelier program's silence,
@@ -82,14 +86,14 @@ impl Probed {
     }
 }
 
-/// One result for each name among the launches, the likeliest first.
+/// One result for each build of each program, the likeliest first.
 pub fn each_program(process: &mut Process) -> Result<Vec<Probed>> {
     let probes = process.checker.suite.probes(process.checker.assignment)?;
     let (launches, full) = (&process.running.program.launches, process.checker.limits.cpu_seconds);
-    let (mut names, mut programs) = (HashSet::new(), Vec::<Probed>::new());
-    for launch in launches.iter().filter(|launch| names.insert(&launch.name)) {
-        let ways: Vec<usize> =
-            (0..launches.len()).filter(|&way| launches[way].name == launch.name).collect();
+    let (mut seen, mut programs) = (HashSet::new(), Vec::<Probed>::new());
+    let builds: Vec<_> = launches.iter().map(|launch| (&launch.name, &launch.argv[0])).collect();
+    for build in builds.iter().filter(|build| seen.insert(**build)) {
+        let ways: Vec<usize> = (0..builds.len()).filter(|&way| builds[way] == *build).collect();
         // Once a program has answered, we know how long that takes.
         let known = programs.iter().find(|probed| probed.evidence.right == probes.len());
         let limit = known.map_or(full, |probed| (full / 4.0).max(8.0 * probed.seconds));
@@ -116,7 +120,9 @@ fn best_way(
                     && evidence.without_crash == probes.len()
                     && !evidence.crashes_on_input
                     && limit == first_limit;
-                best = Some(Probed { launch, evidence, is_inert, convention, seconds });
+                let reads_nothing = process.running.launch().reads_nothing;
+                best =
+                    Some(Probed { launch, evidence, is_inert, reads_nothing, convention, seconds });
             }
             if evidence.right == probes.len() {
                 return Ok(best);
@@ -135,6 +141,7 @@ fn best_way(
                 is_inert: false,
                 convention,
                 seconds: seen.seconds,
+                ..*best
             };
         }
     }

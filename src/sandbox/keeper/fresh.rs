@@ -86,11 +86,14 @@ impl Keeper {
         never_block(&out_pipe)?;
         never_block(&err_pipe)?;
         let err_end = if job.sink == Sink::Merged { &out_end } else { &err_end };
+        // The kernel samples CPU time for this limit, and under load runs well ahead of the watchdog.
+        // Its kill of a compiler's child would leave only the word "Killed" to explain a build error.
+        let margin = if self.processes.are_visible() { 2.0 } else { 1.0 };
         let launch = Launch {
             argv: &job.argv,
             folder: job.folder.as_deref(),
             files: &[stdin.as_fd(), out_end.as_fd(), err_end.as_fd()],
-            cpu_seconds: Some(job.limits.cpu_seconds.ceil() as u64 + 1),
+            cpu_seconds: Some((margin * job.limits.cpu_seconds).ceil() as u64 + 1),
             stack: job.limits.stack,
         };
         let mut breach = match self.spawner.spawn(&launch)? {

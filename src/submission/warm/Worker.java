@@ -110,7 +110,9 @@ public final class Worker extends ThreadGroup {
             err = stderr.getFD();
             System.setIn(new BufferedInputStream(stdin));
             System.setOut(new PrintStream(new BufferedOutputStream(stdout, 128), true));
-            System.setErr(new PrintStream(new BufferedOutputStream(stderr, 128), true));
+            // A system call for each line would make a talkative program slow.
+            PrintStream errors = new PrintStream(new BufferedOutputStream(stderr), false);
+            System.setErr(errors);
             synchronized (Worker.class) {
                 collected = new Semaphore(0);
                 exitStatus = null;
@@ -119,6 +121,7 @@ public final class Worker extends ThreadGroup {
             start(mainClass, order.isEmpty() ? new String[0] : order.split("\t", -1));
             int status = awaitEnd();
             Runtime.runHooks();
+            errors.flush();
             say(answers, undecided ? "undecided" : Integer.toString(status));
             orders.readLine();
             collected.release(Integer.MAX_VALUE);

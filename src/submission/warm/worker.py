@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 import types
@@ -82,6 +83,9 @@ def serve(script: str, memory_limit: int) -> None:
                 for number, (name, flags) in enumerate(streams):
                     os.close(number)
                     os.set_inheritable(os.open(name, flags, 0o600), True)
+                # A call for each line would make a talkative program slow.
+                if isinstance(sys.stderr, io.TextIOWrapper):
+                    sys.stderr.reconfigure(line_buffering=False, write_through=False)
                 status = run(code, main)
                 finish(preloaded)
             finally:
