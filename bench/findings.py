@@ -1,104 +1,147 @@
 #!/usr/bin/env python3
-"""Measures the findings on faulty programs: caught, how many, how small, and the rule group."""
+"""Measures findings and marks on the faulty programs under tests/programs, alone and in mixtures."""
 
 import argparse
 import json
 import random
+import resource
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from subjects import PROJECT, SOURCES, Fault, Subject
 
 Report = dict[str, Any]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
-def check(binary: str, subject: Subject, faults: list[Fault], seed: int) -> Report:
-    with tempfile.TemporaryDirectory() as folder:
-        source = Path(folder) / subject.path.name
+@dataclass
+class Bench:
+    options: argparse.Namespace
+    folder: Path
+
+    def each(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        with ThreadPoolExecutor(self.options.jobs) as pool:
+            return list(pool.map(work, items))
+
+    def write(self, subject: Subject, faults: list[Fault]) -> Path:
+        source = Path(tempfile.mkdtemp(dir=self.folder)) / subject.path.name
         source.write_text(subject.source_with(faults) or "")
-        flags = ["--assignment", subject.assignment, "--seed", str(seed), "--format", "json"]
+        return source
+
+    def check(self, subject: Subject, faults: list[Fault], seed: int = 0) -> Report:
+        flags = ["--assignment", self.options.assignment or subject.assignment, "--seed", str(seed)]
+        command = [self.options.binary, "check", self.write(subject, faults), *flags]
         started = time.monotonic()
-        run = subprocess.run([binary, "check", str(source), *flags], capture_output=True, check=False)
-    report: Report = json.loads(run.stdout)
-    report["seconds"] = time.monotonic() - started
-    return report
+        run = subprocess.run([*command, "-j1", "--hints=none", "--format=json"], capture_output=True, check=False)
+        report: Report = json.loads(run.stdout)
+        report["seconds"] = time.monotonic() - started
+        names = "+".join(fault.name for fault in faults)
+        found = [f"{finding['rule']}:{finding['input'].count(chr(10))}" for finding in report["findings"]]
+        print(f"  {names} {report['verdict']} {report['score']} {report['seconds']:.1f}s", *found, flush=True)
+        return report
+
+    def is_exposed(self, subject: Subject, fault: Fault, report: Report) -> bool:
+        """Whether the program with just this fault fails on the input of some finding."""
+        source = self.write(subject, [fault])
+        program = source.with_name("program")
+        build: list[str | Path] = ["true"]
+        command: list[str | Path] = [sys.executable, source]
+        if source.suffix == ".java":
+            build, command = ["javac", source], ["java", "-Xmx512m", "-cp", source.parent, source.stem]
+        elif source.suffix != ".py":
+            build, command = ["cc" if source.suffix == ".c" else "c++", "-w", "-O2", "-o", program, source], [program]
+        subprocess.run(build, check=True)
+        for finding in report["findings"]:
+            with tempfile.TemporaryFile() as output:
+                run = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=output, stderr=subprocess.DEVNULL)
+                for limit, most in ((resource.RLIMIT_CPU, 2), (resource.RLIMIT_FSIZE, 1 << 23), (resource.RLIMIT_DATA, 1 << 30)):
+                    resource.prlimit(run.pid, limit, (most, most))
+                run.communicate(finding["input"].encode())
+                output.seek(0)
+                if run.returncode < 0 or output.read().rstrip(b"\n") != finding["expected"].encode().rstrip(b"\n"):
+                    return True
+        return False
 
 
-def combinations(subject: Subject, size: int, count: int) -> list[list[Fault]]:
-    """Seeded draws of faults from different rule groups."""
+def share(label: str, flags: Iterable[bool]) -> None:
+    listed = list(flags)
+    print(f"{label}: {sum(listed)} of {len(listed)}", flush=True)
+
+
+def with_status(report: Report, status: str) -> int:
+    return sum(rule["status"] == status for rule in report["rules"])
+
+
+def singles(bench: Bench, subject: Subject) -> None:
+    faults = subject.faults[:: bench.options.every]
+    reports = bench.each(lambda fault: bench.check(subject, [fault]), faults)
+    caught = [(fault, report) for fault, report in zip(faults, reports, strict=True) if report["findings"]]
+    share("caught", (report["verdict"] == "fail" for report in reports))
+    share("one finding", (len(report["findings"]) == 1 for _, report in caught))
+    share("one rule broken", (with_status(report, "failed") == 1 for _, report in caught))
+    share("and none lost with it", (with_status(r, "failed") + with_status(r, "untested") == 1 for _, r in caught))
+    labelled = [(fault, str(report["findings"][0]["rule"])) for fault, report in caught if fault.groups]
+    share("right group", (rule.split(".")[0] in fault.groups for fault, rule in labelled))
+    print("findings:", sum(len(report["findings"]) for _, report in caught))
+    print("median lines:", statistics.median(report["findings"][0]["input"].count("\n") for _, report in caught))
+
+
+def draw(subject: Subject, count: int, size: int) -> list[list[Fault]]:
     dice = random.Random(0)
     drawn: list[list[Fault]] = []
     while len(drawn) < count:
         faults = dice.sample(subject.faults, size)
-        groups = [group for fault in faults for group in fault.groups]
-        if len(set(groups)) == len(groups) and subject.source_with(faults):
+        if subject.source_with(faults):
             drawn.append(faults)
     return drawn
 
 
-def group(finding: Report) -> str:
-    return str(finding["rule"]).split(".")[0]
+def mixtures(bench: Bench, subject: Subject) -> None:
+    def measure(faults: list[Fault]) -> tuple[int, int, bool]:
+        report, better = bench.check(subject, faults), bench.check(subject, faults[1:])
+        hidden = [fault.name for fault in faults if not bench.is_exposed(subject, fault, report)]
+        print("    hidden:", *hidden, flush=True)
+        return len(hidden), len(report["findings"]), better["score"] >= report["score"]
+
+    results = bench.each(measure, draw(subject, bench.options.mixtures, bench.options.size))
+    faults = len(results) * bench.options.size
+    print(f"faults exposed: {faults - sum(result[0] for result in results)} of {faults}")
+    print(f"findings: {sum(result[1] for result in results)}")
+    share("with a fault fewer, no lower score", (result[2] for result in results))
 
 
-def is_group_right(faults: list[Fault], report: Report) -> bool:
-    return bool(report["findings"]) and any(group(report["findings"][0]) in fault.groups for fault in faults)
-
-
-def are_all_groups_named(faults: list[Fault], report: Report) -> bool:
-    named = {group(finding) for finding in report["findings"]}
-    return all(named.intersection(fault.groups) for fault in faults if fault.groups)
-
-
-def summarise(results: list[tuple[list[Fault], Report]]) -> None:
-    def share(label: str, flags: list[bool]) -> None:
-        print(f"{label}: {sum(flags)} of {len(flags)}")
-
-    share("caught", [report["verdict"] == "fail" for _, report in results])
-    share("as many findings as faults", [len(r["findings"]) == len(f) for f, r in results])
-    share("one more", [len(r["findings"]) == len(f) + 1 for f, r in results])
-    share("fewer", [len(r["findings"]) < len(f) for f, r in results])
-    share("a finding in each fault's group", [are_all_groups_named(f, r) for f, r in results])
-    single = [(f, r) for f, r in results if len(f) == 1 and r["findings"]]
-    labelled = [(f, r) for f, r in single if f[0].groups]
-    share("right group", [is_group_right(f, r) for f, r in labelled])
-    undiagnosed = [(f, r) for f, r in labelled if not r["findings"][0]["mistake"]]
-    share("right group where no catalogued mistake matched", [is_group_right(f, r) for f, r in undiagnosed])
-    if single:
-        print("median lines:", statistics.median(r["findings"][0]["input"].count("\n") for _, r in single))
-    seconds = [report["seconds"] for _, report in results]
-    print(f"seconds: median {statistics.median(seconds):.1f}, most {max(seconds):.1f}")
+def seeds(bench: Bench, subject: Subject) -> None:
+    [faults] = draw(subject, 1, bench.options.size)
+    scores = bench.each(lambda seed: bench.check(subject, faults, seed)["score"], range(bench.options.seeds))
+    print(f"scores over {len(scores)} seeds:", sorted(set(scores)))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("subjects", nargs="+", choices=SOURCES)
     parser.add_argument("--binary", default=str(PROJECT / "target/release/tritree-check"))
-    parser.add_argument("--seeds", type=int, default=1)
-    parser.add_argument("--field", action="store_true", help="only the faults seen in the field")
-    parser.add_argument("--only", nargs="*", help="only the faults with these names")
-    parser.add_argument("--triples", type=int, help="this many programs with three faults each")
-    parser.add_argument("--reports", type=Path, help="a folder to keep the reports in")
+    parser.add_argument("--assignment", help="a teacher's assignment in place of the built-in one")
+    parser.add_argument("--every", type=int, default=1, help="check every so-manieth fault alone; 0 for none")
+    parser.add_argument("--mixtures", type=int, default=0, help="how many programs with several faults")
+    parser.add_argument("--size", type=int, default=6, help="how many faults those have")
+    parser.add_argument("--seeds", type=int, default=0, help="check the first mixture on this many seeds")
+    parser.add_argument("--jobs", type=int, default=2)
     options = parser.parse_args()
-    results = []
-    for name in options.subjects:
-        subject = Subject(name)
-        wanted = [fault for fault in subject.faults if fault.field or not options.field]
-        programs = [[fault] for fault in wanted if not options.only or fault.name in options.only]
-        for faults in combinations(subject, 3, options.triples) if options.triples else programs:
-            for seed in range(options.seeds):
-                report = check(options.binary, subject, faults, seed)
-                results.append((faults, report))
-                label = f"{name}.{'+'.join(fault.name for fault in faults)}"
-                due = ",".join("/".join(fault.groups) for fault in faults)
-                found = [f"{f['rule']}{'!' if f['mistake'] else ''}:{f['input'].count(chr(10))}" for f in report["findings"]]
-                print(f"{label} [{due}] {report['verdict']} {report['score']} {report['seconds']:.1f}s", *found, flush=True)
-                if options.reports:
-                    (options.reports / f"{label}.json").write_text(json.dumps(report))
-    summarise(results)
+    with tempfile.TemporaryDirectory() as folder:
+        for name in options.subjects:
+            print(f"== {name}", flush=True)
+            for part, amount in ((singles, options.every), (mixtures, options.mixtures), (seeds, options.seeds)):
+                if amount:
+                    part(Bench(options, Path(folder)), Subject(name))
 
 
 if __name__ == "__main__":

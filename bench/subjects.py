@@ -15,6 +15,11 @@ SOURCES = {
     "cpp": "tritree/cpp/solution.cpp",
     "plates": "plates/python/solution.py",
     "nary": "nary/python/solution.py",
+    "c-fresh": "tritree/c-fresh/solution.c",
+    "java-fresh": "tritree/java-fresh/Solution.java",
+    "python-fresh": "tritree/python-fresh/solution.py",
+    "plates-fresh": "plates/c-fresh/solution.c",
+    "nary-fresh": "nary/c-fresh/solution.c",
 }
 
 

@@ -52,4 +52,5 @@ targets! {
     shrinker,
     reports,
     parsers,
+    description,
 }

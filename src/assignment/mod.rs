@@ -133,6 +133,22 @@ pub trait Oracle: Send + Sync {
     }
 }
 
+/// How much taking features out of inputs may cost.
+#[derive(Clone, Copy)]
+pub struct Steering {
+    /// How many variants of one input are traced.
+    pub proposals: usize,
+    /// How many of a check's cases are steered. Any further one that holds a trigger counts as explained.
+    pub cases: usize,
+}
+
+impl Steering {
+    pub const CHEAP: Self = Self { proposals: 48, cases: usize::MAX };
+    pub const BY_PROPOSALS: Self = Self { proposals: 24, cases: 1500 };
+    /// Where each trace takes a run of a teacher's program.
+    pub const DEAR: Self = Self { proposals: 4, cases: 120 };
+}
+
 /// Makes inputs, and makes them simpler.
 pub trait Generator: Oracle {
     /// `count` cases unless there are fewer inputs, the same for a seed everywhere. None depends on
@@ -172,12 +188,25 @@ pub trait Generator: Oracle {
     /// The input with less of what is unwanted, and as much as can be of the rest. `unwanted`
     /// counts the unwanted features of a trace.
     fn without(&self, input: &str, unwanted: &dyn Fn(&Trace) -> usize) -> Option<String> {
-        let proposals = shrink::proposals(input, |shrinker| self.shrink(shrinker));
-        let traced = proposals.into_iter().filter_map(|input| {
-            let trace = self.is_legal(input.as_bytes()).then(|| self.trace(&input))??;
-            Some((unwanted(&trace), Reverse((trace.facts.len(), input.len())), input))
-        });
-        traced.min().map(|(.., input)| input)
+        let mut proposals = shrink::proposals(input, |shrinker| self.shrink(shrinker));
+        proposals.sort_by_key(|input| Reverse(input.len()));
+        let step = proposals.len().div_ceil(self.steering().proposals).max(1);
+        let mut best = None;
+        for input in proposals.into_iter().step_by(step).filter(|it| self.is_legal(it.as_bytes())) {
+            // Of those that are no clearer, the shortest is the nearest to being so.
+            match self.trace(&input).map(|trace| unwanted(&trace)) {
+                Some(0) => return Some(input),
+                Some(left) if best.as_ref().is_none_or(|(least, _)| left <= *least) => {
+                    best = Some((left, input))
+                }
+                _ => {}
+            }
+        }
+        best.map(|(_, input)| input)
+    }
+
+    fn steering(&self) -> Steering {
+        Steering::BY_PROPOSALS
     }
 }
 

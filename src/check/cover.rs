@@ -49,6 +49,7 @@ pub struct Cover<'a> {
     /// Faults whose triggers are not avoided for the moment.
     pub set_aside: Vec<usize>,
     isolations: usize,
+    steered: usize,
     observer: Observer<'a>,
 }
 
@@ -67,6 +68,7 @@ impl<'a> Cover<'a> {
             unexamined: 0,
             set_aside: Vec::new(),
             isolations: 0,
+            steered: 0,
             observer,
         }
     }
@@ -202,14 +204,19 @@ impl<'a> Cover<'a> {
         let (checker, triggers) = (self.runs.checker, self.triggers());
         let held = batch.iter().filter_map(|&at| Some((at, self.unexplained(at)?)));
         let held: Vec<_> = held.filter(|(_, case)| self.holds_trigger(case)).collect();
-        let is_cut = |case: &Case| self.is_cut_short() && case.input.len() >= LARGE_INPUT;
-        let held: Vec<_> = held.into_iter().map(|(at, case)| (at, case, is_cut(case))).collect();
+        // Large cases are few, and each has its own kind of size.
+        let is_spared = |case: &Case| match case.input.len() >= LARGE_INPUT {
+            true => self.is_cut_short(),
+            false => self.steered >= checker.assignment.steering().cases,
+        };
+        let held: Vec<_> = held.into_iter().map(|(at, case)| (at, case, is_spared(case))).collect();
         let steered = parallel::map(&held, checker.jobs, |&(at, case, is_cut)| {
             (
                 at,
                 (!is_cut).then(|| trigger::take_out(checker.assignment, case, &triggers)).flatten(),
             )
         });
+        self.steered += steered.len();
         let mut due = Vec::new();
         for (at, case) in steered {
             self.items[at].is_settled = case.is_none();

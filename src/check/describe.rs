@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::cover::{Cover, Item};
 use super::isolate::Fault;
-use super::result::{AlsoBroken, CaseCounts, Finding, Kind, Report, Verdict};
+use super::result::{AlsoBroken, CaseCounts, Finding, Kind, ProgramInfo, Report, Verdict};
 use super::scheme::Scheme;
 use super::{finding, tally};
 use crate::assignment::LARGE_INPUT;
@@ -25,7 +25,7 @@ pub fn report(cover: Cover) -> Result<Report> {
         let group = cover.faults[faults[0]].rule.map(group_of);
         let worth = |at: usize| {
             let rule = cover.faults[at].rule.filter(|_| at < cover.marked.0);
-            let rule = rule.filter(|rule| Some(group_of(rule)) == group);
+            let rule = rule.filter(|rule| group.is_none_or(|group| group == group_of(rule)));
             rule.map_or(0.0, |rule| Scheme::default().worth(rubric, rule))
         };
         faults.sort_by(|&a, &b| worth(b).total_cmp(&worth(a)));
@@ -46,6 +46,7 @@ pub fn report(cover: Cover) -> Result<Report> {
         findings: findings.iter().map(|faults| describe(&cover, faults)).collect(),
         rules,
         notes,
+        program: Some(ProgramInfo { warm: cover.runs.trusts_warm(), ..ProgramInfo::default() }),
         ..blank
     };
     tally::fill_in(&mut report, &cover).map(|()| report)

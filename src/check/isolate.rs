@@ -62,6 +62,11 @@ impl<'a> Cover<'a> {
             Ok(confirmed) => confirmed,
             Err(passed) => return self.retract(failure, passed).map(Some),
         };
+        if self.runs.all[run].is_costly() && !self.runs.checker.assignment.rubric().rules.is_empty()
+        {
+            // What made earlier runs slow was this fault setting in.
+            self.runs.patience = 1.0;
+        }
         let trigger = self.find_trigger(minimal)?;
         let all = &self.runs.all;
         let (one, other) = (&all[screened], &all[run]);
@@ -221,7 +226,8 @@ impl<'a> Cover<'a> {
         let is_clear = |case: &&Case| self.is_clear(case.trace(checker.assignment));
         let pool = checker.suite.test_cases(checker.assignment);
         let fresh = pool.filter(|case| !self.runs.has_screened(case)).filter(is_clear);
-        let telling: Vec<&'a Case> = fresh.filter(|case| is_telling(case)).collect();
+        let telling: Vec<&'a Case> =
+            fresh.filter(|case| is_telling(case)).take(3 * TESTS).collect();
         for &case in telling.iter().step_by(telling.len().div_ceil(TESTS).max(1)) {
             if !self.runs.is_exhausted() {
                 self.runs.screen(&[Cow::Borrowed(case)], &|| {})?;

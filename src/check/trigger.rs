@@ -15,7 +15,7 @@ const TRIAL: f64 = 0.15;
 /// Past this share of failures, no feature is to blame.
 const ALL_FAIL: f64 = 0.97;
 const SHARP: f64 = 0.6;
-/// Where the rules do not cover every input, one is blamed for another feature only from this lift on.
+/// From this lift on, a rule has a part in a fault.
 const BOUND_UP: f64 = 0.25;
 /// How much better a narrower trigger has to separate: one that is no whole rule, and one of two features.
 const DETAIL: f64 = 0.8;
@@ -251,11 +251,22 @@ impl<'a> Candidates<'a> {
                 .filter(|rule| rule.tier == Tier::Basic)
                 .map(|it| it.name);
         }
-        let best = self.features.iter().find(|(feature, _)| ruled(feature));
-        let is_bound_up = |best: &&_| {
-            self.lift_of(&[*best]) >= BOUND_UP || self.rubric.rules[0].tier == Tier::Basic
+        // A teacher's rules need not cover every input, so one must go with the trigger to be blamed.
+        let goes_with_trigger = |entry: &&(Feature, Vec<bool>)| {
+            let failures = self
+                .samples
+                .iter()
+                .zip(&entry.1)
+                .filter(|(it, _)| it.failed && trigger.is_in(Some(it.trace)));
+            let (with, all) =
+                failures.fold((0, 0), |(with, all), (_, &has)| (with + usize::from(has), all + 1));
+            let lift = self.lift_of(&[entry]);
+            lift >= BOUND_UP
+                || lift > 0.0 && 10 * with >= 9 * all
+                || self.rubric.rules[0].tier == Tier::Basic
         };
-        let best = best.filter(is_bound_up).map(|(feature, _)| *feature);
+        let best =
+            self.features.iter().filter(|it| ruled(&it.0)).find(goes_with_trigger).map(|it| it.0);
         // A feature that several rules share stands for the likeliest of them.
         let suspects = trigger.0.iter().filter_map(|it| if ruled(it) { Some(*it) } else { best });
         suspects.rev().max_by_key(weight).map(Feature::rule)

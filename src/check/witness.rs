@@ -36,9 +36,15 @@ impl Cover<'_> {
 
     fn has_witness(&self, rule: &Rule, end: usize) -> bool {
         let runs = self.runs.evidence(end).map(|(run, _)| run);
-        let runs = runs.filter(|run| run.case.input.len() < LARGE_INPUT);
         let runs = runs.filter(|run| run.is_as_predicted() && self.shows(&run.case, rule));
-        let (right, imitated): (Vec<&Run>, Vec<&Run>) = runs.partition(|run| !run.is_imitated);
+        let (small, large): (Vec<&Run>, Vec<&Run>) =
+            runs.partition(|run| run.case.input.len() < LARGE_INPUT);
+        // Where only large inputs exercise a rule, getting through one is all that it asks.
+        if small.is_empty() {
+            return large.iter().any(|run| !run.case.expected.is_empty());
+        }
+        let (right, imitated): (Vec<&Run>, Vec<&Run>) =
+            small.into_iter().partition(|run| !run.is_imitated);
         let spread = |runs: Vec<_>| {
             let step = runs.len().div_ceil(SEARCHED).max(1);
             runs.into_iter().step_by(step)
@@ -50,14 +56,20 @@ impl Cover<'_> {
     /// Gives each rule without a witness a few small cases of its own, whatever the budget says.
     pub fn try_hidden_rules(&mut self) -> Result<()> {
         let checker = self.runs.checker;
-        for rule in checker
-            .assignment
-            .rubric()
-            .rules
-            .iter()
-            .filter(|_| !self.faults.is_empty())
-            .collect::<Vec<_>>()
-        {
+        if self.faults.is_empty() {
+            return Ok(());
+        }
+        let (rubric, shown) = (
+            checker.assignment.rubric(),
+            checker.suite.shown_rules(checker.assignment, checker.jobs),
+        );
+        let is_needed = |rule: &&Rule| {
+            let is_needed_by = |name: &&str| {
+                rubric.rule(name).is_some_and(|it| it.prerequisite == Some(rule.name))
+            };
+            shown.contains(rule.name) || shown.iter().any(is_needed_by)
+        };
+        for rule in rubric.rules.iter().filter(is_needed) {
             if self.has_witness(rule, self.runs.all.len()) {
                 continue;
             }

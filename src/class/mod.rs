@@ -1,6 +1,7 @@
 //! Grading a class, and all that follows: marks, their history, gradebooks and exports.
 
 pub mod adjustments;
+pub mod dissent;
 mod edits;
 pub mod gradebook;
 pub mod grader;

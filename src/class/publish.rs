@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 
 use super::Voice;
+use super::dissent::Dissent;
 use super::edits::Published;
 use super::gradebook::{self, Export, Scored};
 use super::grades::{self, GRADES_FILE, Row};
@@ -57,11 +58,15 @@ impl Publisher<'_> {
         history.save()?;
         let grades = Published::new(self.folder, self.folder.join(GRADES_FILE));
         self.replace(&grades, &grades::to_csv(&rows)?, grades::cells, &mut history)?;
+        let mut dissent = Dissent::default();
         for row in &rows {
-            let page = pages.feedback(&self.store.report_of(&row.student)?, &row.mark);
+            let report = self.store.report_of(&row.student)?;
+            dissent.add(&report);
+            let page = pages.feedback(&report, &row.mark);
             let name = format!("{}.html", row.student.key);
             write_atomically(&self.folder.join("feedback").join(name), page.as_bytes())?;
         }
+        dissent.warnings().iter().for_each(|warning| self.voice.warn(warning));
         let overview = self.folder.join(OVERVIEW_FILE);
         write_atomically(
             &overview,

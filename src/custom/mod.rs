@@ -28,7 +28,7 @@ use crate::assignment::rubric::Rubric;
 use crate::assignment::shrink::Shrinker;
 use crate::assignment::trace::{Trace, intern};
 use crate::assignment::{
-    Answer, Assignment, Draft, FileNames, Generator, Given, Judged, Judgement, Oracle,
+    Answer, Assignment, Draft, FileNames, Generator, Given, Judged, Judgement, Oracle, Steering,
 };
 use crate::sandbox::{Ending, Workspace};
 use crate::suite::hex_digest;
@@ -183,6 +183,12 @@ impl<'a> Custom<'a> {
         Ok(())
     }
 
+    /// Whether a trace takes a run of the reference.
+    fn asks_for_rules(&self) -> bool {
+        !self.definition.rules.is_empty()
+            && self.reference.as_ref().is_some_and(Reference::reports_rules)
+    }
+
     fn describes(&self) -> Option<&Description> {
         self.definition.description.as_ref()
     }
@@ -225,7 +231,7 @@ impl Oracle for Custom<'_> {
     fn trace(&self, input: &str) -> Option<Trace> {
         let described = self.describes().and_then(|description| description.features(input));
         let reported: Vec<String> = match &self.reference {
-            Some(reference) if !self.definition.rules.is_empty() => {
+            Some(reference) if self.asks_for_rules() => {
                 reference.reply(input.as_bytes()).ok()?.reported.into_iter().collect()
             }
             _ => self.recorded.get(input.as_bytes()).cloned().unwrap_or_default(),
@@ -300,6 +306,14 @@ impl Generator for Custom<'_> {
             Some(description) => description.shrink(shrinker),
             None if self.shrink_obstacle().is_none() => infer::shrink(shrinker),
             None => {}
+        }
+    }
+
+    fn steering(&self) -> Steering {
+        if self.asks_for_rules() || self.validator.is_some() {
+            Steering::DEAR
+        } else {
+            Steering::BY_PROPOSALS
         }
     }
 

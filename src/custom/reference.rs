@@ -1,6 +1,7 @@
 //! A teacher's solution as an oracle: its answer, and the rules that it reports on standard error.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{LazyLock, OnceLock};
 
 use anyhow::Result;
@@ -57,6 +58,7 @@ pub struct Reference<'a> {
     ways: OnceLock<Vec<Running<'a>>>,
     settled: OnceLock<usize>,
     replies: Memo<Reply>,
+    has_reported: AtomicBool,
 }
 
 impl<'a> Reference<'a> {
@@ -71,13 +73,22 @@ impl<'a> Reference<'a> {
             ways: OnceLock::new(),
             settled: OnceLock::new(),
             replies: Memo::new(file),
+            has_reported: AtomicBool::new(false),
         }
     }
 
     /// The same from other sources or by another build, with nothing kept.
     pub fn variant(&self, tool: Tool<'a>) -> Self {
         let (files, ways, replies) = (self.files.clone(), OnceLock::new(), Memo::new(None));
-        Self { tool, files, jobs: self.jobs, ways, settled: self.settled.clone(), replies }
+        Self {
+            tool,
+            files,
+            jobs: self.jobs,
+            ways,
+            settled: self.settled.clone(),
+            replies,
+            has_reported: AtomicBool::new(false),
+        }
     }
 
     /// Built with the address and undefined-behaviour sanitizers, if it is C or C++ and they work here.
@@ -130,7 +141,15 @@ impl<'a> Reference<'a> {
     }
 
     pub fn reply(&self, input: &[u8]) -> Result<Reply> {
-        self.replies.get(input, || self.run(input, Warmth::Warm, LIMITS.cpu_seconds))
+        let reply =
+            self.replies.get(input, || self.run(input, Warmth::Warm, LIMITS.cpu_seconds))?;
+        self.has_reported.fetch_or(!reply.reported.is_empty(), Relaxed);
+        Ok(reply)
+    }
+
+    /// Whether any reply so far has named a rule. All of a suite is answered before any is traced.
+    pub fn reports_rules(&self) -> bool {
+        self.has_reported.load(Relaxed)
     }
 
     /// Never from the cache. A failure of its own is a [`Failure`].

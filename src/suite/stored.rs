@@ -232,7 +232,9 @@ fn read_case(
                 Answer { output: text::normalize(text)?.into(), ..Answer::default() }
             }
             (None, None) => {
-                return Ok(Err("it has no answer file, and the assignment has no reference".into()));
+                return Ok(
+                    Err("it has no answer file, and the assignment has no reference".into()),
+                );
             }
         };
     // How the answer file was saved is no part of the answer.

@@ -58,7 +58,10 @@ pub fn slips(strict: &Comparison, expected: &[u8], actual: &[u8]) -> Vec<Slip> {
     found.extend(found.iter().filter_map(with_texts).collect::<Vec<_>>());
     let spaced = found.iter().map(|slip| slip.and_mode("white space", Compare::Tokens));
     found.extend(spaced.collect::<Vec<_>>());
-    found.insert(0, none.and_mode("its line ends", Compare::Lines));
+    found.splice(
+        0..0,
+        (strict.mode == Compare::Exact).then(|| none.and_mode("its line ends", Compare::Lines)),
+    );
     found.extend(none.and_ignoring("what separates its parts", separators(&right, &given)));
     found.push(none.and_mode("the text around its numbers", Compare::Numbers));
     if let Some(error) = rounding_error(expected, actual) {

@@ -181,8 +181,11 @@ impl<'a> Case<'a> {
 
     fn list(&mut self, owner: EntryId, list: &List, depth: usize) -> Option<String> {
         let (fewest, most) = self.description.counts(list, &self.latest);
-        let most =
-            if self.must_end(depth) && list.joiner != "" && depth > 12 { fewest } else { most };
+        let most = if self.must_end(depth) && !list.joiner.is_empty() && depth > 12 {
+            fewest
+        } else {
+            most
+        };
         let count = self.count(owner, (fewest as i128, most.max(fewest) as i128)) as usize;
         self.room = self.room.checked_sub(count)?;
         let (mut items, mut seen) = (Vec::with_capacity(count), HashSet::new());

@@ -81,7 +81,8 @@ fn faults_in_a_list_are_met_and_shrunk_to_the_fewest_items() {
     let description = read(LIST).unwrap();
     let inputs = Vec::from_iter((0..600).filter_map(|number| description.generate(0, number)));
     let greatest = |all: &[i128]| all.iter().copied().max().unwrap();
-    let faults: [(&dyn Fn(&[i128]) -> bool, usize); 6] = [
+    type Fails<'a> = &'a dyn Fn(&[i128]) -> bool;
+    let faults: [(Fails, usize); 6] = [
         (&|all| all.iter().sum::<i128>() > i32::MAX.into(), 3),
         (&|all| all.iter().filter(|&&it| it == greatest(all) && it > 1000).count() > 1, 2),
         (&|all| all.len() == 1000 && all[999] > greatest(&all[..999]), 1000),

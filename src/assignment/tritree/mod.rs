@@ -20,7 +20,7 @@ use super::readings::Readings;
 use super::rubric::Rubric;
 use super::shrink::Shrinker;
 use super::trace::Trace;
-use super::{Answer, Assignment, Draft, Generator, Oracle};
+use super::{Answer, Assignment, Draft, Generator, Oracle, Steering};
 use model::{Machine, Steps};
 
 struct Tritree {
@@ -65,6 +65,10 @@ impl Generator for Tritree {
 
     fn shrink(&self, shrinker: &mut Shrinker) {
         shrink::pass(shrinker);
+    }
+
+    fn steering(&self) -> Steering {
+        Steering::CHEAP
     }
 
     fn without(&self, input: &str, unwanted: &dyn Fn(&Trace) -> usize) -> Option<String> {

@@ -53,7 +53,7 @@ pub fn check(checker: &Checker, prepared: &Prepared, observer: Observer) -> Resu
         description: launch.description.clone(),
         io: running.convention.name().into(),
         io_source: choice.probed.io_source(&process).into(),
-        warm: running.is_warm(),
+        warm: running.is_warm() && report.program.is_some_and(|examined| examined.warm),
         compare: checker.comparison.mode.name().into(),
     });
     report.sandbox = running.protection().map(|protection| SandboxInfo {

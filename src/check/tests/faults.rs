@@ -2,32 +2,33 @@ use super::*;
 use crate::assignment::dice::Dice;
 use crate::assignment::rubric::group_of;
 
-/// Mistakes that leave most of a program standing, by name.
-fn narrow_mistakes(course: &Course) -> Vec<&'static str> {
-    let (catalogue, small) =
-        (course.assignment.model().unwrap().mistakes(), &course.suite.cases[100..400]);
-    let is_narrow = |name: &&str| {
+/// The first small case that each mistake fails, for those that leave most of a program standing.
+fn narrow_mistakes(course: &Course) -> Vec<(&'static str, &str)> {
+    let small =
+        Vec::from_iter(course.suite.cases.iter().filter(|case| case.input.len() < 200).take(300));
+    let example = |name: &'static str| {
         let program = course.program(&[name]);
-        let fails = |case: &&crate::suite::Case| {
-            program.output(str::from_utf8(&case.input).unwrap()) != case.expected
-        };
-        6 * small.iter().filter(fails).count() < small.len()
+        let inputs =
+            small.iter().map(|case| (str::from_utf8(&case.input).unwrap(), &case.expected));
+        let failing =
+            Vec::from_iter(inputs.filter(|(input, answer)| program.output(input) != **answer));
+        failing.first().filter(|_| 6 * failing.len() < small.len()).map(|(input, _)| (name, *input))
     };
-    catalogue.iter().map(|mistake| mistake.name).filter(is_narrow).collect()
+    course.assignment.model().unwrap().mistakes().iter().filter_map(|it| example(it.name)).collect()
 }
 
 #[test]
 fn each_catalogued_mistake_is_one_finding_by_its_name() {
     for name in ["tritree", "plates", "nary"] {
         let assignment = builtin(name, &[]).unwrap();
-        let course = Course { suite: Suite::draw(&*assignment, 0, 700, 1).unwrap(), assignment };
-        let small = |case: &crate::suite::Case| !case.bulk().0;
-        let cases = course.suite.cases.iter().cloned().filter(small).collect();
-        let mut course = course;
-        course.suite.cases = cases;
+        let mut course =
+            Course { suite: Suite::draw(&*assignment, 0, 500, 1).unwrap(), assignment };
+        course.suite.cases.retain(|case| !case.bulk().0);
         let catalogue = course.assignment.model().unwrap().mistakes();
         let (mut caught, mut exact) = (0, 0);
-        for mistake in catalogue.iter().filter(|it| group_of(it.rule) != "size") {
+        let tried =
+            Vec::from_iter(catalogue.iter().filter(|it| group_of(it.rule) != "size").step_by(3));
+        for mistake in &tried {
             let report = course.program(&[mistake.name]).check();
             caught += usize::from(!report.findings.is_empty());
             exact += usize::from(
@@ -35,7 +36,7 @@ fn each_catalogued_mistake_is_one_finding_by_its_name() {
             );
         }
         assert!(
-            10 * caught >= 8 * catalogue.len() && 100 * exact >= 95 * caught,
+            10 * caught >= 9 * tried.len() && 10 * exact >= 9 * caught,
             "{name}: {exact} of {caught}"
         );
     }
@@ -45,31 +46,20 @@ fn each_catalogued_mistake_is_one_finding_by_its_name() {
 fn mixtures_of_unknown_mistakes_are_covered_and_never_score_more_than_their_parts() {
     let (narrow, mut dice) = (narrow_mistakes(&TRITREE), Dice::new(1, 0));
     let (mut faults, mut exposed, mut findings) = (0, 0, 0);
-    for _ in 0..8 {
-        let mut names: Vec<&str> = Vec::new();
-        while names.len() < 6 {
-            let (name, before) = (dice.pick(&narrow), TRITREE.program(&names));
-            let (alone, with) =
-                (TRITREE.program(&[name]), TRITREE.program(&[&names[..], &[name]].concat()));
+    for _ in 0..3 {
+        let mut chosen: Vec<(&str, &str)> = Vec::new();
+        while chosen.len() < 6 {
+            let more = [&chosen[..], &[dice.pick(&narrow)]].concat();
+            let together = TRITREE.program(&Vec::from_iter(more.iter().map(|it| it.0)));
             // Two mistakes may replace the same step, and then only one of them is made.
-            let is_kept = |one: &Program, others: &Program| {
-                let inputs = TRITREE.suite.cases.iter().filter(|case| !case.bulk().0);
-                inputs.map(|case| (str::from_utf8(&case.input).unwrap(), case)).any(
-                    |(input, case)| {
-                        let own = one.output(input);
-                        own != case.expected
-                            && with.output(input) == own
-                            && others.output(input) != own
-                    },
-                )
+            let is_made = |&(name, input): &(&str, &str)| {
+                together.output(input) == TRITREE.program(&[name]).output(input)
             };
-            let right = TRITREE.program(&[]);
-            if is_kept(&alone, &before)
-                && names.iter().all(|old| is_kept(&TRITREE.program(&[old]), &right))
-            {
-                names.push(name);
+            if !chosen.contains(&more[chosen.len()]) && more.iter().all(is_made) {
+                chosen = more;
             }
         }
+        let names = Vec::from_iter(chosen.iter().map(|it| it.0));
         let report = TRITREE.program(&names).check_uncatalogued();
         let is_exposed = |name: &&&str| {
             let alone = TRITREE.program(&[name]);

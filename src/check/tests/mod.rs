@@ -63,6 +63,9 @@ impl Generator for Uncatalogued<'_> {
     fn shrink(&self, shrinker: &mut Shrinker) {
         self.0.shrink(shrinker);
     }
+    fn steering(&self) -> crate::assignment::Steering {
+        self.0.steering()
+    }
     fn without(&self, input: &str, unwanted: &dyn Fn(&Trace) -> usize) -> Option<String> {
         self.0.without(input, unwanted)
     }

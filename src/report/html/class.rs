@@ -9,6 +9,7 @@ use sha2::{Digest, Sha256};
 use super::{finding, status_word};
 use crate::check::by_group;
 use crate::check::result::{Finding, GroupResult, Kind, Report, RuleStatus, Verdict};
+use crate::class::dissent::Dissent;
 use crate::class::grades;
 use crate::class::history::Change;
 use crate::class::mark::{self, Mark};
@@ -43,6 +44,9 @@ pub struct ClassPage {
     totals: Vec<GroupResult>,
     students: Vec<Student>,
     mistakes: BTreeMap<Cause, Mistake>,
+    dissent: Dissent,
+    /// Where there are no rules: how many students fail each stored case.
+    failed_cases: BTreeMap<String, usize>,
     ignored: Vec<(String, String)>,
     /// The latest first.
     revisions: Vec<Change>,
@@ -113,6 +117,10 @@ impl ClassPage {
             statuses = self.count_rules(report);
             earned = self.count_points(report);
             causes = self.count_mistakes(report, &name);
+            self.dissent.add(report);
+            for case in &report.failed_cases {
+                *self.failed_cases.entry(visible::name(case)).or_default() += 1;
+            }
         }
         self.students.push(Student {
             key: Some(who.key).filter(|key| !key.is_empty()),
@@ -173,6 +181,10 @@ impl ClassPage {
         let mut ranked: Vec<_> = self.rules.iter().filter(|rule| rule.failures > 0).collect();
         ranked.sort_by_key(|rule| Reverse(rule.failures));
         ranked.truncate(RULES_RANKED);
+        let mut hardest =
+            Vec::from_iter(self.failed_cases.iter().map(|(case, &failures)| (&**case, failures)));
+        hardest.sort_by_key(|(_, failures)| Reverse(*failures));
+        hardest.truncate(RULES_RANKED);
         let groups = summary::by_group(0..self.rules.len(), |&index| &self.rules[index].name);
         let columns = groups.iter().flat_map(|(_, members)| {
             members.iter().map(|&index| Column {
@@ -202,6 +214,7 @@ impl ClassPage {
             mistake_numbers,
             concerns,
             ranked,
+            hardest,
             means: (self.totals.iter())
                 .map(|total| GroupResult {
                     earned: total.earned / programs as f64,
@@ -213,7 +226,9 @@ impl ClassPage {
 
     fn count_points(&mut self, report: &Report) -> BTreeMap<String, f64> {
         let mut earned = BTreeMap::new();
-        for own in by_group(&report.rules) {
+        for own in
+            if report.groups.is_empty() { by_group(&report.rules) } else { report.groups.clone() }
+        {
             let group = visible::name(&own.group);
             earned.insert(group.clone(), own.earned);
             match self.totals.iter_mut().find(|total| total.group == group) {
@@ -318,6 +333,7 @@ struct Page<'a> {
     means: Vec<GroupResult>,
     /// The rules that fail most.
     ranked: Vec<&'a Rule>,
+    hardest: Vec<(&'a str, usize)>,
     mistakes: Vec<(&'a Mistake, Vec<&'a Student>)>,
     mistake_numbers: BTreeMap<&'a Cause, usize>,
     concerns: Vec<(usize, &'static str, Vec<&'a Student>)>,

@@ -95,7 +95,7 @@ fn deep_rivals(script: &mut Script) {
 }
 
 /// Fills the tree level by level, until it has this many nodes.
-fn fill(script: &mut Script, nodes: usize) {
+pub fn fill(script: &mut Script, nodes: usize) {
     for node in 1..nodes {
         script.child((node - 1) / 3, (node - 1) % 3);
     }
@@ -153,7 +153,7 @@ fn churn(script: &mut Script) {
     script.child(ROOT, 1);
 }
 
-fn letters(script: &mut Script, length: usize) -> String {
+pub fn letters(script: &mut Script, length: usize) -> String {
     (0..length).map(|_| char::from(b'a' + script.dice.below(26) as u8)).collect()
 }
 

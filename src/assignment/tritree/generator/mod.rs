@@ -1,6 +1,7 @@
 //! Cases that steer into each rule's situation and then make its effect visible.
 
 mod basics;
+mod buffers;
 mod histories;
 mod large;
 mod near_misses;
@@ -28,6 +29,8 @@ const fn family(aim: &'static str, size: usize, write: fn(&mut Script, usize)) -
 }
 
 const LARGE: &str = "size";
+/// Too heavy for a short run, so they come after all others.
+const LAST: &str = "buffers";
 
 const FAMILIES: &[Family] = &[
     family("print.order", 42, basics::shapes),
@@ -58,6 +61,7 @@ const FAMILIES: &[Family] = &[
     family("mixed", 110, walks::long),
     family("dense", 100, walks::dense),
     family(LARGE, large::CASES, large::write),
+    family(LAST, buffers::CASES, buffers::write),
 ];
 
 /// The number of cases that meets every number of every family.
@@ -84,8 +88,11 @@ fn plan(seed: u64) -> Vec<(&'static Family, usize)> {
         dice.shuffle(&mut numbers);
         // No large case stands in for another, so they all come early.
         let span = if family.aim == LARGE { 80_000 } else { 1_000_000 };
+        let start = if family.aim == LAST { 1_000_000 } else { 0 };
         let placed = numbers.into_iter().enumerate();
-        plan.extend(placed.map(|(turn, number)| (turn * span / family.size, family, number)));
+        plan.extend(
+            placed.map(|(turn, number)| (start + turn * span / family.size, family, number)),
+        );
     }
     plan.sort_by_key(|&(place, ..)| place);
     plan.into_iter().map(|(_, family, number)| (family, number)).collect()
