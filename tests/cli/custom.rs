@@ -99,6 +99,33 @@ fn the_definition_is_read_however_it_was_saved() {
 }
 
 #[test]
+fn a_copy_of_the_reference_passes_byte_for_byte_and_a_hang_scores_no_more_than_a_wrong_answer() {
+    let scratch = example();
+    let bare = format!(
+        "#!/bin/sh\nprintf %s $({})\n",
+        scratch.read("reference.sh").lines().last().unwrap()
+    );
+    scratch.script("reference.sh", &bare);
+    scratch.script("mine/same.sh", &bare);
+    succeed(&scratch, &format!("mine/same.sh {SUM} --compare exact"));
+    (1..=4).for_each(|number| {
+        _ = scratch.write(&format!("tests/{number}.in"), format!("1\n{number}\n"))
+    });
+    let [hangs, wrong] = ["sleep 20", "echo 0"].map(|fault| {
+        scratch.script(
+            "mine/two.sh",
+            &format!("#!/bin/sh\nread n; read x\nif [ $x = 1 ]; then echo 1; else {fault}; fi\n"),
+        );
+        run(
+            &scratch,
+            "mine/two.sh --assignment sum.toml --corpus tests --time-limit 0.1 --format json",
+        )
+        .json()
+    });
+    assert!(hangs["score"] == 25.0 && wrong["score"] == 25.0, "{hangs} {wrong}");
+}
+
+#[test]
 fn a_class_is_graded() {
     let scratch = example();
     scratch.script("class/ann.sh", &scratch.read("reference.sh"));

@@ -7,7 +7,9 @@ mod check;
 mod config;
 mod corpora;
 mod custom;
+mod described;
 mod dispatch;
+mod kattis;
 mod reference;
 
 use common::{Scratch, Subject, assert_refused, run, succeed};

@@ -186,7 +186,16 @@ fn generated_cases_are_fair_and_exercise_every_rule() {
     ] {
         assert!((bound * 9 / 10..=bound).contains(&most[unit]), "{} {unit}", most[unit]);
     }
-    assert!(inputs.iter().filter(|input| input.len() >= LARGE_INPUT).count() <= 12);
+    for (unit, usual_buffer) in [
+        ("matching nodes", 1024),
+        ("nodes deleted at once", 1024),
+        ("nodes on a level", 800),
+        ("lines of output", 1 << 16),
+        ("characters in a line of output", 1 << 19),
+    ] {
+        assert!(most[unit] > usual_buffer, "{} {unit}", most[unit]);
+    }
+    assert!(inputs.iter().filter(|input| input.len() >= LARGE_INPUT).count() <= 18);
 }
 
 #[test]

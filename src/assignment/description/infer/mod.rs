@@ -179,7 +179,7 @@ impl Writer<'_> {
                         let earlier = Vec::from_iter((0..at).map(|other| {
                             (&*names[other], singles(other), counting.contains(&other))
                         }));
-                        self.single(&singles(at), is_count, &earlier)
+                        self.single(&singles(at), is_count, &earlier, parts.len() == 2)
                     }
                 },
                 Part::Counted(count, width) => {
@@ -230,6 +230,7 @@ impl Writer<'_> {
         seen: &[&str],
         is_count: bool,
         earlier: &[(&str, Vec<&str>, bool)],
+        is_pair: bool,
     ) -> String {
         let name = self.name(if is_count {
             &["n", "m", "k"]
@@ -249,13 +250,9 @@ impl Writer<'_> {
             let orders =
                 Vec::from_iter(seen.iter().zip(theirs).map(|(own, their)| order(own, their)));
             let is_evident = orders.len() >= 4 && !is_count && breadth < Breadth::Any;
-            if is_evident && orders.iter().all(|it| it.is_le()) && (*counts || earlier.len() == 1) {
+            if is_evident && orders.iter().all(|it| it.is_le()) && (*counts || is_pair) {
                 (high, what) = ((*other).into(), format!("{what}, never more than `{other}`"));
-            } else if is_evident
-                && orders.iter().all(|it| it.is_ge())
-                && !counts
-                && earlier.len() == 1
-            {
+            } else if is_evident && orders.iter().all(|it| it.is_ge()) && !counts && is_pair {
                 (low, what) = ((*other).into(), format!("{what}, never less than `{other}`"));
             } else {
                 continue;

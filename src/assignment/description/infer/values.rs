@@ -34,6 +34,10 @@ fn widen((low, high): (i128, i128), unit: i128, breadth: Breadth) -> (i128, i128
     let floor = 10i128.pow(low.max(1).ilog10());
     let top = if high <= 0 { high } else { round_up(high, steps).min(u64::MAX.into()).max(high) };
     match low {
+        ..0 if breadth == Breadth::Wide => {
+            let far = round_up(high.max(-low), steps).min(i64::MAX.into());
+            (-far, far)
+        }
         ..0 => (-round_up(-low, steps).min(i64::MAX.into()), top),
         0 => (0, top),
         _ if breadth == Breadth::Wide && high >= 3 * low && low < 100 * unit => {
@@ -46,19 +50,25 @@ fn widen((low, high): (i128, i128), unit: i128, breadth: Breadth) -> (i128, i128
     }
 }
 
-/// The ends in units of the last place, and the places; none unless all are numbers in plain spelling.
+/// The ends in units of the last place, and the places; none unless all are numbers.
 pub fn numbers(seen: &[&str]) -> Option<((i128, i128), u32)> {
     let places =
         seen.iter().map(|text| text.split_once('.').map_or(0, |it| it.1.len() as u32)).max()?;
+    // Many leading zeros make a code or a string of bits.
+    let is_padded = |text: &&&str| {
+        text.starts_with('0') && text.as_bytes().get(1).is_some_and(u8::is_ascii_digit)
+    };
+    if 4 * seen.iter().filter(is_padded).count() > seen.len() {
+        return None;
+    }
     let value = |text: &&str| {
         let (whole, decimals) = text.split_once('.').unwrap_or((text, ""));
-        let is_padded = whole.len() > 1 && whole.starts_with('0');
-        let digits: i64 =
-            format!("{whole}{decimals}").parse().ok().filter(|_| !is_padded && places <= 12)?;
+        let digits: i64 = format!("{whole}{decimals}").parse().ok().filter(|_| places <= 18)?;
         Some(i128::from(digits) * 10i128.pow(places - decimals.len() as u32))
     };
     let values: Vec<i128> = seen.iter().map(value).collect::<Option<_>>()?;
-    Some(((*values.iter().min()?, *values.iter().max()?), places))
+    let ends = (*values.iter().min()?, *values.iter().max()?);
+    Some((ends, places)).filter(|_| ends.1.max(-ends.0) <= i64::MAX.into())
 }
 
 /// The ends as text. A count is never negative.

@@ -1,0 +1,82 @@
+//! Kattis packages, read and written.
+
+use serde_json::json;
+
+use crate::common::{Scratch, have, project};
+use crate::{assert_refused, run, succeed};
+
+/// Doubling a number, in two groups, with a driver that is copied over each Python submission.
+fn package() -> Scratch {
+    let scratch = Scratch::new();
+    for (name, text) in [
+        (
+            "problem.yaml",
+            "type: scoring\nvalidator_flags: float_tolerance 1e-3\nlimits:\n  time_limit: 1\n",
+        ),
+        ("data/testdata.yaml", "on_reject: continue\ngrader_flags: ignore_sample\nrange: 0 100\n"),
+        ("data/secret/testdata.yaml", "grader_flags: accept_if_any_accepted\n"),
+        (
+            "data/secret/small/testdata.yaml",
+            "on_reject: break\naccept_score: 30\ngrader_flags: min\nrange: 0 30\n",
+        ),
+        (
+            "data/secret/large/testdata.yaml",
+            "on_reject: break\naccept_score: 70\ngrader_flags: min\nrange: 0 70\n",
+        ),
+        ("include/python3/main.py", "from answer import double\nprint(double(int(input())))\n"),
+    ] {
+        scratch.write(&format!("double/{name}"), text);
+    }
+    for (name, number) in
+        [("sample/1", 1), ("secret/small/1", 2), ("secret/large/1", 50), ("secret/large/2", 500)]
+    {
+        scratch.write(&format!("double/data/{name}.in"), format!("{number}\n"));
+        scratch.write(&format!("double/data/{name}.ans"), format!("{}\n", 2 * number));
+    }
+    scratch
+}
+
+#[test]
+fn groups_add_up_as_the_package_says() {
+    if !have("python3") {
+        return;
+    }
+    let scratch = package();
+    for (body, score, large) in [("2.0001 * x", 100.0, 70.0), ("2 * x % 256", 30.0, 0.0)] {
+        scratch.write("mine/answer.py", format!("def double(x):\n    return {body}\n"));
+        let report = run(&scratch, "check mine --assignment double --format json").json();
+        assert_eq!(report["score"], score, "{report:#}");
+        assert_eq!(
+            report["groups"][0],
+            json!({"group": "secret/large", "earned": large, "points": 70.0})
+        );
+    }
+}
+
+#[test]
+fn an_interactive_problem_is_refused_by_name() {
+    let scratch = package();
+    scratch.write("double/problem.yaml", "validation: custom interactive\n");
+    assert_refused(&scratch, "rules --assignment double", "`double` is an interactive problem");
+}
+
+#[test]
+fn an_exported_package_accepts_its_reference_and_rejects_a_wrong_program() {
+    if !have("python3") {
+        return;
+    }
+    for (example, wrong) in [("pair", "print('none')\n"), ("grid", "print(0)\n")] {
+        let (scratch, folder) = (Scratch::new(), project("examples").join(example));
+        succeed(
+            &scratch,
+            &format!("export kattis --assignment '{}' --cases 8 --out package", folder.display()),
+        );
+        let flags = "--assignment package --time-limit 5";
+        succeed(&scratch, &format!("check package/submissions/accepted/solution.py {flags}"));
+        scratch.write("wrong.py", wrong);
+        assert_eq!(
+            run(&scratch, &format!("check wrong.py {flags} --format json")).json()["score"],
+            0.0
+        );
+    }
+}
