@@ -20,6 +20,7 @@ mod custom;
 mod edits;
 #[doc(hidden)]
 pub mod fuzzing;
+mod hint;
 mod parallel;
 mod report;
 mod sandbox;

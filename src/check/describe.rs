@@ -128,7 +128,7 @@ fn describe(cover: &Cover, faults: &[usize]) -> Finding {
         accepted_by: fault.cause.iter().flat_map(|cause| cause.accepted_by.clone()).collect(),
         failing_share: failing_share(cover, faults),
         is_unmarked,
-        cost: None,
+        ..Finding::default()
     }
 }
 

@@ -29,7 +29,7 @@ use crate::submission::Prepared;
 use crate::suite::{Case, Suite};
 use cover::Cover;
 pub use marks::by_group;
-pub use process::Io;
+pub use process::{Io, Way};
 use result::{CaseCounts, Kind, Report, Verdict};
 pub use scheme::Scheme;
 use subject::{Observation, Subject};
@@ -72,11 +72,11 @@ impl Checker<'_> {
         }
     }
 
-    /// An error is never the program's fault.
-    pub fn check(&self, prepared: &Prepared, observer: Observer) -> Result<Report> {
-        let mut report = process::check(self, prepared, observer)?;
+    /// Also returns how the program was run, if it was. An error is never the program's fault.
+    pub fn check(&self, prepared: &Prepared, observer: Observer) -> Result<(Report, Option<Way>)> {
+        let (mut report, way) = process::check(self, prepared, observer)?;
         self.mark(&mut report);
-        Ok(report)
+        Ok((report, way))
     }
 
     /// Gives the report's rules their points, sets its score, and puts the costliest finding first.

@@ -209,6 +209,44 @@ pub struct Finding {
     /// The input itself, where it is not UTF-8.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub input_bytes: Option<Vec<u8>>,
+    /// Where to look in the sources: at most five lines, the best first.
+    #[serde(default)]
+    pub locations: Vec<Location>,
+    /// An edit that was verified on all the cases.
+    #[serde(default)]
+    pub repair: Option<Repair>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Location {
+    /// Relative to the submission.
+    pub file: String,
+    pub line: usize,
+    pub why: String,
+    /// The line's text.
+    #[serde(default)]
+    pub code: String,
+    /// For a crash or a hang: the calls that led there, the innermost first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<Call>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Call {
+    pub file: String,
+    pub line: usize,
+    /// The one that the call is made in.
+    pub function: Option<String>,
+    pub code: String,
+}
+
+/// A line as it is, and as it should be.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Repair {
+    pub file: String,
+    pub line: usize,
+    pub before: String,
+    pub after: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::sync::MutexGuard;
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
@@ -12,10 +13,11 @@ use super::sources;
 use super::store::Store;
 use crate::check::Checker;
 use crate::check::result::{Report, Student, Verdict};
+use crate::hint::{self, Level};
 use crate::parallel;
 use crate::sandbox::{Policy, Purpose, Runner};
 use crate::settings::Running;
-use crate::submission::{self, MissingMain, Prepared, Request, Site};
+use crate::submission::{self, MissingMain, Prepared, Site};
 use crate::suite::hex_digest;
 
 /// Two parts: what bears on the runs, and the points, which only bear on the sum.
@@ -139,14 +141,16 @@ impl Grader<'_> {
         }) {
             return Ok((report.clone(), false));
         }
-        let (main, build) = (self.running.main.clone(), self.running.build.clone());
-        let prepared = submission::prepare(
-            &Request { path: Some(folder.path().into()), command: None, main, build },
-            self.site,
-        )
-        .or_else(|error| {
+        let started = Instant::now();
+        let request = self.running.request(Some(folder.path()));
+        let prepared = submission::prepare(&request, self.site).or_else(|error| {
             error.downcast::<MissingMain>().map(|missing| Prepared::Nothing(missing.to_string()))
         })?;
-        Ok((self.checker.check(&prepared, &|_| {})?, true))
+        let (mut report, way) = self.checker.check(&prepared, &|_| {})?;
+        if let (Prepared::Ready(program), Some(way)) = (&prepared, &way) {
+            let level = self.running.hints.unwrap_or(Level::FOR_MARKING);
+            hint::add(&mut report, level, &self.checker, (program, way), started.elapsed());
+        }
+        Ok((report, true))
     }
 }

@@ -1,18 +1,21 @@
 //! `check`: one program.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::time::Instant;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 
-use super::session::{self, Session};
-use super::{Outcome, terminal};
+use super::checking::with_bench;
+use super::session::Session;
+use super::{Outcome, terminal, watch};
 use crate::assignment::Assignment;
+use crate::check::Io;
 use crate::check::result::{FORMAT, Report, Verdict};
-use crate::check::{Io, Progress};
+use crate::hint::{self, Level};
 use crate::report::{self, Format};
 use crate::settings::{Sandbox, Seed, Settings};
-use crate::submission::{self, Request};
+use crate::submission::Prepared;
 use crate::suite::{Case, corpus};
 
 #[derive(clap::Args)]
@@ -39,6 +42,9 @@ pub struct Flags {
     /// Show unshrunk --corpus and --extra cases in JUnit and Gradescope reports too
     #[arg(long)]
     reveal_corpus: bool,
+    /// Check again on each save, and say first which findings are mended
+    #[arg(long, requires = "submission", conflicts_with = "format")]
+    watch: bool,
     #[command(flatten)]
     settings: Settings,
 }
@@ -47,6 +53,7 @@ pub fn run(flags: Flags, arguments: &[OsString]) -> Result<Outcome> {
     let session = Session::new(flags.settings.clone());
     let format = flags
         .format
+        .or(flags.watch.then_some(Format::Text))
         .or(session.as_ref().ok().and_then(|session| session.format))
         .unwrap_or(Format::Text);
     let mut failed =
@@ -56,33 +63,31 @@ pub fn run(flags: Flags, arguments: &[OsString]) -> Result<Outcome> {
             session.flags.assignment_name().into(),
             session.flags.generating.seed.map_or(0, Seed::number),
         );
-        crate::parallel::without_panic(|| check(&flags, &session, failed.seed, arguments))
+        crate::parallel::without_panic(|| check(&flags, &session, format, failed.seed, arguments))
     });
-    let print = |report: &Report| {
-        let rendered = report::render_with(report, format, flags.points, flags.reveal_corpus);
-        if format == Format::Text {
-            terminal::print_styled(&rendered)
-        } else {
-            terminal::print_bytes(rendered.as_bytes())
-        }
-    };
     match checked {
-        Ok(report) => print(&report).map(|()| {
-            if report.verdict == Verdict::Pass { Outcome::Fine } else { Outcome::AtFault }
-        }),
+        Ok(report) if report.verdict == Verdict::Pass => Ok(Outcome::Fine),
+        Ok(_) => Ok(Outcome::AtFault),
         Err(error) if format == Format::Text => Err(error),
         // A script that reads our output gets a report whatever happens.
         Err(error) => {
-            print(&Report { message: Some(format!("{error:#}")), ..failed }).and(Err(error))
+            print(&flags, format, &Report { message: Some(format!("{error:#}")), ..failed })
+                .and(Err(error))
         }
     }
 }
 
-fn check(flags: &Flags, session: &Session, seed: u64, arguments: &[OsString]) -> Result<Report> {
-    let (settings, jobs) = (&session.flags, session.jobs());
-    let (main, build) = (settings.running.main.clone(), settings.running.build.clone());
+fn print(flags: &Flags, format: Format, report: &Report) -> Result<()> {
+    let rendered = report::render_with(report, format, flags.points, flags.reveal_corpus);
+    match format {
+        Format::Text => terminal::print_styled(&rendered),
+        _ => terminal::print_bytes(rendered.as_bytes()),
+    }
+}
+
+fn refuse_conflicts(flags: &Flags, settings: &Settings) -> Result<()> {
     ensure!(
-        flags.submission.is_none() || flags.cmd.is_none() || build.is_some(),
+        flags.submission.is_none() || flags.cmd.is_none() || settings.running.build.is_some(),
         "give a submission or --cmd, not both"
     );
     ensure!(
@@ -103,46 +108,65 @@ fn check(flags: &Flags, session: &Session, seed: u64, arguments: &[OsString]) ->
         }),
         "--save-failures would replace the cases of --corpus or --extra; name another folder"
     );
-    let request =
-        Request { path: flags.submission.clone(), command: flags.cmd.clone(), main, build };
-    let loaded = session.load()?;
-    let assignment = &*loaded.assignment;
-    let secrets = session.secrets(
-        &loaded,
-        &Vec::from_iter(flags.save_failures.as_deref()),
-        flags.submission.as_deref(),
-    );
-    let is_secret = |path: &Path| session::is_secret(&secrets, path);
-    let site = session.site(&secrets, &is_secret)?;
+    Ok(())
+}
 
-    let bar = terminal::progress(0, "cases").with_message("building");
-    let (prepared, suite) = std::thread::scope(|scope| {
-        let suite = scope.spawn(|| session::suite(settings, assignment, seed, jobs));
-        (submission::prepare(&request, &site), suite.join())
-    });
-    let (prepared, suite) = (prepared?, suite.map_err(|_| anyhow!("the generator failed"))??);
-    bar.suspend(|| suite.warnings.iter().for_each(|warning| terminal::warn(warning)));
-    bar.set_length(suite.cases.len() as u64);
-    bar.set_message("");
-    let mut report =
-        session.checker(assignment, &suite)?.check(&prepared, &|progress| match progress {
-            Progress::Cases(done) => bar.set_position(done as u64),
-            Progress::Shrinking => bar.set_message("shrinking what failed"),
-        })?;
-    drop(bar);
-
-    if let Some(sandbox) =
-        report.sandbox.as_ref().filter(|_| settings.running.sandbox != Some(Sandbox::Off))
-    {
-        warn_of_gaps(&sandbox.unprotected);
-    }
-    report.replay = Some(replay(arguments, (!settings.stored.is_given()).then_some(seed)));
-    if let Some(folder) =
-        flags.save_failures.as_ref().filter(|folder| !report.findings.is_empty() || folder.exists())
-    {
-        corpus::write(folder, assignment, report.seed, &failures(&report, assignment)?)?;
-    }
-    Ok(report)
+/// Prints the report, and returns it.
+fn check(
+    flags: &Flags,
+    session: &Session,
+    format: Format,
+    seed: u64,
+    arguments: &[OsString],
+) -> Result<Report> {
+    let (settings, submission) = (&session.flags, flags.submission.as_deref());
+    refuse_conflicts(flags, settings)?;
+    let usual = if format == Format::Gradescope { Level::FOR_MARKING } else { Level::Repair };
+    let level = settings.running.hints.unwrap_or(usual);
+    let watched = submission.filter(|_| flags.watch).map(|path| (path, watch::stamps(path)));
+    let hidden = Vec::from_iter(flags.save_failures.as_deref());
+    with_bench(session, (submission, flags.cmd.as_deref()), seed, &hidden, |bench, first| {
+        let check_and_print = |prepared: &Prepared, started: Instant| {
+            let (mut report, way) = bench.check(prepared)?;
+            if let Some(sandbox) =
+                report.sandbox.as_ref().filter(|_| settings.running.sandbox != Some(Sandbox::Off))
+            {
+                warn_of_gaps(&sandbox.unprotected);
+            }
+            report.replay = Some(replay(arguments, (!settings.stored.is_given()).then_some(seed)));
+            if let Some(folder) = flags
+                .save_failures
+                .as_ref()
+                .filter(|folder| !report.findings.is_empty() || folder.exists())
+            {
+                let assignment = bench.checker.assignment;
+                corpus::write(folder, assignment, report.seed, &failures(&report, assignment)?)?;
+            }
+            // In a terminal, the findings need not wait for the hints.
+            if format == Format::Text {
+                print(flags, format, &report)?;
+            }
+            let notes = report.notes.len();
+            if let (Prepared::Ready(program), Some(way)) = (prepared, &way) {
+                let _bar = terminal::progress(report.findings.len(), "findings")
+                    .with_message("looking for the lines");
+                hint::add(&mut report, level, &bench.checker, (program, way), started.elapsed());
+            }
+            match format {
+                Format::Text => terminal::print_styled(&report::text::hints(
+                    &report,
+                    bench.folder(),
+                    &report.notes[notes..],
+                ))?,
+                _ => print(flags, format, &report)?,
+            }
+            Ok(report)
+        };
+        match watched {
+            Some((path, stamps)) => watch::run(bench, path, (first, stamps), check_and_print),
+            None => check_and_print(&first, bench.started),
+        }
+    })
 }
 
 pub fn warn_of_gaps(unprotected: &[String]) {
@@ -173,8 +197,9 @@ fn replay(arguments: &[OsString], seed: Option<u64>) -> String {
     let mut seed = seed.into_iter().flat_map(|seed| ["--seed".into(), seed.to_string()]);
     while let Some(word) = given.next() {
         match word.split('=').next() {
-            Some("--seed" | "--format" | "--save-failures") if word.contains('=') => {}
-            Some("--seed" | "--format" | "--save-failures") => _ = given.next(),
+            Some("--seed" | "--format" | "--save-failures" | "--hints") if word.contains('=') => {}
+            Some("--seed" | "--format" | "--save-failures" | "--hints") => _ = given.next(),
+            Some("--watch") => {}
             Some("--") => words.extend(seed.by_ref().chain([word])),
             _ => words.push(word),
         }

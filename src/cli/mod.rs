@@ -3,6 +3,8 @@
 mod adjust;
 mod audit;
 mod check;
+mod checking;
+mod debug;
 mod explain;
 mod export;
 mod flags;
@@ -14,6 +16,7 @@ mod rules;
 mod run;
 mod session;
 mod terminal;
+mod watch;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -55,6 +58,8 @@ struct Cli {
 enum Command {
     /// Check one program (the default)
     Check(check::Flags),
+    /// Prepare a finding for gdb, jdb or pdb, and print the command
+    Debug(debug::Flags),
     /// Run the reference on an input
     Run(run::Flags),
     /// Show the reference step by step, with the rules that apply
@@ -107,6 +112,7 @@ fn dispatch(arguments: Vec<OsString>) -> Result<Outcome> {
     terminal::trace(cli.verbose);
     match cli.command {
         Command::Check(flags) => return check::run(flags, &arguments[2..]),
+        Command::Debug(flags) => return debug::run(flags),
         Command::Audit(flags) => return audit::run(flags),
         Command::Run(flags) => run::run(flags)?,
         Command::Explain(flags) => explain::run(flags)?,

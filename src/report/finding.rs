@@ -2,6 +2,7 @@
 //! formats.
 
 use super::diff::{Compare, Diff, Options};
+use super::hint::{self, Hint};
 use super::visible::{self, Line};
 use crate::check::result::{AlsoBroken, Drawing, Finding, Kind};
 
@@ -30,6 +31,8 @@ pub struct Shown {
     /// A sentence for each further rule.
     pub also: Vec<String>,
     pub notes: Vec<String>,
+    /// None if withheld: a reason or a repair may quote the case, and a program can choose its line by it.
+    pub hints: Vec<Hint>,
 }
 
 #[derive(Debug, Clone)]
@@ -52,7 +55,8 @@ impl Shown {
             cost: super::points::cost(finding),
             evidence: is_revealed.then(|| Evidence::new(finding, compare, room)),
             also: finding.also.iter().take(MOST_ALSO).map(also_broken).collect(),
-            // Hints may quote the case.
+            hints: if is_revealed { hint::hints(finding, "".as_ref()) } else { Vec::new() },
+            // Notes may quote the case.
             notes: match is_revealed {
                 true => {
                     let notes = finding.notes.iter().cloned().chain(acceptance(finding));

@@ -42,7 +42,12 @@ pub fn render(report: &Report, reveal_corpus: bool) -> String {
                 RuleStatus::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
                 RuleStatus::Untested => TestCaseStatus::skipped(),
             };
-            suite.add_test_case(test(&outcome.name, status, &outcome.message, &outcome.details));
+            let mut test = test(&outcome.name, status, &outcome.message, &outcome.details);
+            if let Some((file, line)) = outcome.place {
+                test.extra.insert("file".into(), file.into());
+                test.extra.insert("line".into(), line.to_string().into());
+            }
+            suite.add_test_case(test);
         }
     }
 

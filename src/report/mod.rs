@@ -3,6 +3,7 @@
 pub mod diff;
 mod finding;
 mod gradescope;
+mod hint;
 pub mod html;
 mod json;
 mod junit;

@@ -15,11 +15,19 @@ pub struct Outcome {
     pub status: RuleStatus,
     pub message: String,
     pub details: String,
+    /// The file and the line to look at first.
+    pub place: Option<(String, usize)>,
 }
 
 /// A test per rule, and one for each finding that belongs to no rule in the table.
 pub fn outcomes(report: &Report, reveal_corpus: bool) -> Vec<Outcome> {
     let details = |index| text::plain_finding(report, index, reveal_corpus);
+    let place = |index: usize| {
+        let finding = &report.findings[index];
+        let first =
+            finding.locations.first().filter(|_| reveal_corpus || finding.corpus_case.is_none());
+        first.map(|at| (visible::clipped(&at.file, 300), at.line))
+    };
     let mut unplaced: Vec<usize> = (0..report.findings.len()).collect();
     let mut outcomes = Vec::new();
     for rule in &report.rules {
@@ -40,6 +48,7 @@ pub fn outcomes(report: &Report, reveal_corpus: bool) -> Vec<Outcome> {
         outcomes.push(Outcome {
             name: visible::name(&rule.rule),
             status: rule.status,
+            place: own.iter().find_map(|&index| place(index)),
             details: format!("{sentence}\n\n{explanation}").trim().into(),
             message: match (own.first(), rule.status) {
                 (Some(&index), _) => visible::prose(&report.findings[index].message),
@@ -53,6 +62,7 @@ pub fn outcomes(report: &Report, reveal_corpus: bool) -> Vec<Outcome> {
         status: RuleStatus::Failed,
         message: visible::prose(&report.findings[index].message),
         details: details(index),
+        place: place(index),
     }));
     let mut taken = HashSet::from([VERDICT.to_owned()]);
     for outcome in &mut outcomes {

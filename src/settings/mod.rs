@@ -20,7 +20,9 @@ use serde_json::{Map, Value};
 use crate::assignment::builtin_names;
 use crate::assignment::compare::{Compare, Comparison, Tolerance};
 use crate::check::{Io, Scheme};
+use crate::hint::Level;
 use crate::sandbox::Limits;
+use crate::submission::Request;
 use crate::text::MIB;
 use late::Late;
 use layer::{Layer, PathVisitor, layered};
@@ -128,6 +130,12 @@ layered! {
         /// Fail a program that ends with an exception or a failing status, even after the right output
         #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
         pub strict_exit: Option<bool>,
+        /// Build C and C++ with the sanitizers, so that a memory error fails even a right output
+        #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+        pub sanitize: Option<bool>,
+        /// How much a finding says of its place in the sources [default: repair; crash for `grade` and Gradescope]
+        #[arg(long, value_enum)]
+        pub hints: Option<Level>,
         /// Whether submissions are confined [default: auto]
         #[arg(long, value_enum)]
         pub sandbox: Option<Sandbox>,
@@ -233,6 +241,8 @@ impl Running {
             output_limit: Some(8.0),
             stack_limit: Some(Limits::DEFAULT.stack as f64 / MIB as f64),
             strict_exit: Some(Limits::DEFAULT.strict_exit),
+            sanitize: Some(false),
+            hints: Some(Level::FOR_MARKING),
             sandbox: Some(Sandbox::default()),
             fresh: Some(false),
             ..Self::default()
@@ -247,6 +257,16 @@ impl Running {
         comparison.tolerance = self.tolerance.map(Tolerance::either);
         comparison.ignore_case = self.ignore_case == Some(true);
         comparison.ignoring(&self.ignore)
+    }
+
+    pub fn request(&self, submission: Option<&Path>) -> Request {
+        Request {
+            path: submission.map(PathBuf::from),
+            command: None,
+            main: self.main.clone(),
+            build: self.build.clone(),
+            sanitize: self.sanitize == Some(true),
+        }
     }
 
     pub fn limits(&self) -> Result<Limits> {

@@ -19,7 +19,7 @@ use crate::text::{self, MIB};
 pub const OUT: &str = "../out";
 pub const CROSS_DEVICE: &str = "Invalid cross-device link";
 
-const LIMITS: Limits = Limits {
+pub const LIMITS: Limits = Limits {
     cpu_seconds: 30.0,
     memory: 1536 * MIB as u64,
     output: 4 * MIB as u64,
@@ -30,7 +30,7 @@ const LIMITS: Limits = Limits {
 const TOTAL_SECONDS: f64 = 120.0;
 /// What is left of that once a step has run out of time: enough for another candidate, if it is ordinary.
 const SECONDS_AFTER_A_STOP: f64 = 8.0;
-const DISK: u64 = 512 * MIB as u64;
+pub const DISK: u64 = 512 * MIB as u64;
 const LOG_BYTES: usize = 16 << 10;
 /// What tools say when the machine, and not the source, stopped them.
 #[rustfmt::skip]
@@ -94,6 +94,7 @@ pub fn argument(path: &Path) -> PathBuf {
 
 pub struct Builder<'a> {
     pub site: &'a Site<'a>,
+    pub sanitize: bool,
     /// With the one folder that it may write to.
     runner: Option<(PathBuf, Runner)>,
     folders: Vec<TempDir>,
@@ -106,7 +107,15 @@ pub struct Builder<'a> {
 impl<'a> Builder<'a> {
     pub fn new(site: &'a Site<'a>) -> Self {
         let (folders, vouched) = Default::default();
-        Self { site, runner: None, folders, seconds_left: TOTAL_SECONDS, vouched, outputs: 0 }
+        Self {
+            site,
+            sanitize: false,
+            runner: None,
+            folders,
+            seconds_left: TOTAL_SECONDS,
+            vouched,
+            outputs: 0,
+        }
     }
 
     /// A step may write only to the one of these folders that it runs in. Once a student's own

@@ -28,6 +28,8 @@ const C_LENIENCE: &[&str] = &[
     "-Wno-error=incompatible-pointer-types",
 ];
 
+pub const SANITIZERS: &str = "-fsanitize=address,undefined";
+
 struct Object<'a> {
     source: &'a SourceFile,
     language: Language,
@@ -81,7 +83,7 @@ impl<'a> Project<'a, '_> {
             return Ok(Ok(launches));
         }
         let trial = if entry.language == Language::C { "trial.c" } else { "trial.cpp" };
-        let call = words([compiler(entry.language)?]);
+        let call = [words([compiler(entry.language)?]), self.sanitizers()].concat();
         self.builder.vouch_for_tool(
             &call,
             trial,
@@ -196,6 +198,7 @@ impl<'a> Project<'a, '_> {
         // Older compilers let a header define a global variable, as `-fcommon` does.
         let options = ["-c", "-O2", "-w", "-pthread", "-fcommon", "-x", name];
         let mut call = [words([compiler(language)?]), words(options), words(lenience)].concat();
+        call.extend(self.sanitizers());
         let folders = self.include_folders(source);
         for option in ["-iquote", "-idirafter"] {
             call.extend(folders.iter().flat_map(|folder| [option.into(), folder.into()]));
@@ -211,6 +214,11 @@ impl<'a> Project<'a, '_> {
             Err(failure) => Err(failure),
         };
         Ok(self.compiled.entry(key).or_insert(compiled).clone())
+    }
+
+    /// Unoptimised, since an optimiser may take a faulty access out.
+    fn sanitizers(&self) -> Vec<OsString> {
+        words([SANITIZERS, "-O0"].into_iter().filter(|_| self.builder.sanitize))
     }
 
     /// A header may be named from any folder above it, as by `-I include` and `"tree/node.h"`.
@@ -240,6 +248,7 @@ impl<'a> Project<'a, '_> {
         let mut call = words([&compiler(language)?, Path::new("-o"), &program]);
         call.extend(words(objects.iter().map(|object| &object.path)));
         call.extend(words(["-pthread", "-lm"]));
+        call.extend(self.sanitizers());
         if let Err(mut failure) = self.builder.run(&call, root)? {
             for object in objects {
                 let [made, from] =
@@ -259,6 +268,8 @@ impl<'a> Project<'a, '_> {
             name,
             argv: vec![program.into()],
             bare_names: true,
+            // The sanitizers keep freed memory back, and a shadow of all.
+            overhead: if self.builder.sanitize { self.builder.site.limits.memory } else { 0 },
             recipe: Some(Recipe { steps, ..Recipe::new(language, root, sources) }),
             ..Launch::default()
         }))

@@ -34,11 +34,13 @@ use anyhow::{Context, Result, bail};
 
 use crate::sandbox::{Workspace, toolchains};
 use build::Builder;
+pub use build::{DISK as BUILD_DISK, LIMITS as BUILD_LIMITS};
+pub use c::SANITIZERS;
 use candidates::Candidates;
 pub use convention::Convention;
 use language::Language;
 pub use listing::{IsSecret, with_mentioned_neighbours};
-pub use program::{Launch, Prepared, Program};
+pub use program::{Launch, Prepared, Program, Recipe};
 pub use running::{Order, Running, Warmth};
 pub use site::{Found, Site};
 use sources::Sources;
@@ -50,6 +52,8 @@ pub struct Request {
     pub command: Option<String>,
     pub main: Option<String>,
     pub build: Option<String>,
+    /// Whether C and C++ are built with the sanitizers.
+    pub sanitize: bool,
 }
 
 /// Wrong usage for one submission; in a class, that student's own lack.
@@ -84,8 +88,9 @@ pub fn prepare(request: &Request, site: &Site) -> Result<Prepared> {
     }
     let overlaid =
         site.overlay.as_ref().map(|over| overlay::apply(path, over, site)).transpose()?.flatten();
-    let path = overlaid.as_ref().map_or(&**path, |folder| folder.path());
+    let path = overlaid.as_ref().map_or(&**path, |(folder, _)| folder.path());
     let mut builder = Builder::new(site);
+    builder.sanitize = request.sanitize;
     let sources = match stage::stage(
         path,
         &builder.new_folder()?,
@@ -143,7 +148,15 @@ pub fn prepare(request: &Request, site: &Site) -> Result<Prepared> {
     if launches.iter().any(|launch| launch.is_wrapper) {
         runtimes::prepare_for_wrappers(&mut policy, site);
     }
-    Ok(Prepared::Ready(Program { launches, policy, failed_build, notes, _folders: folders }))
+    let provided = overlaid.map(|(_, files)| files).unwrap_or_default();
+    Ok(Prepared::Ready(Program {
+        launches,
+        policy,
+        failed_build,
+        notes,
+        provided,
+        _folders: folders,
+    }))
 }
 
 /// The programs that came ready to run. Beside Java sources, a jar is a library or an earlier build.
@@ -153,6 +166,22 @@ fn handed_in(sources: &Sources, main: Option<&str>, site: &Site) -> Result<Vec<L
         .retain(|file| sources.of(Language::Java).is_empty() || language::extension(file) != "jar");
     let found = prebuilt::find(site, &sources.root, &files, main)?;
     Ok(found.into_iter().map(|(_, launch)| launch).collect())
+}
+
+/// The files whose change can change what is built: the sources, or else the file that is named.
+pub fn code_files(path: &Path) -> Vec<PathBuf> {
+    let path = path.canonicalize().unwrap_or_default();
+    if !path.is_dir() {
+        return with_mentioned_neighbours(&path, &|_| false);
+    }
+    let mut files = listing::walk(&path, &|_| false).unwrap_or_default();
+    files.retain(|file| {
+        Language::of(file).is_some()
+            || language::is_header(file)
+            || language::is_build_file(file)
+            || language::is_program(file)
+    });
+    files
 }
 
 /// What would be built from this folder, without building it.

@@ -1,6 +1,6 @@
 //! An assignment's own sources, which are copied over each submission before it is built.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use tempfile::TempDir;
@@ -8,9 +8,9 @@ use tempfile::TempDir;
 use super::language::Language;
 use super::{Site, listing, stage};
 
-/// A copy of the submission with the files of `overlay`'s subfolder for its language; none if there
-/// is no such subfolder.
-pub fn apply(path: &Path, overlay: &Path, site: &Site) -> Result<Option<TempDir>> {
+/// A copy of the submission with the files of `overlay`'s subfolder for its language, and those
+/// files' names; none if there is no such subfolder.
+pub fn apply(path: &Path, overlay: &Path, site: &Site) -> Result<Option<(TempDir, Vec<PathBuf>)>> {
     let path = path.canonicalize()?;
     let (base, files) = match path.is_dir() {
         true => (&*path, listing::walk(&path, site.is_secret)?),
@@ -34,12 +34,12 @@ pub fn apply(path: &Path, overlay: &Path, site: &Site) -> Result<Option<TempDir>
         return Ok(None);
     };
     let folder = site.workspace.folder("overlaid-")?;
-    for (base, files) in
-        [(base, files.clone()), (&*included, listing::walk(&included, &|_| false)?)]
-    {
+    let provided = listing::walk(&included, &|_| false)?;
+    for (base, files) in [(base, &files), (&*included, &provided)] {
         for file in files {
-            stage::write(&folder.path().join(file.strip_prefix(base)?), &std::fs::read(&file)?)?;
+            stage::write(&folder.path().join(file.strip_prefix(base)?), &std::fs::read(file)?)?;
         }
     }
-    Ok(Some(folder))
+    let names = provided.iter().flat_map(|file| file.strip_prefix(&included)).map(PathBuf::from);
+    Ok(Some((folder, names.collect())))
 }

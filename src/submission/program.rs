@@ -26,12 +26,15 @@ pub struct Program {
     pub failed_build: Option<String>,
     /// What was left out before anything ran, and why.
     pub notes: Vec<String>,
+    /// The assignment's own files among the sources, which no hint may show.
+    pub provided: Vec<PathBuf>,
     pub(super) _folders: Vec<TempDir>,
 }
 
 impl Program {
-    pub(super) fn new(launches: Vec<Launch>, policy: Policy) -> Self {
-        Self { launches, policy, failed_build: None, notes: Vec::new(), _folders: Vec::new() }
+    pub fn new(launches: Vec<Launch>, policy: Policy) -> Self {
+        let (notes, provided, _folders) = Default::default();
+        Self { launches, policy, failed_build: None, notes, provided, _folders }
     }
 }
 

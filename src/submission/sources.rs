@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-pub use super::language::Language;
+pub use super::language::{Language, is_header};
 use crate::text;
 
 /// A regular expression that is compiled once.
@@ -14,7 +14,7 @@ macro_rules! pattern {
         &*COMPILED
     }};
 }
-pub(super) use pattern;
+pub(crate) use pattern;
 
 pub struct SourceFile {
     /// Relative to the root.

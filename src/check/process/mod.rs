@@ -1,5 +1,6 @@
 //! The subject that is a real program: started in the sandbox, warm or fresh.
 
+mod again;
 mod choice;
 mod ending;
 mod probe;
@@ -9,24 +10,27 @@ use anyhow::{Result, bail};
 use super::result::{Kind, ProgramInfo, Report, SandboxInfo, Verdict};
 use super::subject::{Observation, Request, Start, Subject};
 use super::{Checker, Observer};
-use crate::submission::{Order, Prepared, Running, Warmth};
+use crate::submission::{Order, Prepared, Program, Running, Warmth};
 use crate::suite::Case;
+pub use again::Way;
 pub use probe::Io;
 
 /// A report without a score.
-pub fn check(checker: &Checker, prepared: &Prepared, observer: Observer) -> Result<Report> {
+pub fn check(
+    checker: &Checker,
+    prepared: &Prepared,
+    observer: Observer,
+) -> Result<(Report, Option<Way>)> {
     let program = match prepared {
         Prepared::Ready(program) => program,
-        Prepared::BuildFailed { log, notes } => return Ok(build_error(checker, log, notes)),
+        Prepared::BuildFailed { log, notes } => {
+            return Ok((build_error(checker, log, notes), None));
+        }
         Prepared::Nothing(why) => {
-            return Ok(checker.report(Verdict::NoSubmission, Some(why.clone())));
+            return Ok((checker.report(Verdict::NoSubmission, Some(why.clone())), None));
         }
     };
-    let mut running = Running::new(program, checker.workspace, checker.limits, checker.jobs);
-    let names = checker.assignment.file_names();
-    running.fixed_names = names
-        .map(|it| crate::sandbox::FileNames::or_usual(it.input.as_deref(), it.output.as_deref()));
-    let mut process = Process { checker, running, easy_seconds: 0.0 };
+    let mut process = Process::new(checker, program);
     let choice = choice::choose(&mut process)?;
     if let Some(log) = program
         .failed_build
@@ -34,7 +38,7 @@ pub fn check(checker: &Checker, prepared: &Prepared, observer: Observer) -> Resu
         .filter(|_| !choice.probed.answers() && choice.probed.evidence.right == 0)
     {
         process.rule_out_host()?;
-        return Ok(build_error(checker, log, &program.notes));
+        return Ok((build_error(checker, log, &program.notes), None));
     }
     // If the only launch works, what failed so far was a wrong guess at its I/O.
     if program.launches.len() == 1 && choice.probed.evidence.right > 0 {
@@ -60,7 +64,7 @@ pub fn check(checker: &Checker, prepared: &Prepared, observer: Observer) -> Resu
         enforced: protection.enforced(),
         unprotected: protection.unprotected(),
     });
-    Ok(report)
+    Ok((report, Some(Way::of(&process, choice.probed.launch))))
 }
 
 fn build_error(checker: &Checker, log: &str, notes: &[String]) -> Report {
@@ -75,7 +79,16 @@ struct Process<'a> {
     easy_seconds: f64,
 }
 
-impl Process<'_> {
+impl<'a> Process<'a> {
+    fn new(checker: &'a Checker<'a>, program: &'a Program) -> Self {
+        let mut running = Running::new(program, checker.workspace, checker.limits, checker.jobs);
+        let names = checker.assignment.file_names();
+        running.fixed_names = names.map(|it| {
+            crate::sandbox::FileNames::or_usual(it.input.as_deref(), it.output.as_deref())
+        });
+        Self { checker, running, easy_seconds: 0.0 }
+    }
+
     /// Also returns how the run failed.
     fn try_case(
         &self,

@@ -24,6 +24,7 @@ const PACKED_KEYS: &[&str] = &[
     "output-limit",
     "stack-limit",
     "strict-exit",
+    "sanitize",
     "points",
     "weights",
 ];

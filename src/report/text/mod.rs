@@ -1,5 +1,6 @@
 //! The report for a terminal of 80 columns. It holds colours: print it through `anstream`.
 
+mod hints;
 mod points;
 mod steps;
 mod wrap;
@@ -11,6 +12,7 @@ use super::finding::{Evidence, Room, Shown};
 use super::summary;
 use super::visible::{self, Line, columns};
 use crate::check::result::{Report, Verdict};
+pub use hints::hints;
 pub use steps::steps;
 use wrap::wrap;
 
@@ -234,6 +236,11 @@ impl Page {
         }
         for sentence in afterwards {
             self.wrapped(INDENT, &sentence, PLAIN);
+        }
+        if !finding.hints.is_empty() {
+            self.space();
+            self.wrapped(INDENT, "Where to look:", BOLD);
+            self.hints(&finding.hints);
         }
     }
 

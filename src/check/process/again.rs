@@ -1,0 +1,100 @@
+//! Running a program again, after a check, just as the check ran it.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::{Process, choice, ending};
+use crate::check::Checker;
+use crate::check::result::{Finding, Kind};
+use crate::sandbox::{FileNames, Outcome, Sink};
+use crate::submission::{Convention, Launch, Order, Program, Running, Warmth};
+use crate::suite::Case;
+
+/// Which of a submission's programs was checked, and how it does its I/O.
+#[derive(Debug, Clone)]
+pub struct Way {
+    launch: usize,
+    convention: Convention,
+    fixed_names: Option<FileNames>,
+    easy_seconds: f64,
+}
+
+impl Way {
+    pub(super) fn of(process: &Process, launch: usize) -> Self {
+        let Running { convention, fixed_names, .. } = &process.running;
+        let (fixed_names, easy_seconds) = (fixed_names.clone(), process.easy_seconds);
+        Self { launch, convention: *convention, fixed_names, easy_seconds }
+    }
+
+    /// For a copy of the program, which has just the one launch.
+    pub fn of_copy(&self) -> Self {
+        Self { launch: 0, ..self.clone() }
+    }
+
+    pub fn launch<'p>(&self, program: &'p Program) -> &'p Launch {
+        &program.launches[self.launch]
+    }
+
+    pub fn running<'a>(&self, checker: &Checker<'a>, program: &'a Program) -> Running<'a> {
+        let mut running = Running::new(program, checker.workspace, checker.limits, checker.jobs);
+        running.choose(self.launch, self.convention);
+        running.fixed_names = self.fixed_names.clone();
+        running
+    }
+
+    /// Time enough for any small case that ends at all, in most programs.
+    pub fn short_limit(&self) -> f64 {
+        0.08 + 4.0 * self.easy_seconds
+    }
+
+    pub fn writes_to_stdout(&self) -> bool {
+        self.convention.sink() == Sink::Stdout
+    }
+
+    /// The program's arguments for these files, and whether it reads standard input.
+    pub fn arguments(&self, input: &Path, output: &Path) -> (Vec<OsString>, bool) {
+        let arguments = self.convention.arguments(&[], input.into(), output.into());
+        (
+            if self.fixed_names.is_none() { arguments } else { Vec::new() },
+            !self.convention.reads_file(),
+        )
+    }
+}
+
+impl Checker<'_> {
+    /// What a check of this program would choose.
+    pub fn way(&self, program: &Program) -> Result<Way> {
+        let mut process = Process::new(self, program);
+        let choice = choice::choose(&mut process)?;
+        Ok(Way::of(&process, choice.probed.launch))
+    }
+
+    /// Also returns how the run failed. `seconds` is a time limit below the full one.
+    pub fn try_again(
+        &self,
+        running: &Running,
+        case: &Case,
+        warmth: Warmth,
+        seconds: Option<f64>,
+    ) -> Result<(Outcome, Option<Kind>)> {
+        let cpu_seconds = seconds.unwrap_or(f64::MAX).min(self.limits.cpu_seconds);
+        let order =
+            Order { input: &case.input, keep: self.worth_keeping(case), warmth, cpu_seconds };
+        let (outcome, _) = running.run(&order)?;
+        let seen = ending::observe(outcome.clone(), self, running.launch().is_wrapper);
+        Ok((outcome, self.judge(case, &seen)?))
+    }
+
+    /// A finding's input with its answer.
+    pub fn case_of(&self, finding: &Finding) -> Result<Case> {
+        let input = finding.input_bytes.as_deref().unwrap_or(finding.input.as_bytes());
+        match self.suite.cases.iter().find(|case| case.input == input) {
+            Some(case) => Ok(case.clone()),
+            None => {
+                Ok(Case::new(String::new(), input.into(), self.assignment.solve(input)?.output))
+            }
+        }
+    }
+}

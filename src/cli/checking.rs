@@ -1,0 +1,69 @@
+//! What `check` and `debug` share: one submission, built, with a suite to check it on.
+
+use std::path::Path;
+use std::time::Instant;
+
+use anyhow::{Result, anyhow};
+
+use super::session::{self, Session};
+use super::terminal;
+use crate::check::result::Report;
+use crate::check::{Checker, Progress, Way};
+use crate::submission::{self, Prepared, Request, Site};
+
+pub struct Bench<'a> {
+    pub checker: Checker<'a>,
+    pub started: Instant,
+    request: &'a Request,
+    site: &'a Site<'a>,
+}
+
+/// `hidden` are further paths that the program may not read.
+pub fn with_bench<T>(
+    session: &Session,
+    (path, command): (Option<&Path>, Option<&str>),
+    seed: u64,
+    hidden: &[&Path],
+    work: impl FnOnce(&Bench, Prepared) -> Result<T>,
+) -> Result<T> {
+    let (started, settings, jobs) = (Instant::now(), &session.flags, session.jobs());
+    let request = Request { command: command.map(String::from), ..settings.running.request(path) };
+    let loaded = session.load()?;
+    let assignment = &*loaded.assignment;
+    let secrets = session.secrets(&loaded, hidden, path);
+    let is_secret = |path: &Path| session::is_secret(&secrets, path);
+    let site = session.site(&secrets, &is_secret)?;
+
+    let bar = terminal::progress(0, "cases").with_message("building");
+    let (prepared, suite) = std::thread::scope(|scope| {
+        let suite = scope.spawn(|| session::suite(settings, assignment, seed, jobs));
+        (submission::prepare(&request, &site), suite.join())
+    });
+    let (prepared, suite) = (prepared?, suite.map_err(|_| anyhow!("the generator failed"))??);
+    drop(bar);
+    suite.warnings.iter().for_each(|warning| terminal::warn(warning));
+    let checker = session.checker(assignment, &suite)?;
+    work(&Bench { checker, started, request: &request, site: &site }, prepared)
+}
+
+impl Bench<'_> {
+    pub fn build(&self) -> Result<Prepared> {
+        submission::prepare(self.request, self.site)
+    }
+
+    pub fn check(&self, prepared: &Prepared) -> Result<(Report, Option<Way>)> {
+        let bar = terminal::progress(self.checker.suite.cases.len(), "cases");
+        self.checker.check(prepared, &|progress| match progress {
+            Progress::Cases(done) => bar.set_position(done as u64),
+            Progress::Shrinking => bar.set_message("shrinking what failed"),
+        })
+    }
+
+    /// The folder that a report's file names count from.
+    pub fn folder(&self) -> &Path {
+        match self.request.path.as_deref() {
+            Some(path) if path.is_dir() => path,
+            path => path.and_then(Path::parent).unwrap_or(Path::new("")),
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Evidence against lines, added up. A line with too little of it is not named.
+
+use std::collections::BTreeMap;
+
+use super::code::{Code, Place};
+use super::warnings::Warning;
+use crate::check::result::Location;
+
+const MOST_LOCATIONS: usize = 5;
+const MOST_REASONS: usize = 2;
+/// What the first line needs. Beside it, others need less, but not much less than it has.
+const ENOUGH: f64 = 2.0;
+const ENOUGH_BESIDE: f64 = 0.5;
+
+/// Where a run came to grief.
+pub struct Site {
+    pub place: Place,
+    pub why: String,
+    /// The innermost first.
+    pub callers: Vec<Place>,
+}
+
+impl Site {
+    pub fn at_top(stack: Vec<Place>, why: String) -> Option<Self> {
+        Some(Self { place: *stack.first()?, why, callers: stack })
+    }
+}
+
+/// A line counts each source once.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Source {
+    Site,
+    Sanitizer,
+    Edit,
+    Warning,
+    Writer,
+    Dependence,
+    Coverage,
+}
+
+impl Source {
+    /// What its strongest evidence is worth.
+    fn weight(self) -> f64 {
+        match self {
+            Self::Site => 1000.0,
+            Self::Edit => 20.0,
+            Self::Sanitizer => 8.0,
+            Self::Warning => 4.0,
+            Self::Writer => 4.0,
+            Self::Coverage => 3.0,
+            Self::Dependence => 1.5,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Suspect {
+    reasons: BTreeMap<Source, (f64, String)>,
+    callers: Vec<Place>,
+}
+
+impl Suspect {
+    fn score(&self) -> f64 {
+        self.reasons.values().map(|(score, _)| score).sum()
+    }
+}
+
+#[derive(Default)]
+pub struct Evidence(BTreeMap<Place, Suspect>);
+
+impl Evidence {
+    /// `strength` is from 0 to 1.
+    pub fn add(&mut self, place: Place, source: Source, strength: f64, why: String) {
+        tracing::trace!(place.file, place.line, ?source, strength, ?why, "evidence");
+        let score = strength * source.weight();
+        let known = self.0.entry(place).or_default().reasons.entry(source).or_default();
+        if score > known.0 {
+            *known = (score, why);
+        }
+    }
+
+    pub fn add_site(&mut self, site: Site, source: Source, strength: f64) {
+        self.add(site.place, source, strength, site.why);
+        self.0.entry(site.place).or_default().callers = site.callers;
+    }
+
+    pub fn score(&self, place: Place) -> f64 {
+        self.0.get(&place).map_or(0.0, Suspect::score)
+    }
+
+    /// The best first.
+    pub fn locations(&self, code: &Code, warnings: &[Warning]) -> Vec<Location> {
+        let mut suspects = Vec::from_iter(&self.0);
+        suspects.sort_by(|(_, one), (_, other)| other.score().total_cmp(&one.score()));
+        let best = suspects.first().map_or(0.0, |(_, suspect)| suspect.score());
+        let least = (best.min(Source::Edit.weight()) / 6.0).max(ENOUGH_BESIDE);
+        suspects.retain(|(_, suspect)| best >= ENOUGH && suspect.score() >= least);
+        let locations = suspects.into_iter().filter_map(|(&place, suspect)| {
+            let mut reasons = Vec::from_iter(
+                suspect
+                    .reasons
+                    .iter()
+                    .filter(|(source, _)| **source != Source::Warning)
+                    .map(|(_, it)| it),
+            );
+            reasons.sort_by(|one, other| other.0.total_cmp(&one.0));
+            let reasons = reasons.into_iter().filter(|(_, why)| !why.is_empty()).take(MOST_REASONS);
+            let mut why = Vec::from_iter(reasons.map(|(_, why)| why.clone()));
+            let touching = warnings.iter().filter(|warning| warning.touches(code, place));
+            why.extend(touching.min_by_key(|warning| !warning.is_grave).map(|warning| {
+                let at = if warning.place == place {
+                    String::new()
+                } else {
+                    format!(" at line {}", warning.place.line)
+                };
+                format!("The compiler warns{at}: {}.", warning.text)
+            }));
+            (!why.is_empty()).then(|| code.location(place, why.join(" "), &suspect.callers))?
+        });
+        locations.take(MOST_LOCATIONS).collect()
+    }
+}

@@ -1,0 +1,76 @@
+//! The loop or the recursion that does not end.
+
+use anyhow::Result;
+
+use super::code::{Code, Place};
+use super::evidence::Site;
+use super::probe::{Mode, Trace};
+use super::stack;
+use super::variant::Variant;
+use super::workshop::Workshop;
+use crate::edits::syntax;
+use crate::submission::sources::Language;
+use crate::suite::Case;
+
+/// The fewer steps are for a program that runs out of memory or output before the many.
+const STEPS: [usize; 2] = [2_000_000, 40_000];
+
+pub fn site(shop: &Workshop, case: &Case) -> Result<Option<Site>> {
+    let language = shop.code.language;
+    for steps in STEPS.into_iter().filter(|_| language != Language::Rust) {
+        if let Some(site) = stop(shop, shop.traced()?, case, steps)? {
+            return Ok(Some(site));
+        }
+    }
+    match language {
+        Language::Java | Language::Python => Ok(None),
+        _ => stop(shop, shop.sampled()?, case, 0),
+    }
+}
+
+fn stop(shop: &Workshop, copy: &Variant, case: &Case, steps: usize) -> Result<Option<Site>> {
+    if !copy.is_built {
+        return Ok(None);
+    }
+    copy.order(Mode::Hang, 0, steps)?;
+    let trace = Trace::read(&shop.run_fresh(&shop.start(copy), case)?.stderr);
+    let mut stacks = stack::read(&shop.code, &copy.root, copy.launch(), &trace.stacks);
+    stacks.retain(|stack| !stack.is_empty());
+    let Some(whole) = stacks.last().cloned() else { return Ok(None) };
+    let mut busy = Vec::from_iter(trace.steps.iter().map(|(step, _)| step.place()));
+    let mut stack = &whole[..];
+    if busy.is_empty() && stacks.len() > 1 {
+        // With samples alone, the calls that all of them share have not returned.
+        let at = |stack: &Vec<Place>, depth| stack.iter().rev().nth(depth).copied();
+        let is_shared =
+            |depth: &usize| stacks.iter().all(|it| at(it, *depth) == at(&whole, *depth));
+        let depth = (0..whole.len()).take_while(is_shared).count().min(whole.len() - 1);
+        busy.extend(stacks.iter().filter_map(|stack| at(stack, depth)));
+        stack = &whole[whole.len() - 1 - depth..];
+    }
+    let spinning =
+        (0..stack.len()).find_map(|at| Some((at, endless_loop(&shop.code, stack[at], &busy)?)));
+    Ok(match (spinning, stack::recursion(&whole)) {
+        (Some((at, place)), _) => Some(Site {
+            place,
+            why: "This loop does not end in time: it was still going round when the program was stopped.".into(),
+            callers: stack[at + 1..].into(),
+        }),
+        (None, Some(place)) => Some(Site {
+            place,
+            why: "This recursion does not end in time: it was still going on when the program was stopped.".into(),
+            callers: whole,
+        }),
+        (None, None) => Site::at_top(whole, "The program was still here when it was stopped.".into()),
+    })
+}
+
+/// The innermost loop around `frame` that its function never left while it was watched.
+fn endless_loop(code: &Code, frame: Place, busy: &[Place]) -> Option<Place> {
+    let function = code.function(frame);
+    let is_own = |place: &&Place| place.file == frame.file && code.function(**place) == function;
+    let own = Vec::from_iter(busy.iter().filter(is_own).map(|place| place.line));
+    let loops = code.around(frame).filter(|node| syntax::is_loop(*node) && !own.is_empty());
+    let endless = loops.filter(|node| own.iter().all(|line| syntax::lines(*node).contains(line)));
+    endless.last().map(|node| Place { line: syntax::line(node), ..frame })
+}

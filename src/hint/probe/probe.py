@@ -1,0 +1,83 @@
+"""Runs a copy of a program, and tells where it is. ../probe.rs describes its orders and what it writes.
+
+A warm worker preloads the modules that a script names, such as enum for signal.
+"""
+
+import os
+import signal
+import sys
+import types
+import typing
+
+DETAILED = 20_000
+FRAMES = 64
+STEPS_A_SECOND = 4e6
+# Following a program costs this many times as much as running it.
+SLOWDOWN = 20
+
+ORDER = "TRITREE_ORDER"
+with open(ORDER, encoding="utf-8") as order:
+    (mode, _, limit), script, *files = order.readline().split(), *order.read().split("\0")
+numbers = {file: number for number, file in enumerate(files)}
+most = int(limit) // SLOWDOWN
+channel = os.dup(2)
+seen: set[int] = set()
+steps = 0
+
+
+def stop(_signal: int, frame: typing.Optional[types.FrameType]) -> None:  # noqa: UP045
+    calls: list[str] = []
+    while frame and len(calls) < FRAMES:
+        calls.append(f'File "{frame.f_code.co_filename}", line {frame.f_lineno}\n')
+        frame = frame.f_back
+    os.write(channel, os.fsencode("\036S" + "".join(reversed(calls))))
+    os._exit(3)
+
+
+def tell(step: int) -> None:
+    if (mode != "h" or steps >= most // 2) and (step not in seen or (mode == "t" and steps < DETAILED)):
+        seen.add(step)
+        if mode == "t" and not sys.stdout.closed:
+            sys.stdout.flush()
+        os.write(channel, b"\036%d\037" % step)
+
+
+def on_call(called: types.FrameType, _event: str, _argument: object) -> typing.Any:
+    if called.f_code.co_filename not in numbers:
+        return None
+    file, last = numbers[called.f_code.co_filename] << 22, called.f_lineno or 0
+    tell(file | last << 4)
+
+    def on_line(frame: types.FrameType, event: str, _argument: object) -> typing.Any:
+        global steps
+        nonlocal last
+        steps += 1
+        if steps > most:
+            stop(0, frame)
+        line = frame.f_lineno or last
+        # Where a line led tells which way its test went.
+        tell(file | last << 4 | (1 + (line - last) % 14 if event == "line" else 15))
+        if event == "line":
+            tell(file | line << 4)
+        last = line
+        return on_line
+
+    return on_line
+
+
+probe, main = sys.modules["__main__"], types.ModuleType("__main__")
+sys.modules["__main__"] = main
+main.__file__ = sys.argv[0] = script
+with open(script, "rb") as source:
+    code = compile(source.read(), script, "exec", dont_inherit=True)
+signal.signal(signal.SIGVTALRM, stop)
+if mode == "r":
+    signal.setitimer(signal.ITIMER_VIRTUAL, int(limit) / STEPS_A_SECOND)
+else:
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(channel if mode == "t" else nowhere, 1)
+    os.dup2(nowhere, 2)
+    signal.signal(signal.SIGALRM, stop)
+    signal.alarm(2 if mode == "h" else 0)
+    sys.settrace(on_call)
+exec(code, main.__dict__)  # noqa: S102

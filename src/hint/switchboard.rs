@@ -1,0 +1,89 @@
+//! One build that holds many edits. Those that the compiler refuses are taken out again.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+
+use super::instrument::{self, MARK, Switched};
+use super::variant::{Flavour, Variant};
+use super::workshop::Workshop;
+use crate::edits::{Kind, syntax};
+use crate::submission::sources::pattern;
+
+const MOST_BUILDS: usize = 5;
+
+/// The build, and the edits that are left in it.
+pub fn build<'e>(
+    shop: &Workshop,
+    mut edits: Vec<Switched<'e>>,
+) -> Result<Option<(Variant, Vec<Switched<'e>>)>> {
+    for _ in 0..MOST_BUILDS {
+        let texts = instrument::texts(&shop.code, &edits);
+        let copy = Variant::build(shop, Flavour::Probed, &texts)?;
+        if copy.is_built {
+            return Ok(Some((copy, edits)));
+        }
+        let refused = refused(shop, &copy, &texts, &edits);
+        tracing::debug!(edits = edits.len(), refused = refused.len(), "some edits do not build");
+        let before = edits.len();
+        edits.retain(|(number, ..)| !refused.contains(number));
+        if edits.len() == before {
+            break;
+        }
+    }
+    Ok(None)
+}
+
+fn refused(
+    shop: &Workshop,
+    copy: &Variant,
+    texts: &[(usize, String)],
+    edits: &[Switched],
+) -> HashSet<usize> {
+    let mut refused = HashSet::new();
+    for missing in pattern!(r"undefined reference to .(\w+)").captures_iter(&copy.log) {
+        let callers = edits.iter().filter(|(.., edit)| edit.replacement == missing[1]);
+        refused.extend(callers.map(|(number, ..)| *number));
+    }
+    // An error within a macro or a template is traced back to its use.
+    let errors =
+        pattern!(r"(?m)^(.+?):(\d+):(?:\d+:)? +(error|note: in expansion of|required from here)");
+    for (file, text) in texts {
+        let mut edit = 0;
+        let edit_at = Vec::from_iter(text.lines().map(|line| {
+            let number =
+                line.strip_prefix(MARK).and_then(|rest| rest.split('*').next()?.parse().ok());
+            edit = number.unwrap_or(edit);
+            edit
+        }));
+        let own = errors
+            .captures_iter(&copy.log)
+            .filter(|it| shop.code.file_named(&it[1], &copy.root) == Some(*file));
+        let lines = own.filter_map(|error| error[2].parse::<usize>().ok()?.checked_sub(1));
+        let (inside, outside): (Vec<usize>, Vec<usize>) =
+            lines.partition(|line| edit_at.get(*line).is_some_and(|edit| *edit != 0));
+        refused.extend(inside.iter().map(|line| edit_at[*line]));
+        let tree = (!outside.is_empty()).then(|| syntax::parse(shop.code.language, text)).flatten();
+        // An edit can also spoil other lines of its function, as by leaving a variable without a value.
+        let functions = tree.iter().flat_map(|tree| syntax::descendants(tree.root_node()));
+        for lines in functions.filter(|node| syntax::is_function(*node)).map(syntax::lines) {
+            if outside.iter().any(|line| lines.contains(&(line + 1))) {
+                let within =
+                    HashSet::<&usize>::from_iter(lines.filter_map(|line| edit_at.get(line - 1)));
+                let within =
+                    Vec::from_iter(edits.iter().filter(|(number, ..)| within.contains(number)));
+                let bends_flow = |(_, file, edit): &&Switched| {
+                    let after = shop.code.files[*file].text[edit.range.end..].trim_start();
+                    edit.kind == Kind::Statement
+                        || after.starts_with("= ")
+                        || edit.replacement == "+="
+                };
+                let likely = Vec::from_iter(within.iter().copied().filter(bends_flow));
+                let is_explained = within.iter().any(|(number, ..)| refused.contains(number));
+                let blamed = if likely.is_empty() && !is_explained { within } else { likely };
+                refused.extend(blamed.iter().map(|(number, ..)| *number));
+            }
+        }
+    }
+    refused
+}

@@ -1,0 +1,233 @@
+//! A copy of the program, built again with other options or with changed sources.
+
+use std::ffi::OsString;
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+
+use super::probe::{self, Mode};
+use super::workshop::Workshop;
+use crate::sandbox::{Ending, Job, Policy, Purpose, Runner, Sink, toolchains};
+use crate::submission::sources::Language;
+use crate::submission::{BUILD_DISK, BUILD_LIMITS, Launch, Program, SANITIZERS};
+use crate::text::MIB;
+
+const ASAN: &str = "symbolize=0:detect_leaks=0:print_legend=0:handle_abort=1:handle_sigill=1";
+const UBSAN: &str = "symbolize=0:print_stacktrace=1";
+const UNOPTIMISED_RUST: &[&str] = &["-g", "-Cdebug-assertions=no", "-Coverflow-checks=no"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Flavour {
+    /// Just as the check built it.
+    Plain,
+    /// With symbols and unoptimised, for a debugger.
+    Debug,
+    /// As `Debug`, with the sanitizers and warnings.
+    Sanitized,
+    /// As `Debug`, with a probe.
+    Probed,
+    /// With symbols and a probe, for a fault of C that shows only when it is optimised.
+    ProbedAsChecked,
+}
+
+pub struct Variant {
+    pub program: Program,
+    /// The copy of the submission.
+    pub root: PathBuf,
+    /// What the compiler said.
+    pub log: String,
+    pub is_built: bool,
+    /// The rest of the order file.
+    order_end: String,
+    folder: TempDir,
+}
+
+impl Variant {
+    /// `changes` are whole texts, by the index of their file.
+    pub fn build(shop: &Workshop, flavour: Flavour, changes: &[(usize, String)]) -> Result<Self> {
+        let mut variant = Self::copy(shop)?;
+        for (file, text) in changes {
+            variant.write(shop, *file, text)?;
+        }
+        let mut steps = Vec::from_iter(shop.recipe.steps.iter().cloned());
+        let (language, last) = (shop.code.language, steps.len().saturating_sub(1));
+        for (index, step) in steps.iter_mut().enumerate() {
+            set_options(step, language, flavour, index == last);
+        }
+        match flavour {
+            Flavour::Probed | Flavour::ProbedAsChecked => variant.add_probe(shop, &mut steps)?,
+            Flavour::Sanitized => {
+                let environment = &mut variant.program.policy.environment;
+                for (name, value) in [("ASAN_OPTIONS", ASAN), ("UBSAN_OPTIONS", UBSAN)] {
+                    environment.retain(|(other, _)| other != name);
+                    environment.push((name.into(), value.into()));
+                }
+                variant.program.launches[0].overhead += shop.checker.limits.memory;
+            }
+            Flavour::Debug if language == Language::Java => {
+                variant.add_class("Start.java", probe::JDB_STARTER, &mut steps)?;
+            }
+            _ => {}
+        }
+        variant.run_steps(shop, steps)?;
+        Ok(variant)
+    }
+
+    fn copy(shop: &Workshop) -> Result<Self> {
+        let (root, folder) = (&shop.recipe.root, shop.checker.workspace.folder("hint-")?);
+        let original = root.parent().context("the sources have no folder")?;
+        fs::set_permissions(&folder, fs::Permissions::from_mode(0o755))?;
+        for entry in walkdir::WalkDir::new(original).min_depth(1) {
+            let entry = entry?;
+            let copy = folder.path().join(entry.path().strip_prefix(original)?);
+            if entry.file_type().is_dir() {
+                fs::create_dir(&copy)?;
+                fs::set_permissions(&copy, entry.path().metadata()?.permissions())?;
+            } else if entry.file_type().is_file() {
+                fs::copy(entry.path(), &copy)?;
+            }
+        }
+        let (old, new) = (original.to_string_lossy(), folder.path().to_string_lossy());
+        let mut launch: Launch = shop.way.launch(shop.program).clone();
+        // A script that starts a Python package lies in a folder of its own.
+        let starter = launch.argv.get(1).map(PathBuf::from).filter(|script| {
+            shop.code.language == Language::Python && !script.starts_with(original)
+        });
+        let own_starter = folder.path().join("start.py");
+        if let Some(starter) = &starter {
+            fs::write(&own_starter, fs::read_to_string(starter)?.replace(&*old, &new))?;
+        }
+        for word in words_of(&mut launch) {
+            if starter.as_deref() == Some(word.as_ref()) {
+                *word = own_starter.clone().into();
+            } else if let Some(text) = word.to_str() {
+                *word = text.replace(&*old, &new).into();
+            }
+        }
+        let mut policy = shop.program.policy.clone();
+        policy.access.iter_mut().for_each(|access| access.allow(&folder));
+        Ok(Self {
+            program: Program::new(vec![launch], policy),
+            root: folder.path().join(root.strip_prefix(original)?),
+            log: String::new(),
+            is_built: true,
+            order_end: String::new(),
+            folder,
+        })
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub fn launch(&self) -> &Launch {
+        &self.program.launches[0]
+    }
+
+    pub fn write(&self, shop: &Workshop, file: usize, text: &str) -> Result<()> {
+        Ok(fs::write(self.root.join(&shop.code.files[file].compiled), text)?)
+    }
+
+    /// For the runs from now on. The edit 0 is none.
+    pub fn order(&self, mode: Mode, edit: usize, steps: usize) -> Result<()> {
+        let order = format!("{} {edit} {steps}{}", char::from(mode as u8), self.order_end);
+        Ok(fs::write(self.folder().join("order"), order)?)
+    }
+
+    fn add_class(&self, name: &str, source: &str, steps: &mut [Vec<OsString>]) -> Result<()> {
+        let path = self.folder().join(name);
+        steps.iter_mut().for_each(|step| step.push(path.clone().into()));
+        Ok(fs::write(path, source)?)
+    }
+
+    fn add_probe(&mut self, shop: &Workshop, steps: &mut Vec<Vec<OsString>>) -> Result<()> {
+        let folder = self.folder().to_owned();
+        // A string in JSON is one in C, Java and Python too.
+        let order = serde_json::Value::from(folder.join("order").to_string_lossy()).to_string();
+        let filled = |text: &str| text.replace(&format!("\"{}\"", probe::ORDER), &order);
+        match shop.code.language {
+            Language::Python => {
+                let script = PathBuf::from(&self.launch().argv[1]);
+                let starter = script.with_file_name("tritree-probe.py");
+                fs::write(&starter, filled(probe::PYTHON))?;
+                let words = words_of(&mut self.program.launches[0]);
+                words
+                    .filter(|word| **word == script)
+                    .for_each(|word| *word = starter.clone().into());
+                let files = shop.code.files.iter().map(|file| self.root.join(&file.compiled));
+                let paths = [script].into_iter().chain(files);
+                let paths = Vec::from_iter(paths.map(|path| path.to_string_lossy().into_owned()));
+                self.order_end = format!("\n{}", paths.join("\0"));
+            }
+            Language::Java => self.add_class("Probe.java", &filled(probe::JAVA), steps)?,
+            language => {
+                fs::write(folder.join("probe.c"), probe::C.replace(probe::ORDER, &order))?;
+                fs::write(folder.join("probe.h"), probe::C_HEADER)?;
+                let compiler = ["cc", "gcc", "clang"].iter().find_map(toolchains::which);
+                let mut step = vec![compiler.context("`cc` is not on the PATH")?.into()];
+                step.extend(["-c", "-w", "../probe.c", "-o", "../probe.o"].map(OsString::from));
+                let (last, earlier) = steps.split_last_mut().context("nothing was built")?;
+                if language == Language::Rust {
+                    last.push("-Clink-arg=../probe.o".into());
+                } else {
+                    last.push("../probe.o".into());
+                    earlier.iter_mut().for_each(|step| step.push("-include../probe.h".into()));
+                }
+                steps.insert(0, step);
+            }
+        }
+        Ok(())
+    }
+
+    fn run_steps(&mut self, shop: &Workshop, steps: Vec<Vec<OsString>>) -> Result<()> {
+        if steps.is_empty() {
+            return Ok(());
+        }
+        let policy = Policy { disk: BUILD_DISK, ..self.program.policy.clone() };
+        let mut runner =
+            Runner::start(shop.checker.workspace, &policy, Purpose::Build(self.folder()))?;
+        for step in steps {
+            let outcome = runner.run(&Job {
+                sink: Sink::Merged,
+                keep: 2 * MIB,
+                folder: Some(self.root.join(&shop.recipe.folder).into()),
+                ..Job::plain(step, b"", BUILD_LIMITS)
+            })?;
+            shop.budget.spend(outcome.seconds);
+            self.log += &String::from_utf8_lossy(&outcome.output);
+            if outcome.ending != Ending::Exited(0) {
+                tracing::debug!(log = ?self.log.get(..600).unwrap_or(&self.log), "a copy did not build");
+                self.is_built = false;
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn words_of(launch: &mut Launch) -> impl Iterator<Item = &mut OsString> {
+    launch.argv.iter_mut().chain(launch.warm.iter_mut().flat_map(|warm| &mut warm.argv))
+}
+
+fn set_options(step: &mut Vec<OsString>, language: Language, flavour: Flavour, is_last: bool) {
+    let options: &[&str] = match (language.family(), flavour) {
+        (_, Flavour::Plain) | (Language::Python, _) => &[],
+        (Language::Java, _) => &["-g", "-Xmaxerrs", "5000"],
+        (Language::Rust, _) => {
+            step.retain(|word| word != "-O");
+            // A panic then reaches the probe with its stack whole.
+            step.extend((is_last && flavour != Flavour::Debug).then(|| "-Cpanic=abort".into()));
+            UNOPTIMISED_RUST
+        }
+        (_, Flavour::ProbedAsChecked) => &["-g"],
+        (_, Flavour::Sanitized) => {
+            step.retain(|word| word != "-w");
+            &["-g", "-O0", "-Wall", "-Wextra", SANITIZERS]
+        }
+        _ => &["-g", "-O0"],
+    };
+    step.extend(options.iter().map(OsString::from));
+}

@@ -1,0 +1,68 @@
+//! An edited program, built as the check builds it, on the whole suite.
+
+use anyhow::Result;
+
+use super::search::Search;
+use super::variant::Variant;
+use crate::assignment::LARGE_INPUT;
+use crate::parallel;
+use crate::submission::Warmth;
+use crate::suite::Case;
+
+const CASES_AT_ONCE: usize = 96;
+
+pub enum Verdict<'a> {
+    Holds {
+        /// Whether every case passes.
+        is_whole: bool,
+    },
+    /// It does not build, or does not mend the finding's input.
+    Useless,
+    /// On a case that it must not fail. `passed` is of the unchanged program.
+    Fails {
+        case: &'a Case,
+        passed: bool,
+    },
+    OutOfTime,
+}
+
+pub fn verify<'a>(search: &Search<'a>, copy: &Variant) -> Result<Verdict<'a>> {
+    let shop = search.shop;
+    let (running, judge, original) = (shop.start(copy), shop.judge(), &shop.original);
+    if !copy.is_built
+        || shop.checker.try_again(&running, search.failing, Warmth::Plain, None)?.1.is_some()
+    {
+        return Ok(Verdict::Useless);
+    }
+    let cases = &shop.checker.suite.cases;
+    // Every beginning of this order is a fair sample, so a wrong edit shows early.
+    let mut order = Vec::from_iter(0..cases.len());
+    order.sort_by_key(|&index| (cases[index].input.len() >= LARGE_INPUT, index.reverse_bits()));
+    let (mut is_whole, is_alone) = (true, search.is_alone);
+    let (budget, until) = (&shop.budget, search.until.1);
+    for chunk in order.chunks(CASES_AT_ONCE) {
+        let refuted = std::sync::OnceLock::new();
+        let results = parallel::map(chunk, shop.checker.jobs, |&index| -> Result<Option<bool>> {
+            let case = &cases[index];
+            if refuted.get().is_some() || budget.spent() > until {
+                return Ok(None);
+            }
+            if judge.passes(&running, case, None)? {
+                return Ok(Some(true));
+            }
+            let passed = judge.passes(original, case, None)?;
+            if passed || is_alone {
+                refuted.get_or_init(|| Verdict::Fails { case, passed });
+            }
+            Ok(Some(false))
+        });
+        let results: Option<Vec<bool>> =
+            results.into_iter().collect::<Result<Vec<_>>>()?.into_iter().collect();
+        match (refuted.into_inner(), results) {
+            (Some(verdict), _) => return Ok(verdict),
+            (None, None) => return Ok(Verdict::OutOfTime),
+            (None, Some(results)) => is_whole &= !results.contains(&false),
+        }
+    }
+    Ok(Verdict::Holds { is_whole })
+}

@@ -1,0 +1,185 @@
+//! What all the hints for one program share: its sources, its copies, and the time that is left.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::code::Code;
+use super::instrument;
+use super::probe::{Mode, STACK, Trace};
+use super::variant::{Flavour, Variant};
+use crate::assignment::LARGE_INPUT;
+use crate::check::{Checker, Way};
+use crate::sandbox::Outcome;
+use crate::submission::{Order, Program, Recipe, Running, Warmth};
+use crate::suite::Case;
+use crate::text::MIB;
+
+/// Time in units of the check's own. A quick check counts as one of this many CPU seconds.
+const LEAST_CHECK_SECONDS: f64 = 1.5;
+
+pub struct Budget {
+    started: Instant,
+    check: Duration,
+    cpu_microseconds: AtomicU64,
+}
+
+impl Budget {
+    pub fn spend(&self, seconds: f64) {
+        self.cpu_microseconds.fetch_add((seconds * 1e6) as u64, Relaxed);
+    }
+
+    /// In checks. Load slows the check as it does us, so the clock is fair here.
+    pub fn spent(&self) -> f64 {
+        let by_work = self.cpu_microseconds.load(Relaxed) as f64 / 1e6 / LEAST_CHECK_SECONDS;
+        by_work.min(self.started.elapsed().div_duration_f64(self.check))
+    }
+}
+
+pub struct Workshop<'a> {
+    pub checker: &'a Checker<'a>,
+    pub program: &'a Program,
+    pub way: &'a Way,
+    pub recipe: &'a Recipe,
+    pub code: Code,
+    pub budget: Budget,
+    /// The program as it was checked.
+    pub original: Running<'a>,
+    passed: RefCell<HashMap<Vec<u8>, bool>>,
+    sanitized: OnceCell<Variant>,
+    traced: OnceCell<Variant>,
+    sampled: OnceCell<Variant>,
+}
+
+fn once(cell: &OnceCell<Variant>, build: impl Fn() -> Result<Variant>) -> Result<&Variant> {
+    cell.get().map_or_else(|| build().map(|built| cell.get_or_init(|| built)), Ok)
+}
+
+impl<'a> Workshop<'a> {
+    /// None if the program was not built from sources by us. The check took `check`.
+    pub fn new(
+        checker: &'a Checker<'a>,
+        program: &'a Program,
+        way: &'a Way,
+        check: Duration,
+    ) -> Result<Option<Self>> {
+        let Some(recipe) = &way.launch(program).recipe else { return Ok(None) };
+        let mut original = way.running(checker, program);
+        original.stderr_part = 64 << 10;
+        Ok(Some(Self {
+            checker,
+            program,
+            way,
+            recipe,
+            code: Code::read(recipe, &program.provided)?,
+            budget: Budget { started: Instant::now(), check, cpu_microseconds: 0.into() },
+            original,
+            passed: RefCell::default(),
+            sanitized: OnceCell::new(),
+            traced: OnceCell::new(),
+            sampled: OnceCell::new(),
+        }))
+    }
+
+    pub fn sanitized(&self) -> Result<&Variant> {
+        once(&self.sanitized, || Variant::build(self, Flavour::Sanitized, &[]))
+    }
+
+    /// A copy that tells its steps.
+    pub fn traced(&self) -> Result<&Variant> {
+        once(&self.traced, || {
+            Variant::build(self, Flavour::Probed, &instrument::texts(&self.code, &[]))
+        })
+    }
+
+    /// A copy of compiled code that tells only its stack.
+    pub fn sampled(&self) -> Result<&Variant> {
+        once(&self.sampled, || Variant::build(self, Flavour::ProbedAsChecked, &[]))
+    }
+
+    /// A sentence for each copy that was needed and did not build.
+    pub fn gaps(&self) -> impl Iterator<Item = String> {
+        let gaps = [
+            (
+                &self.sanitized,
+                "Memory errors were not looked for: the program does not build with the compiler's sanitizers (libasan and libubsan).",
+            ),
+            (
+                &self.traced,
+                "Some hints are missing: the program does not build with the probe that follows its steps.",
+            ),
+        ];
+        let is_broken = |cell: &OnceCell<Variant>| cell.get().is_some_and(|copy| !copy.is_built);
+        gaps.into_iter().filter(move |(cell, _)| is_broken(cell)).map(|(_, note)| note.into())
+    }
+
+    pub fn start<'v>(&'v self, variant: &'v Variant) -> Running<'v> {
+        let mut running = self.way.of_copy().running(self.checker, &variant.program);
+        running.stderr_part = MIB;
+        running
+    }
+
+    /// Under the full time limit, and a little more for a slower copy.
+    pub fn run_fresh(&self, running: &Running, case: &Case) -> Result<Outcome> {
+        let cpu_seconds = self.checker.limits.cpu_seconds + 1.0;
+        let order = Order { input: &case.input, keep: 0, warmth: Warmth::Plain, cpu_seconds };
+        let (outcome, _) = running.run(&order)?;
+        self.budget.spend(outcome.seconds);
+        Ok(outcome)
+    }
+
+    /// What a copy's probe tells of this case.
+    pub fn trace(
+        &self,
+        running: &Running,
+        copy: &Variant,
+        mode: Mode,
+        case: &Case,
+    ) -> Result<Trace> {
+        const STEPS: usize = 2_000_000;
+        copy.order(mode, 0, STEPS)?;
+        let (outcome, _) = self.judge().run(running, case, None)?;
+        Ok(Trace::read(&outcome.stderr))
+    }
+
+    pub fn judge(&self) -> Judge<'_> {
+        Judge { checker: self.checker, budget: &self.budget }
+    }
+
+    /// Whether the program as it was checked passes this case; quickly, for a small one.
+    pub fn passed(&self, case: &Case) -> Result<bool> {
+        if let Some(known) = self.passed.borrow().get(&case.input) {
+            return Ok(*known);
+        }
+        let passed = self.judge().passes(&self.original, case, Some(self.way.short_limit()))?;
+        self.passed.borrow_mut().insert(case.input.clone(), passed);
+        Ok(passed)
+    }
+}
+
+/// The part of a workshop that threads can share.
+#[derive(Clone, Copy)]
+pub struct Judge<'a> {
+    checker: &'a Checker<'a>,
+    budget: &'a Budget,
+}
+
+impl Judge<'_> {
+    /// As the check runs a case. `seconds` is a lower time limit for a small one.
+    fn run(self, running: &Running, case: &Case, seconds: Option<f64>) -> Result<(Outcome, bool)> {
+        let is_small = case.input.len() < LARGE_INPUT;
+        let warmth = if is_small { Warmth::Warm } else { Warmth::Brisk };
+        let (outcome, failure) =
+            self.checker.try_again(running, case, warmth, seconds.filter(|_| is_small))?;
+        self.budget.spend(outcome.seconds);
+        Ok((outcome, failure.is_none()))
+    }
+
+    pub fn passes(self, running: &Running, case: &Case, seconds: Option<f64>) -> Result<bool> {
+        let (outcome, is_right) = self.run(running, case, seconds)?;
+        Ok(is_right && !String::from_utf8_lossy(&outcome.stderr).contains(STACK))
+    }
+}

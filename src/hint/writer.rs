@@ -1,0 +1,180 @@
+//! The line that writes the first wrong byte, and the lines that it depends on.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::code::{Code, Place};
+use super::evidence::{Evidence, Source};
+use super::probe::Trace;
+use crate::edits::syntax::{self, Node};
+use crate::submission::sources::{identifiers, pattern};
+
+/// How far back assignments are followed, and what is left of the evidence at each step.
+const HOPS: usize = 3;
+const FADING: f64 = 0.7;
+
+/// Where the output goes wrong, past differences in blanks at the ends of lines: the byte of
+/// `actual`, and the rest of the line of each.
+fn first_difference<'a>(actual: &'a str, expected: &'a str) -> Option<(usize, &'a str, &'a str)> {
+    let lines = |text: &'a str| text.split_inclusive('\n').chain([""]);
+    let mut start = 0;
+    for (wrong, right) in lines(actual).zip(lines(expected)) {
+        if wrong.trim_end() != right.trim_end() || wrong.is_empty() != right.is_empty() {
+            let same = wrong.chars().zip(right.chars()).take_while(|(a, b)| a == b);
+            let same: usize = same.map(|(letter, _)| letter.len_utf8()).sum();
+            return Some((start + same, wrong, right));
+        }
+        start += wrong.len();
+    }
+    None
+}
+
+fn prints(code: &Code, place: Place) -> bool {
+    let call = pattern!(r"\b(f?print(f|ln)?|f?put(s|c|char)|f?write(lines)?)\s*\(|\bcout\b");
+    code.line(place).is_some_and(|line| call.is_match(line))
+}
+
+/// The words of a text, without its numbers and conversions.
+fn wording(text: &str) -> String {
+    pattern!(r#"%[-\d.]*l*[a-z]|\\[nt]|[-+]?\d+(\.\d+)?|["\s]"#).replace_all(text, "").into()
+}
+
+pub fn weigh(code: &Code, trace: &Trace, expected: &[u8], evidence: &mut Evidence) {
+    let (actual, expected) =
+        (String::from_utf8_lossy(&trace.output), String::from_utf8_lossy(expected));
+    let Some((byte, wrong, right)) = first_difference(&actual, &expected) else { return };
+    let Some(steps) = trace.until(byte) else { return };
+    let mut path = Vec::from_iter(steps.iter().map(|(step, _)| step.place()));
+    path.dedup();
+    let ran = BTreeSet::from_iter(path.iter().copied());
+    let mut is_print = HashMap::new();
+    let writer = path
+        .iter()
+        .rposition(|place| *is_print.entry(*place).or_insert_with(|| prints(code, *place)));
+    let writer = writer.filter(|_| byte < actual.len() || !wrong.is_empty());
+    // A string elsewhere has the right words, so the program chose the wrong message.
+    let due = wording(right);
+    let strings =
+        (0..code.files.len()).flat_map(|file| code.nodes(file).map(move |node| (file, node)));
+    let mut right_strings = strings.filter(|(file, node)| {
+        syntax::is_string(*node)
+            && !due.is_empty()
+            && due != wording(wrong)
+            && wording(code.text(*file, *node)) == due
+    });
+    let right_place =
+        right_strings.next().map(|(file, node)| Place { file, line: syntax::line(node) });
+    let mut slice = Slice { code, ran: &ran, evidence };
+    if let Some(place) = right_place {
+        let why = format!("This test decides whether line {} writes the right text.", place.line);
+        slice.tests_around(place, 1.0, &why);
+    }
+    let Some(writer) = writer.map(|at| path[at]) else { return };
+    let places = |text: &str| {
+        let numbers = pattern!(r"\d+(\.\d+)?").captures_iter(text);
+        numbers.map(|number| number.get(1).map_or(0, |places| places.len())).max()
+    };
+    let is_wording = right_place.is_none()
+        && !right.is_empty()
+        && (due != wording(wrong) || places(wrong) != places(right))
+        || wrong
+            .split_whitespace()
+            .flat_map(str::chars)
+            .eq(right.split_whitespace().flat_map(str::chars));
+    let has_string = code.line(writer).is_some_and(|line| line.contains(['"', '\'']));
+    let strength = match (is_wording && has_string, right_place) {
+        (true, _) => 0.8,
+        (false, None) => 0.25,
+        (false, Some(_)) => 0.1,
+    };
+    let why = "This line writes the first wrong character.";
+    slice.evidence.add(writer, Source::Writer, strength, why.into());
+    let why =
+        format!("This test leads to line {}, which writes the first wrong character.", writer.line);
+    slice.tests_around(
+        writer,
+        if right_place.is_some() || right.is_empty() { 1.0 } else { 0.6 },
+        &why,
+    );
+    let line = code.line(writer).unwrap_or("");
+    slice.assignments(
+        writer.file,
+        &pattern!(r#""(\\.|[^"\\])*""#).replace_all(line, ""),
+        0.9,
+        HOPS,
+    );
+}
+
+struct Slice<'a> {
+    code: &'a Code,
+    ran: &'a BTreeSet<Place>,
+    evidence: &'a mut Evidence,
+}
+
+impl Slice<'_> {
+    /// The tests that ran and enclose this place, the innermost counting most.
+    fn tests_around(&mut self, place: Place, mut strength: f64, why: &str) {
+        let code = self.code;
+        let tests = code.around(place).filter_map(|node| Some((node, head(node)?)));
+        for (node, test) in Vec::from_iter(tests).into_iter().rev() {
+            let at = Place { line: syntax::line(node), ..place };
+            if self.ran.contains(&at) {
+                self.evidence.add(at, Source::Dependence, strength, why.into());
+                strength *= FADING;
+                self.assignments(place.file, code.text(place.file, test), strength, HOPS - 1);
+            }
+        }
+    }
+
+    /// The lines that ran and give a value to a name in `text`, and so on backwards.
+    fn assignments(&mut self, file: usize, text: &str, mut strength: f64, hops: usize) {
+        let code = self.code;
+        let mut names = BTreeSet::from_iter(identifiers(text).into_iter().map(String::from));
+        let ran = |node: &Node| self.ran.contains(&Place { file, line: syntax::line(*node) });
+        let mut left = Vec::from_iter(
+            code.nodes(file).filter(ran).filter_map(|node| Some((node, target(code, file, node)?))),
+        );
+        for _ in 0..hops {
+            let found = Vec::from_iter(left.extract_if(.., |(_, name)| names.contains(*name)));
+            for (node, name) in found {
+                let place = Place { file, line: syntax::line(node) };
+                let why = format!("The wrong output depends on `{name}`, which gets a value here.");
+                self.evidence.add(place, Source::Dependence, strength, why);
+                names.extend(identifiers(code.text(file, node)).into_iter().map(String::from));
+                if let Some((above, test)) =
+                    syntax::ancestors(node).find_map(|it| Some((it, head(it)?)))
+                {
+                    let why = format!(
+                        "The wrong output depends on `{name}`, and this test decides on its value."
+                    );
+                    self.evidence.add(
+                        Place { file, line: syntax::line(above) },
+                        Source::Dependence,
+                        0.9 * strength,
+                        why,
+                    );
+                    names.extend(identifiers(code.text(file, test)).into_iter().map(String::from));
+                }
+            }
+            strength *= FADING;
+        }
+    }
+}
+
+/// What decides whether a branch or a loop runs.
+fn head(node: Node<'_>) -> Option<Node<'_>> {
+    syntax::condition(node).or(node.child_by_field_name("right").filter(|_| syntax::is_loop(node)))
+}
+
+/// The name that this node gives a value to: a variable's, or for a `return` its function's.
+fn target<'c>(code: &'c Code, file: usize, node: Node) -> Option<&'c str> {
+    let field = match node.kind() {
+        "assignment_expression" | "assignment" | "augmented_assignment" => "left",
+        "update_expression" => return identifiers(code.text(file, node)).into_iter().min(),
+        "init_declarator" => "declarator",
+        "variable_declarator" => "name",
+        "return_statement" => return code.function_name(Place { file, line: syntax::line(node) }),
+        _ => return None,
+    };
+    let whole = code.text(file, node.child_by_field_name(field)?).split('[').next()?;
+    whole.rsplit(|c: char| !c.is_alphanumeric() && c != '_').find(|name| !name.is_empty())
+}
