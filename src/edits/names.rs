@@ -1,11 +1,17 @@
 //! Edits that put a sibling in a name's place: a variable, a field or a function of the same sort.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use super::syntax::{self, Node};
 use super::{Editor, Kind};
 
 const MOST_SIBLINGS: usize = 5;
+#[rustfmt::skip]
+const BLOCKS: &[&str] = &[
+    "compound_statement", "block", "class_body", "switch_block", "catch_clause", "function_declarator",
+    "try_with_resources_statement",
+];
 
 /// Functions of the standard libraries that are mistaken for each other.
 #[rustfmt::skip]
@@ -32,7 +38,9 @@ enum Role {
 struct Mention<'a> {
     name: &'a str,
     at: usize,
-    /// The function that it is in, if that limits where it can be used.
+    /// The bytes of the source in which the name is known.
+    reach: Range<usize>,
+    /// The function that it is in, if it is a variable.
     scope: Option<usize>,
 }
 
@@ -44,6 +52,36 @@ pub(super) struct Names<'a> {
 
 fn scope(node: Node) -> Option<usize> {
     syntax::ancestors(node).find(|above| syntax::is_function(*above)).map(|function| function.id())
+}
+
+/// Where a variable that is named here is known. Only a declaration tells for sure.
+fn reach(node: Node, is_declared: bool) -> Range<usize> {
+    // A prototype's parameters end with it, and a definition's do not.
+    let is_defined = |head: Node| {
+        head.kind() == "function_declarator"
+            && syntax::ancestors(head).take(4).any(syntax::is_function)
+    };
+    let ends_it = |above: &Node| {
+        let kind = above.kind();
+        syntax::is_function(*above)
+            || is_declared
+                && (syntax::is_loop(*above)
+                    || BLOCKS.contains(&kind) && !is_defined(*above)
+                    || kind.starts_with("lambda"))
+    };
+    match syntax::ancestors(node).find(ends_it) {
+        Some(above) if is_declared && above.kind() != "class_body" => {
+            node.end_byte()..above.end_byte()
+        }
+        Some(above) => above.byte_range(),
+        None => {
+            if is_declared {
+                node.end_byte()..usize::MAX
+            } else {
+                0..usize::MAX
+            }
+        }
+    }
 }
 
 /// What a name is, and whether this is where it is declared.
@@ -97,17 +135,20 @@ impl<'a> Names<'a> {
             if let Some(written) = is_declared.then(|| declared_type(source, node)).flatten() {
                 names.types.insert((scope, name), written);
             }
-            names.mentions.entry(role).or_default().push(Mention {
-                name,
-                at: node.start_byte(),
-                scope,
-            });
+            let is_typed = names.types.contains_key(&(scope, name));
+            let reach = match role {
+                Role::Variable if is_typed && !is_declared => 0..0,
+                Role::Variable => reach(node, is_declared && is_typed),
+                _ => 0..usize::MAX,
+            };
+            let mention = Mention { name, at: node.start_byte(), reach, scope };
+            names.mentions.entry(role).or_default().push(mention);
         }
         names
     }
 
-    fn type_of(&self, scope: Option<usize>, name: &'a str) -> Option<&String> {
-        self.types.get(&(scope, name)).or_else(|| self.types.get(&(None, name)))
+    fn type_of(&self, scope: Option<usize>, name: &'a str) -> Option<&str> {
+        self.types.get(&(scope, name)).or_else(|| self.types.get(&(None, name))).map(String::as_str)
     }
 
     pub fn propose(&self, editor: &mut Editor<'a>, node: Node) {
@@ -124,29 +165,30 @@ impl<'a> Names<'a> {
                 );
             }
         }
-        let Some((role, false)) = role(node) else { return };
+        // A fixed bound where a variable belongs.
+        let is_bound = ["number_literal", "decimal_integer_literal", "integer"]
+            .contains(&node.kind())
+            && syntax::is_field(node, "right")
+            && syntax::ancestors(node).nth(2).is_some_and(syntax::is_loop);
+        let Some((role, false)) = role(node).or(is_bound.then_some((Role::Variable, false))) else {
+            return;
+        };
         let (name, at) = (editor.text(node), node.start_byte());
         let scope = (role == Role::Variable).then(|| scope(node)).flatten();
-        let is_constant = |name: &str| name.starts_with(char::is_uppercase);
+        let own_type = if is_bound { Some("int") } else { self.type_of(scope, name) };
+        let is_constant = |name: &str| name.len() > 1 && name.starts_with(char::is_uppercase);
         let is_sibling = |other: &&Mention<'a>| match role {
             Role::Function(_) => strsim::normalized_levenshtein(name, other.name) >= 0.5,
             _ => {
-                let is_known = match other.scope {
-                    None => true,
-                    Some(_) if self.types.contains_key(&(other.scope, other.name)) => {
-                        other.scope == scope && other.at < at
-                    }
-                    Some(_) => other.scope == scope,
-                };
-                is_known
+                other.reach.contains(&at)
                     && is_constant(name) == is_constant(other.name)
-                    && self.type_of(scope, name) == self.type_of(scope, other.name)
+                    && own_type == self.type_of(other.scope, other.name)
             }
         };
         // The nearest in the text come first.
-        let mentions = &self.mentions[&role];
+        let Some(mentions) = self.mentions.get(&role) else { return };
         let here = mentions.partition_point(|other| other.at < at);
-        let near = &mentions[here.saturating_sub(150)..mentions.len().min(here + 150)];
+        let near = &mentions[here.saturating_sub(300)..mentions.len().min(here + 100)];
         let mut near =
             Vec::from_iter(near.iter().filter(|other| other.name != name).filter(is_sibling));
         near.sort_by_key(|other| other.at.abs_diff(at));

@@ -73,6 +73,11 @@ pub(super) fn propose(editor: &mut Editor, node: Node) {
             let is_list = index.kind() == "subscript_argument_list";
             bound(editor, index.named_child(0).filter(|_| is_list).unwrap_or(*index));
         }
+        ("init_declarator" | "variable_declarator", [_, value])
+            if value.kind() == "binary_expression" =>
+        {
+            absolute(editor, *value);
+        }
         ("slice", ends) => ends.iter().for_each(|end| bound(editor, *end)),
         _ => {}
     }
@@ -99,6 +104,12 @@ fn operation(editor: &mut Editor, node: Node, operator: Node) {
     let [left, right] = syntax::parts(node)[..] else { return };
     let is_statement = node.parent().is_some_and(|above| above.kind() == "expression_statement");
     let (first, second) = (editor.text(left), editor.text(right));
+    let is_signed = right
+        .child_by_field_name("operator")
+        .is_some_and(|it| ["-", "*", "/"].contains(&it.kind()));
+    if sign == "=" && is_signed {
+        absolute(editor, right);
+    }
     match sign {
         "=" if is_statement => editor.replace(operator, "+=", Kind::Operator),
         "=" => editor.replace(operator, "==", Kind::Operator),
@@ -131,4 +142,14 @@ fn bound(editor: &mut Editor, node: Node) {
             editor.replace(node, format!("{} {step}", editor.text(node)), Kind::Bound);
         }
     }
+}
+
+fn absolute(editor: &mut Editor, value: Node) {
+    let function = match editor.language {
+        Language::Java => "Math.abs",
+        Language::Python => "abs",
+        _ if editor.source.contains("math") => "fabs",
+        _ => return,
+    };
+    editor.replace(value, format!("{function}({})", editor.text(value)), Kind::Call);
 }

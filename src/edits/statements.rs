@@ -17,6 +17,14 @@ pub(super) fn propose(editor: &mut Editor, node: Node) {
         }
         "expression_statement" if !node.named_child(0).is_some_and(syntax::is_string) => {
             editor.replace(node, nothing, Kind::Statement);
+            // The result of a recursive call is lost.
+            let called = node.named_child(0).and_then(syntax::callee).map(|name| editor.text(name));
+            let own = syntax::ancestors(node).find(|above| syntax::is_function(*above));
+            if called.is_some()
+                && called == own.and_then(syntax::function_name).map(|name| editor.text(name))
+            {
+                editor.replace(node, format!("return {text}"), Kind::Statement);
+            }
         }
         "break_statement" | "continue_statement" | "return_statement" => {
             let is_in_loop = syntax::ancestors(node).any(syntax::is_loop);
@@ -46,16 +54,22 @@ pub(super) fn propose(editor: &mut Editor, node: Node) {
         {
             let long = if language == Language::Java { "long" } else { "long long" };
             let wider = match text {
-                "int" => &[long, "float", "double"][..],
+                "int" if above.is_some_and(|above| is_counter(editor, above)) => &[long][..],
+                "int" => &[long, "float", "double"],
                 "float" => &["double", "int"],
-                "char" => &["int"],
+                "char" if above.is_some_and(|above| !editor.text(above).contains(['[', '*'])) => {
+                    &["int"]
+                }
                 _ => &[],
             };
             wider.iter().for_each(|wider| editor.replace(node, *wider, Kind::Type));
         }
         "identifier" if language.family() == Language::C => {
             let Some(above) = above else { return };
-            if above.kind() == "declaration" && syntax::is_field(node, "declarator") {
+            if above.kind() == "declaration"
+                && syntax::is_field(node, "declarator")
+                && !is_set_first(editor, node)
+            {
                 editor.replace(node, format!("{text} = 0"), Kind::Constant);
                 editor.replace(node, format!("{text} = 1"), Kind::Constant);
             }
@@ -72,4 +86,47 @@ pub(super) fn propose(editor: &mut Editor, node: Node) {
         }
         _ => {}
     }
+}
+
+/// The later mentions of a name that is declared here, within its block.
+fn uses<'t>(
+    editor: &Editor,
+    name: Node<'t>,
+    declaration: Node<'t>,
+) -> impl Iterator<Item = Node<'t>> {
+    let (source, text) = (editor.source, editor.text(name));
+    declaration.parent().into_iter().flat_map(syntax::descendants).filter(move |other| {
+        other.start_byte() > name.start_byte()
+            && other.kind() == "identifier"
+            && &source[other.byte_range()] == text
+    })
+}
+
+/// Whether one of its variables is an index or has a remainder taken, which only whole numbers can.
+fn is_counter(editor: &Editor, declaration: Node) -> bool {
+    let mut names = syntax::descendants(declaration).filter(|node| {
+        node.kind() == "identifier"
+            && (syntax::is_field(*node, "declarator") || syntax::is_field(*node, "name"))
+    });
+    names.any(|name| {
+        uses(editor, name, declaration).flat_map(syntax::ancestors).any(|above| {
+            syntax::is_field(above, "index")
+                || syntax::is_field(above, "size")
+                || above.child_by_field_name("operator").is_some_and(|sign| sign.kind() == "%")
+        })
+    })
+}
+
+/// Whether a variable gets a value, outside any branch, before anything else is done with it.
+fn is_set_first(editor: &Editor, name: Node) -> bool {
+    let Some(first) = name.parent().and_then(|above| uses(editor, name, above).next()) else {
+        return true;
+    };
+    let above = first.parent().map_or("", |above| editor.text(above));
+    let after = editor.source[first.end_byte()..].trim_start();
+    let is_assigned = after.starts_with('=')
+        && above.matches(editor.text(name)).count() == 1
+        && !after.starts_with("==")
+        && !syntax::ancestors(first).any(|above| above.kind() == "if_statement");
+    above.starts_with('&') || is_assigned
 }

@@ -120,3 +120,12 @@ pub fn condition(node: Node<'_>) -> Option<Node<'_>> {
     }
     .filter(|test| test.kind() != "declaration")
 }
+
+pub fn function_name(function: Node<'_>) -> Option<Node<'_>> {
+    fn inner<'t>(node: &Node<'t>) -> Option<Node<'t>> {
+        let field = ["name", "declarator"].map(|field| node.child_by_field_name(field));
+        let is_reference = node.kind() == "reference_declarator";
+        field.into_iter().flatten().next().or(node.named_child(0).filter(|_| is_reference))
+    }
+    std::iter::successors(Some(function), inner).skip(1).last()
+}

@@ -104,12 +104,7 @@ impl Code {
     }
 
     pub fn function_name(&self, place: Place) -> Option<&str> {
-        fn inner<'t>(node: &Node<'t>) -> Option<Node<'t>> {
-            let field = ["name", "declarator"].map(|field| node.child_by_field_name(field));
-            let is_reference = node.kind() == "reference_declarator";
-            field.into_iter().flatten().next().or(node.named_child(0).filter(|_| is_reference))
-        }
-        let name = std::iter::successors(self.function(place), inner).skip(1).last()?;
+        let name = syntax::function_name(self.function(place)?)?;
         Some(self.text(place.file, name))
     }
 

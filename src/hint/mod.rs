@@ -80,7 +80,11 @@ pub fn add(
             return Ok(Vec::new());
         };
         for_each_finding(&shop, &mut report.findings, level)?;
-        tracing::debug!(checks = shop.budget.spent(), ?check, "time for hints");
+        tracing::debug!(
+            checks = shop.budget.spent(),
+            check_seconds = check.as_secs_f64(),
+            "time for hints"
+        );
         Ok(shop.gaps().collect())
     });
     report
@@ -110,14 +114,14 @@ fn for_each_finding(shop: &Workshop, findings: &mut [Finding], level: Level) -> 
     let count = findings.len();
     for (index, (finding, (case, mut evidence))) in findings.iter_mut().zip(gathered).enumerate() {
         let spent = shop.budget.spent();
-        if spent > BUDGET || finding.kind == Kind::Inconsistent {
+        if spent > BUDGET {
             continue;
         }
         let share =
             ((BUDGET - FOR_VERIFYING - spent) / (count - index) as f64).max((BUDGET - spent) / 4.0);
         let sample = coverage::sample(shop, &case, spent + share / 2.0)?;
-        let is_own_output =
-            finding.kind == Kind::WrongOutput && (!has_slip || !finding.accepted_by.is_empty());
+        let is_own_output = matches!(finding.kind, Kind::WrongOutput | Kind::Inconsistent)
+            && (!has_slip || !finding.accepted_by.is_empty());
         let ran = follow(shop, &case, &sample, is_own_output, &warnings, &mut evidence)?;
         let search = Search {
             shop,
@@ -128,7 +132,10 @@ fn for_each_finding(shop: &Workshop, findings: &mut [Finding], level: Level) -> 
             may_tell: level == Level::Repair,
             until: (shop.budget.spent().max(spent + share / 2.0) + share / 2.0, BUDGET),
         };
-        finding.repair = search.run(&ran, &mut evidence)?;
+        // Where runs differ, any edit may pass by chance.
+        if finding.kind != Kind::Inconsistent {
+            finding.repair = search.run(&ran, &mut evidence)?;
+        }
         finding.locations = evidence.locations(&shop.code, &warnings);
     }
     Ok(())

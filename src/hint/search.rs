@@ -10,7 +10,7 @@ use super::evidence::{Evidence, Source};
 use super::probe::Mode;
 use super::variant::{Flavour, Variant};
 use super::verify::{self, Verdict};
-use super::workshop::Workshop;
+use super::workshop::{Fit, Workshop};
 use super::{instrument, switchboard};
 use crate::check::result::{Finding, Kind, Repair};
 use crate::edits::{self, Edit, syntax};
@@ -19,7 +19,7 @@ use crate::submission::sources::Language;
 use crate::suite::Case;
 
 const MOST_SWITCHED: usize = 1200;
-const MOST_BUILT_ALONE: usize = 24;
+const MOST_BUILT_ALONE: usize = 12;
 /// An edit that breaks this many cases is tried on no more.
 const MOST_BROKEN: usize = 3;
 /// What a small case may take of steps under an edit, which often makes a loop endless.
@@ -60,7 +60,11 @@ impl Candidate {
             (0, _) => 0.05 + 0.2 * share,
             _ => 0.06 * share * (1 + self.kept) as f64 / (1 + self.kept + self.broken) as f64,
         };
-        strength * (1.0 - 0.02 * f64::from(self.edit.kind as u8))
+        strength * self.commonness()
+    }
+
+    fn commonness(&self) -> f64 {
+        1.0 - 0.02 * f64::from(self.edit.kind as u8)
     }
 
     /// As in "Changing `>` to `>=` here".
@@ -126,7 +130,7 @@ impl Search<'_> {
                 number: Some(*number),
                 ..switched[number - 1].clone()
             });
-            menders = self.try_switched(board, candidates)?;
+            menders = self.try_switched(board, candidates, evidence)?;
         } else {
             alone.extend(switched.iter().take(MOST_BUILT_ALONE).cloned());
             alone.sort_by(|a, b| evidence.score(b.place()).total_cmp(&evidence.score(a.place())));
@@ -217,6 +221,10 @@ impl Search<'_> {
     }
 
     fn passes(&self, board: &Board, candidate: Option<&Candidate>, case: &Case) -> Result<bool> {
+        Ok(self.fit(board, candidate, case)? == Fit::Right)
+    }
+
+    fn fit(&self, board: &Board, candidate: Option<&Candidate>, case: &Case) -> Result<Fit> {
         let (shop, steps) = (self.shop, STEPS + 500 * (case.input.len() + case.expected.len()));
         board.copy.order(Mode::Run, candidate.and_then(|it| it.number).unwrap_or(0), steps)?;
         // Python needs no build, so its file is simply replaced.
@@ -224,17 +232,18 @@ impl Search<'_> {
         if let Some(Candidate { file, edit, .. }) = written {
             board.copy.write(shop, *file, &edit.apply(&shop.code.files[*file].text))?;
         }
-        let passes = shop.judge().passes(&board.running, case, Some(shop.way.short_limit()));
+        let fit = shop.judge().fit(&board.running, case, Some(shop.way.short_limit()));
         if let Some(Candidate { file, .. }) = written {
             board.copy.write(shop, *file, &shop.code.files[*file].text)?;
         }
-        passes
+        fit
     }
 
     fn try_switched(
         &self,
         board: &Board,
         candidates: impl Iterator<Item = Candidate>,
+        evidence: &mut Evidence,
     ) -> Result<Vec<Candidate>> {
         // A case that the shared build gets otherwise, as by taking too many steps, tells nothing.
         let mut sample = Vec::new();
@@ -243,10 +252,22 @@ impl Search<'_> {
                 sample.push((case, *passed));
             }
         }
+        let unedited = self.fit(board, None, self.failing)?;
         let (mut menders, mut tried) = (Vec::<Candidate>::new(), 0);
         for mut candidate in candidates.take_while(|_| self.shop.budget.spent() < self.until.0) {
             tried += 1;
-            if !self.passes(board, Some(&candidate), self.failing)? {
+            let fit = self.fit(board, Some(&candidate), self.failing)?;
+            // Another fault, of form, may keep every edit from making the input pass.
+            if (unedited, fit) == (Fit::Wrong, Fit::ButForForm) {
+                let why = "A small change to this line makes this input's output right, but for its form.";
+                evidence.add(
+                    candidate.place(),
+                    Source::Edit,
+                    0.1 * candidate.commonness(),
+                    why.into(),
+                );
+            }
+            if fit != Fit::Right {
                 continue;
             }
             for at in 0..sample.len() {

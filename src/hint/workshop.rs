@@ -160,6 +160,14 @@ impl<'a> Workshop<'a> {
     }
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fit {
+    Wrong,
+    /// The letters and digits are right.
+    ButForForm,
+    Right,
+}
+
 /// The part of a workshop that threads can share.
 #[derive(Clone, Copy)]
 pub struct Judge<'a> {
@@ -179,7 +187,21 @@ impl Judge<'_> {
     }
 
     pub fn passes(self, running: &Running, case: &Case, seconds: Option<f64>) -> Result<bool> {
+        Ok(self.fit(running, case, seconds)? == Fit::Right)
+    }
+
+    pub fn fit(self, running: &Running, case: &Case, seconds: Option<f64>) -> Result<Fit> {
         let (outcome, is_right) = self.run(running, case, seconds)?;
-        Ok(is_right && !String::from_utf8_lossy(&outcome.stderr).contains(STACK))
+        let words = |text: &[u8]| {
+            Vec::from_iter(
+                text.iter().filter(|byte| byte.is_ascii_alphanumeric()).map(u8::to_ascii_lowercase),
+            )
+        };
+        Ok(match is_right {
+            _ if String::from_utf8_lossy(&outcome.stderr).contains(STACK) => Fit::Wrong,
+            true => Fit::Right,
+            false if words(&outcome.output) == words(&case.expected) => Fit::ButForForm,
+            false => Fit::Wrong,
+        })
     }
 }

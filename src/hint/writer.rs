@@ -12,9 +12,29 @@ use crate::submission::sources::{identifiers, pattern};
 const HOPS: usize = 3;
 const FADING: f64 = 0.7;
 
-/// Where the output goes wrong, past differences in blanks at the ends of lines: the byte of
-/// `actual`, and the rest of the line of each.
+/// Where the output goes wrong: the byte of `actual`, and the line there of each. Blanks count only
+/// if nothing else differs, and those at the ends of lines never do.
 fn first_difference<'a>(actual: &'a str, expected: &'a str) -> Option<(usize, &'a str, &'a str)> {
+    let line = |text: &'a str, at: usize| {
+        let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
+        text[start..].split_inclusive('\n').next().unwrap_or("")
+    };
+    let visible = |text: &'a str| {
+        let letters = text.char_indices().filter(|(_, letter)| !letter.is_whitespace());
+        letters.map(|(at, letter)| (at, Some(letter))).chain([(text.len(), None)])
+    };
+    if let Some(((at, _), (due, _))) =
+        visible(actual).zip(visible(expected)).find(|(a, b)| a.1 != b.1)
+    {
+        // A line that ends too early went wrong there, and not where the next one starts.
+        let last = actual[..at].trim_end().len();
+        let is_cut = !line(expected, due).is_empty()
+            && !expected[expected[..due].trim_end().len()..due].contains('\n')
+            && last > 0
+            && (at == actual.len() || actual[last..at].contains('\n'));
+        let at = if is_cut { actual[..last].char_indices().last()?.0 } else { at };
+        return Some((at, line(actual, at), line(expected, due)));
+    }
     let lines = |text: &'a str| text.split_inclusive('\n').chain([""]);
     let mut start = 0;
     for (wrong, right) in lines(actual).zip(lines(expected)) {

@@ -62,6 +62,7 @@ impl Scratch {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(BINARY);
         command.args(arguments).current_dir(self.0.path());
+        command.env("XDG_CACHE_HOME", self.path(".cache"));
         // Hints take longer than the check, so a test that wants them has to say so.
         let is_check = arguments.first().is_some_and(|word| *word == "check" || word.contains('.'));
         if is_check && !arguments.iter().any(|word| word.starts_with("--hints") || *word == "--") {

@@ -1,0 +1,81 @@
+use super::*;
+use crate::common::have;
+
+#[track_caller]
+fn assert_site(file: &str, source: &str, mark: &str, said: &str) {
+    let report = check(&course(), file, source, &["--hints=crash"]);
+    let first = &report["findings"][0]["locations"][0];
+    assert_eq!(first["file"], file, "{report:#}");
+    assert_eq!(first["line"], line_of(source, mark), "{report:#}");
+    assert!(first["why"].as_str().unwrap().contains(said), "{first:#}");
+    assert_eq!(first["calls"][0]["line"], line_of(source, " call"), "{first:#}");
+    assert!(report["findings"][0]["repair"].is_null());
+}
+
+#[test]
+fn a_crash_in_a_library_is_shown_at_the_programs_own_line() {
+    let faults = [
+        (r#"if (i == 3) total += strlen(getenv("UNSET"));"#, "null pointer"),
+        (r#"if (i == 3) total += Integer.parseInt("x");"#, "NumberFormatException"),
+        (r#"i == 3 and __import__("json").loads("x")"#, "JSONDecodeError"),
+    ];
+    for (language, (fault, said)) in
+        faults.iter().enumerate().filter(|(at, _)| have(PROGRAMS[*at].0))
+    {
+        assert_site(PROGRAMS[language].1, &program(language, "<=", fault), " fault", said);
+    }
+}
+
+#[test]
+fn a_hang_is_shown_at_the_loop_that_does_not_end_and_not_at_one_within() {
+    let faults = ["if (i == 3) i -= n % 2;", "if (i == 3) i--;", "i -= i == 3"];
+    for (language, fault) in faults.iter().enumerate().filter(|(at, _)| have(PROGRAMS[*at].0)) {
+        assert_site(PROGRAMS[language].1, &program(language, "<=", fault), " loop", "loop");
+    }
+}
+
+#[test]
+fn endless_recursion_is_shown_at_the_call() {
+    if have("python3") {
+        let source = program(2, "<=", "i == 3 and add_up(n)");
+        assert_site("sum.py", &source, " fault", "stack overflows");
+    }
+}
+
+#[test]
+fn rust_has_its_panics_and_hangs_shown() {
+    let source = r#"fn sum(n: u64) -> u64 {
+    let (mut total, mut i) = (0, 1);
+    while i <= n { // loop
+        total += i;
+        FAULT // fault
+        i += 1;
+    }
+    total
+}
+fn main() {
+    let n = std::io::read_to_string(std::io::stdin()).unwrap().trim().parse().unwrap();
+    println!("Sum: {}", sum(n)); // call
+}
+"#;
+    if have("rustc") {
+        let panics = source.replace("FAULT", "total += vec![0; 3][i as usize];");
+        assert_site("main.rs", &panics, " fault", "index out of bounds");
+        let hangs = source.replace("FAULT", "if std::hint::black_box(i) == 9 { i -= 1 }");
+        assert_site("main.rs", &hangs, " loop", "loop");
+    }
+}
+
+#[test]
+fn a_memory_error_under_a_right_output_is_a_finding_only_with_sanitize() {
+    if !have("cc") {
+        return;
+    }
+    let source = program(0, "<=", "char *own = malloc(4); own[i] = 1; free(own);");
+    let scratch = course();
+    assert_eq!(check(&scratch, "sum.c", &source, &["--hints=repair"])["verdict"], "pass");
+    let report = check(&scratch, "sum.c", &source, &["--sanitize", "--hints=crash"]);
+    let first = &report["findings"][0]["locations"][0];
+    assert_eq!(first["line"], line_of(&source, " fault"), "{report:#}");
+    assert!(first["why"].as_str().unwrap().contains("outside a"), "{first:#}");
+}

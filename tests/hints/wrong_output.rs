@@ -1,0 +1,76 @@
+use super::*;
+use crate::common::{have, succeed};
+
+#[test]
+fn a_wrong_bound_is_repaired_in_each_language() {
+    for (language, (_, file, _)) in PROGRAMS.iter().enumerate().filter(|(_, it)| have(it.0)) {
+        let (scratch, source) = (course(), program(language, "<", ""));
+        let report = check(&scratch, file, &source, &["--hints=repair"]);
+        let (finding, line) = (&report["findings"][0], line_of(&source, " loop"));
+        assert_eq!(finding["locations"][0]["line"], line, "{report:#}");
+        assert_eq!(finding["repair"]["line"], line, "{report:#}");
+        let [before, after] =
+            ["before", "after"].map(|key| finding["repair"][key].as_str().unwrap());
+        assert_eq!(check(&scratch, file, &source.replace(before, after), &[])["verdict"], "pass");
+    }
+}
+
+#[test]
+fn each_level_gives_away_no_more_than_it_says_and_none_changes_the_result() {
+    if !have("cc") {
+        return;
+    }
+    let (scratch, source) = (course(), program(0, "<=", "").replace("Sum: ", "The sum is "));
+    let plain = check(&scratch, "sum.c", &source, &["--hints=none"]);
+    for (level, names_line, repairs) in
+        [("crash", false, false), ("line", true, false), ("repair", true, true)]
+    {
+        let mut report = check(&scratch, "sum.c", &source, &["--hints", level]);
+        let finding = &mut report["findings"][0];
+        assert_eq!(finding["locations"][0]["line"] == line_of(&source, " call"), names_line);
+        assert_eq!(finding["locations"].to_string().contains("Sum: %d"), repairs);
+        assert_eq!(finding["repair"].take().is_null(), !repairs);
+        finding["locations"] = Value::Array(Vec::new());
+        assert_eq!(report, plain);
+    }
+}
+
+#[test]
+fn an_edit_that_mends_one_case_and_breaks_another_is_no_repair() {
+    if have("python3") {
+        let source = "n = int(input())\nprint('Sum:', [0, 1, 3, 6, 28, 45][min(n, 4)])\n";
+        let finding = &check(&course(), "sum.py", source, &["--hints=repair"])["findings"][0];
+        assert_eq!(finding["locations"][0]["line"], 2);
+        // `min(n, 5)` mends 9, and breaks 7.
+        assert!(finding["repair"].is_null(), "{finding:#}");
+    }
+}
+
+#[test]
+fn every_format_shows_the_line_as_text_unless_its_case_is_withheld() {
+    if !have("python3") {
+        return;
+    }
+    let scratch = course();
+    let source = "n = int(input())\nprint('Sum:', n * (n + 1) // 2 // (n != 7))  # <b>\x1b[31m\n";
+    scratch.write("class/ann/sum.py", source);
+    let output = |flags: &[&str]| {
+        scratch.run(&[&["check", "class/ann", "--hints=crash"], SUM, flags].concat()).stdout
+    };
+    let text = output(&[]);
+    assert!(
+        text.find("FAIL") < text.find("class/ann/sum.py:2") && !text.contains('\x1b'),
+        "{text}"
+    );
+    assert!(output(&["--format=junit", "--reveal-corpus"]).contains(r#"file="sum.py" line="2""#));
+    assert!(output(&["--format=gradescope", "--reveal-corpus"]).contains("sum.py:2"));
+    for format in ["--format=junit", "--format=gradescope"] {
+        assert!(!output(&[format]).contains("sum.py:2") && !output(&[format]).contains("line="));
+    }
+    for (flag, is_shown) in [("", false), ("--reveal-corpus", true)] {
+        succeed(&scratch, &format!("grade class --out marks {} {flag}", SUM.join(" ")));
+        let page = scratch.read("marks/feedback/ann.html");
+        assert_eq!(page.contains("sum.py:2"), is_shown);
+        assert!(!page.contains("# <b>"));
+    }
+}
