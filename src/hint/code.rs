@@ -116,7 +116,9 @@ impl Code {
     pub fn location(&self, place: Place, why: String, callers: &[Place]) -> Option<Location> {
         let shown = |place| Some(self.line(place)?.trim().chars().take(MOST_CHARACTERS).collect());
         let mut calls = Vec::new();
-        for &caller in callers {
+        // What a recursion had last called does not lead to it.
+        let start = callers.iter().position(|caller| *caller == place).unwrap_or(0);
+        for &caller in &callers[start..] {
             let call = Call {
                 code: shown(caller)?,
                 file: self.name(caller),

@@ -24,6 +24,8 @@ const MOST_BUILT_ALONE: usize = 12;
 const MOST_BROKEN: usize = 3;
 /// What a small case may take of steps under an edit, which often makes a loop endless.
 const STEPS: usize = 200_000;
+/// Of the budget, for trying edits, however much their build took.
+const LEAST_SHARE: f64 = 0.3;
 
 #[derive(Clone)]
 pub struct Candidate {
@@ -254,7 +256,8 @@ impl Search<'_> {
         }
         let unedited = self.fit(board, None, self.failing)?;
         let (mut menders, mut tried) = (Vec::<Candidate>::new(), 0);
-        for mut candidate in candidates.take_while(|_| self.shop.budget.spent() < self.until.0) {
+        let until = self.until.0.max(self.shop.budget.spent() + LEAST_SHARE).min(self.until.1);
+        for mut candidate in candidates.take_while(|_| self.shop.budget.spent() < until) {
             tried += 1;
             let fit = self.fit(board, Some(&candidate), self.failing)?;
             // Another fault, of form, may keep every edit from making the input pass.

@@ -14,14 +14,19 @@ use super::variant::{Flavour, Variant};
 use crate::assignment::LARGE_INPUT;
 use crate::check::{Checker, Way};
 use crate::sandbox::Outcome;
+use crate::submission::sources::Language;
 use crate::submission::{Order, Program, Recipe, Running, Warmth};
 use crate::suite::Case;
 use crate::text::MIB;
 
-/// Time in units of the check's own. A quick check counts as one of this many CPU seconds.
-const LEAST_CHECK_SECONDS: f64 = 1.5;
+/// A quick check counts as one of this many CPU seconds. One run of javac takes about one.
+fn least_check_seconds(language: Language) -> f64 {
+    if language == Language::Java { 4.0 } else { 1.5 }
+}
 
+/// Time in units of the check's own.
 pub struct Budget {
+    least_check_seconds: f64,
     started: Instant,
     check: Duration,
     cpu_microseconds: AtomicU64,
@@ -34,7 +39,7 @@ impl Budget {
 
     /// In checks. Load slows the check as it does us, so the clock is fair here.
     pub fn spent(&self) -> f64 {
-        let by_work = self.cpu_microseconds.load(Relaxed) as f64 / 1e6 / LEAST_CHECK_SECONDS;
+        let by_work = self.cpu_microseconds.load(Relaxed) as f64 / 1e6 / self.least_check_seconds;
         by_work.min(self.started.elapsed().div_duration_f64(self.check))
     }
 }
@@ -75,7 +80,12 @@ impl<'a> Workshop<'a> {
             way,
             recipe,
             code: Code::read(recipe, &program.provided)?,
-            budget: Budget { started: Instant::now(), check, cpu_microseconds: 0.into() },
+            budget: Budget {
+                least_check_seconds: least_check_seconds(recipe.language),
+                started: Instant::now(),
+                check,
+                cpu_microseconds: 0.into(),
+            },
             original,
             passed: RefCell::default(),
             sanitized: OnceCell::new(),

@@ -191,7 +191,7 @@ fn target<'c>(code: &'c Code, file: usize, node: Node) -> Option<&'c str> {
         "assignment_expression" | "assignment" | "augmented_assignment" => "left",
         "update_expression" => return identifiers(code.text(file, node)).into_iter().min(),
         "init_declarator" => "declarator",
-        "variable_declarator" => "name",
+        "variable_declarator" if node.child_by_field_name("value").is_some() => "name",
         "return_statement" => return code.function_name(Place { file, line: syntax::line(node) }),
         _ => return None,
     };
