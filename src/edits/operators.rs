@@ -114,11 +114,14 @@ fn operation(editor: &mut Editor, node: Node, operator: Node) {
         "=" if is_statement => editor.replace(operator, "+=", Kind::Operator),
         "=" => editor.replace(operator, "==", Kind::Operator),
         "==" if is_statement => editor.replace(operator, "=", Kind::Operator),
-        "==" | "!=" if editor.language == Language::Java && second != "null" => {
-            if TERMS.contains(&left.kind()) && !syntax::is_character(right) {
-                let not = if sign == "==" { "" } else { "!" };
-                editor.replace(node, format!("{not}{first}.equals({second})"), Kind::Operator);
-            }
+        "==" | "!="
+            if editor.language == Language::Java
+                && second != "null"
+                && TERMS.contains(&left.kind())
+                && !syntax::is_character(right) =>
+        {
+            let not = if sign == "==" { "" } else { "!" };
+            editor.replace(node, format!("{not}{first}.equals({second})"), Kind::Operator);
         }
         "&&" | "||" | "and" | "or" => {
             editor.replace(node, first, Kind::Condition);

@@ -10,10 +10,11 @@ pub(super) fn propose(editor: &mut Editor, node: Node) {
     let above = node.parent();
     match node.kind() {
         // A stray semicolon after a test.
-        "expression_statement" | ";" if text == ";" => {
-            if syntax::is_field(node, "body") || syntax::is_field(node, "consequence") {
-                editor.replace(node, "", Kind::Statement);
-            }
+        "expression_statement" | ";"
+            if text == ";"
+                && (syntax::is_field(node, "body") || syntax::is_field(node, "consequence")) =>
+        {
+            editor.replace(node, "", Kind::Statement);
         }
         "expression_statement" if !node.named_child(0).is_some_and(syntax::is_string) => {
             editor.replace(node, nothing, Kind::Statement);
