@@ -87,9 +87,11 @@ pub fn add(
         );
         Ok(shop.gaps().collect())
     });
-    report
-        .notes
-        .extend(notes.unwrap_or_else(|error| vec![format!("Some hints are missing: {error:#}.")]));
+    report.notes.extend(notes.unwrap_or_else(|error| {
+        // The cause may quote a withheld case, so it is no part of the report.
+        tracing::debug!(?error, "hints failed");
+        vec!["Some hints are missing: a tool failed, and -v tells how.".into()]
+    }));
 }
 
 fn for_each_finding(shop: &Workshop, findings: &mut [Finding], level: Level) -> Result<()> {
@@ -102,7 +104,9 @@ fn for_each_finding(shop: &Workshop, findings: &mut [Finding], level: Level) -> 
     let mut gathered = Vec::new();
     for finding in findings.iter_mut() {
         let (case, mut evidence) = (shop.checker.case_of(finding)?, Evidence::default());
-        find_site(shop, finding, &case, &mut evidence)?;
+        if shop.budget.spent() < BUDGET || gathered.is_empty() {
+            find_site(shop, finding, &case, &mut evidence)?;
+        }
         finding.locations = evidence.locations(&shop.code, &warnings);
         gathered.push((case, evidence));
     }
