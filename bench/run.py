@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from bounded import bounded
 from classroom import classroom
 from publishing import publishing
 from scale import references
@@ -17,6 +18,7 @@ PARTS: dict[str, Callable[[Path, Path], None]] = {
     "native": native,
     "warm": warm,
     "references": references,
+    "bounded": bounded,
     "publishing": publishing,
     "class": classroom,
 }

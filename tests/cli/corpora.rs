@@ -99,12 +99,12 @@ fn check_names_what_it_cannot_use() {
 #[test]
 fn the_lines_before_an_open_reading_are_used_and_wrong_answers_lead_the_audit() {
     let scratch = Scratch::new();
-    scratch.write("tests/open.in", "AddL(root,a)\nPrint()\nAddL(root,$)\nPrint()\n");
-    scratch.write("tests/open.out", "root\na\nwhatever follows\n");
+    scratch.write("tests/open.in", "Print()\nAddL(root,$)\nPrint()\n");
+    scratch.write("tests/open.out", "root\nwhatever follows\n");
     let checked = succeed(&scratch, &format!("{CHECK} tests"));
     assert_eq!(checked.json()["cases"]["passed"], 1);
-    assert!(checked.stderr.contains("only the first 2 lines"), "{checked:?}");
-    scratch.write("tests/open.out", "root\nb\n");
+    assert!(checked.stderr.contains("only the first 1 line"), "{checked:?}");
+    scratch.write("tests/open.out", "b\n");
     let audited = run(&scratch, "audit tests").stdout;
     assert!(audited.starts_with("1 wrong answer") && audited.lines().count() <= 24, "{audited}");
     assert!(audited.lines().nth(2).unwrap().contains("open.out disagrees"), "{audited}");

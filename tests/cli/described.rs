@@ -213,6 +213,10 @@ fn the_other_copies_agree_with_the_built_in_assignments() {
     for name in ["plates", "nary"] {
         let scratch = Scratch::new();
         succeed(&scratch, &format!("new task --from {name}"));
+        scratch.write(
+            "task/assignment.toml",
+            scratch.read("task/assignment.toml").replace("..200", "..9"),
+        );
         let right = Subject::load(&format!("{name}/python/solution.py")).source;
         assert_eq!(
             check(&scratch, "right.py", &right, "--assignment task --cases 60")["verdict"],

@@ -21,6 +21,45 @@ fn each_fault_seen_in_the_field_gets_one_finding_of_its_group() {
 }
 
 #[test]
+fn a_sample_of_the_other_faults_is_caught_in_its_group() {
+    if !have("cc") {
+        return;
+    }
+    let subject = Subject::load("tritree/c-recursive/solution.c");
+    let small = subject.faults.iter().filter(|fault| !fault.groups.contains(&"size".into()));
+    for fault in small.step_by(13) {
+        let report = check_c(&subject.with(&[&fault.name]), &["--cases", "700"]);
+        let named = groups(&report);
+        assert!(
+            named.iter().any(|group| fault.groups.iter().any(|due| due == group)),
+            "{}: {named:?}",
+            fault.name
+        );
+    }
+}
+
+#[test]
+fn six_faults_are_six_findings_and_mending_one_raises_the_score() {
+    if !have("cc") {
+        return;
+    }
+    let (subject, faults) = (
+        Subject::load("tritree/c-recursive/solution.c"),
+        [
+            "comma-run-dropped-from-a",
+            "del-rejects-comma",
+            "add-search-right-before-middle",
+            "append-stops-below-match",
+            "print-skipped-unless-changed",
+            "printable-range-excludes-tilde",
+        ],
+    );
+    let [all, mended] = [0, 1].map(|from| check_c(&subject.with(&faults[from..]), &[]));
+    assert_eq!(groups(&all), ["add", "comma", "comma", "dollar", "print", "syntax"]);
+    assert!(mended["score"].as_f64() > all["score"].as_f64());
+}
+
+#[test]
 fn no_line_of_a_finding_can_be_dropped() {
     if !have("cc") {
         return;

@@ -59,6 +59,11 @@ def pick(verb: str, matches: list[Node], side: str, tie_rule: str, picks: str) -
     return deepest[-1 if picks == "rightmost" else 0]
 
 
+def above(picked: Node, matches: list[Node]) -> list[Node]:
+    """The matches that lose whatever the tie-break is."""
+    return [node for node in matches if node.depth < picked.depth]
+
+
 def add(side: str, a: str, b: str) -> None:
     leave_out_if(b == "$")
     matches, overwrites = search("add", a), b.startswith("$")
@@ -68,7 +73,7 @@ def add(side: str, a: str, b: str) -> None:
         return
     parent = pick("add", matches, side, "add.rightmost", ADD_PICKS)
     child, payload = parent.children.get(side), b.removeprefix("$")
-    rule("add.pick-first", child and any(side not in node.children for node in matches))
+    rule("add.pick-first", child and any(side not in node.children for node in above(parent, matches)))
     if child is None:
         rule(f"add.child {side}")
         rule(f"dollar.free-place {side}", overwrites)
@@ -90,9 +95,10 @@ def delete(side: str, a: str) -> None:
     matches = search("del", a)
     if not matches:
         return
-    child = pick("del", matches, side, "del.leftmost", DEL_PICKS).children.pop(side, None)
+    parent = pick("del", matches, side, "del.leftmost", DEL_PICKS)
+    child = parent.children.pop(side, None)
     rule(f"del.child {side}" if child else "del.empty-place")
-    rule("del.pick-first", not child and any(side in node.children for node in matches))
+    rule("del.pick-first", not child and any(side in node.children for node in above(parent, matches)))
     rule("del.subtree", child and child.children)
     changed.update((node.payload, "del.gone") for node in (child.below() if child else []))
 
