@@ -28,8 +28,9 @@ pub fn group(cover: &Cover) -> Vec<Vec<usize>> {
         };
         let shrunk_into =
             |finding: &Vec<usize>| fault.shrinks_to.is_some_and(|at| finding.contains(&at));
-        let known =
-            findings.iter().position(of_its_rule).or_else(|| findings.iter().position(shrunk_into));
+        let varies_too = |finding: &Vec<usize>| varies(fault) && varies(&cover.faults[finding[0]]);
+        let known = findings.iter().position(|it| of_its_rule(it) || varies_too(it));
+        let known = known.or_else(|| findings.iter().position(shrunk_into));
         let scored = findings.iter().map(likeness).enumerate().filter(|it| it.1 >= AS_WELL);
         match known.or_else(|| scored.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(at, _)| at)) {
             Some(at) => findings[at].push(index),
@@ -37,6 +38,11 @@ pub fn group(cover: &Cover) -> Vec<Vec<usize>> {
         }
     }
     findings
+}
+
+/// Where answers change from run to run, shrinking ends anywhere, so inputs tell no faults apart.
+fn varies(fault: &Fault) -> bool {
+    fault.other.is_some() && fault.rule.is_none()
 }
 
 /// Two faults of one rule are told apart only if each is known well.

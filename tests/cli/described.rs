@@ -206,6 +206,18 @@ fn one_edit_to_a_copy_costs_the_old_program_one_rule() {
 }
 
 #[test]
+fn answers_that_change_from_run_to_run_are_one_finding() {
+    if !have("cc") {
+        return;
+    }
+    let clock = "struct timespec now; clock_gettime(CLOCK_REALTIME, &now); best = now.tv_nsec;";
+    let source = replace_once(LARGEST, "    printf", &format!("{clock} printf"));
+    let report = check(&task(LARGEST, ""), "any.c", &format!("#include <time.h>\n{source}"), FEW);
+    assert_eq!(report["findings"].as_array().unwrap().len(), 1);
+    assert_eq!(report["findings"][0]["kind"], "inconsistent");
+}
+
+#[test]
 fn the_other_copies_agree_with_the_built_in_assignments() {
     if !have("python3") {
         return;
