@@ -207,10 +207,12 @@ impl Judge<'_> {
                 text.iter().filter(|byte| byte.is_ascii_alphanumeric()).map(u8::to_ascii_lowercase),
             )
         };
+        // An answer without words would be met by any edit that silences the program.
+        let due = words(&case.expected);
         Ok(match is_right {
             _ if String::from_utf8_lossy(&outcome.stderr).contains(STACK) => Fit::Wrong,
             true => Fit::Right,
-            false if words(&outcome.output) == words(&case.expected) => Fit::ButForForm,
+            false if !due.is_empty() && words(&outcome.output) == due => Fit::ButForForm,
             false => Fit::Wrong,
         })
     }

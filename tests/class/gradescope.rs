@@ -85,11 +85,18 @@ fn setup_installs_only_the_missing_compilers() {
     let scratch = installed(Scratch::new(), "--cases 30");
     scratch.script("mock/apt-get", "#!/bin/sh\necho \"$@\"\n");
     scratch.script("mock/python3", "#!/bin/sh\n");
+    scratch.script("mock/apt-cache", "#!/bin/sh\necho openjdk-21-jdk-headless - a JDK\n");
+    for tool in ["sed", "cut", "sort", "tail"] {
+        scratch.script(
+            &format!("mock/{tool}"),
+            &format!("#!/bin/sh\nPATH=/usr/bin:/bin exec {tool} \"$@\"\n"),
+        );
+    }
     let mut setup = Command::new("/bin/bash");
     setup.arg(scratch.path("autograder/source/setup.sh")).env("PATH", scratch.path("mock"));
     let ended = crate::common::Run::from(setup.output().unwrap());
     assert!(ended.status == Some(0) && ended.stdout.starts_with("update\ninstall -y"), "{ended:?}");
-    assert!(ended.stdout.contains("default-jdk-headless") && !ended.stdout.contains("python3"));
+    assert!(ended.stdout.contains("openjdk-21-jdk-headless") && !ended.stdout.contains("python3"));
 }
 
 #[test]
