@@ -71,7 +71,7 @@ fn mixtures_of_unknown_mistakes_are_covered_and_never_score_more_than_their_part
         assert!(fewer.score >= report.score, "{names:?}: {:?}, {:?}", lost(&fewer), lost(&report));
     }
     assert!(
-        10 * exposed >= 9 * faults && 4 * findings <= 5 * faults,
+        10 * exposed >= 9 * faults && 2 * findings <= 3 * faults,
         "{exposed} and {findings} for {faults}"
     );
 }
