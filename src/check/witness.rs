@@ -53,6 +53,13 @@ impl Cover<'_> {
         spread(right).chain(spread(imitated)).any(is_telling)
     }
 
+    /// One fixed answer is right now and then, as a stopped clock is, and witnesses nothing.
+    fn answers_vary(&self, end: usize) -> bool {
+        let mut outputs = self.runs.evidence(end).map(|(run, _)| &run.seen.output);
+        let first = outputs.next();
+        outputs.any(|output| Some(output) != first)
+    }
+
     /// Gives each rule without a witness a few small cases of its own, whatever the budget says.
     pub fn try_hidden_rules(&mut self) -> Result<()> {
         let checker = self.runs.checker;
@@ -105,8 +112,10 @@ impl Cover<'_> {
         let mut judged: HashMap<&str, (RuleResult, bool)> = HashMap::new();
         let mut results = Vec::new();
         let rubric = checker.assignment.rubric();
+        let answers_vary = self.answers_vary(self.marked.1);
         for rule in rubric.rules {
-            let is_witnessed = self.marked.0 == 0 || self.has_witness(rule, self.marked.1);
+            let is_witnessed =
+                self.marked.0 == 0 || answers_vary && self.has_witness(rule, self.marked.1);
             let prerequisite = rule.prerequisite.and_then(|name| judged.get(name));
             let unmet = prerequisite.filter(|(result, works)| {
                 let is_basic = rubric.rule(&result.rule).is_some_and(|it| it.tier == Tier::Basic);

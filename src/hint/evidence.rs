@@ -9,8 +9,7 @@ use crate::check::result::Location;
 const MOST_LOCATIONS: usize = 5;
 const MOST_REASONS: usize = 2;
 /// What the first line needs. Beside it, others need less, but not much less than it has.
-/// Writing the wrong output and leading up to it are not enough: some lines do so in any program.
-const ENOUGH: f64 = 2.6;
+const ENOUGH: f64 = 2.0;
 const ENOUGH_BESIDE: f64 = 0.5;
 
 /// Where a run came to grief.
