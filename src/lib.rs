@@ -13,6 +13,7 @@
 compile_error!("tritree-check needs a Unix system; on Windows, use WSL");
 
 mod assignment;
+mod cache;
 mod check;
 mod class;
 mod cli;

@@ -6,6 +6,7 @@ const LAYERS: &[&str] = &[
     "text",
     "parallel",
     "settings_file",
+    "cache",
     "sandbox",
     "assignment",
     "suite",

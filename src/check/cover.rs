@@ -29,6 +29,7 @@ const RARE: usize = 20;
 /// One case of the suite.
 pub struct Item<'a> {
     pub case: &'a Case,
+    index: usize,
     /// None if it was skipped.
     pub result: Option<RunId>,
     /// Its run with the known triggers taken out, or else its result.
@@ -55,8 +56,9 @@ pub struct Cover<'a> {
 
 impl<'a> Cover<'a> {
     pub fn new(checker: &'a Checker<'a>, subject: &'a dyn Subject, observer: Observer<'a>) -> Self {
-        let item = |case| Item { case, result: None, latest: None, is_settled: false };
-        let mut items: Vec<Item> = checker.suite.cases.iter().map(item).collect();
+        let item =
+            |(index, case)| Item { case, index, result: None, latest: None, is_settled: false };
+        let mut items: Vec<Item> = checker.suite.cases.iter().enumerate().map(item).collect();
         items.sort_by_cached_key(|item| (item.case.origin == Origin::Seed, item.case.bulk()));
         let (runs, faults, marked) = (Runs::new(checker, subject), Vec::new(), (0, 0));
         Self {
@@ -94,6 +96,15 @@ impl<'a> Cover<'a> {
             self.marked = (self.faults.len(), self.runs.all.len());
         }
         Ok(())
+    }
+
+    /// For each of the suite's cases that ran, in its order.
+    pub fn passed(&self) -> Vec<Option<bool>> {
+        let mut passed = vec![None; self.items.len()];
+        for item in &self.items {
+            passed[item.index] = item.result.map(|id| self.runs.all[id].failure.is_none());
+        }
+        passed
     }
 
     /// Of the faults that cannot be imitated.
@@ -153,7 +164,10 @@ impl<'a> Cover<'a> {
             (run.seen.warm && run.failure.is_none()).then_some(at)
         });
         let passes: Vec<usize> = passes.collect();
-        let sample = SAMPLES[usize::from(self.runs.doubts > 0 && self.faults.is_empty())];
+        let sample = match self.runs.doubts > 0 && self.faults.is_empty() {
+            true if self.runs.subject.starts_cheaply() => usize::MAX,
+            is_in_doubt => SAMPLES[usize::from(is_in_doubt)],
+        };
         for &at in passes.iter().step_by(passes.len().div_ceil(sample).max(1)) {
             let fresh = self.runs.run(Cow::Borrowed(self.items[at].case), Mode::Fresh)?;
             if self.runs.all[fresh].failure.is_some() {

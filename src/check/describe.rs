@@ -77,7 +77,7 @@ fn notes(cover: &Cover) -> Vec<String> {
         notes.push(format!("Did not look into {cases}; mend these faults and check again."));
     }
     if !cover.runs.trusts_warm() {
-        notes.push("The warm interpreter and a fresh one disagreed, so only fresh runs count against the program.".into());
+        notes.push("A warm worker and a fresh process disagreed, so only fresh runs count against the program.".into());
     }
     notes
 }

@@ -68,15 +68,11 @@ impl<'a> Cover<'a> {
             self.runs.patience = 1.0;
         }
         let trigger = self.find_trigger(minimal)?;
-        let all = &self.runs.all;
-        let (one, other) = (&all[screened], &all[run]);
-        let varies = [one, other].iter().all(|run| run.failure == Some(Kind::WrongOutput))
-            && !one.seen.warm
-            && one.seen.output != other.seen.output;
+        let other = self.other_answer(screened, run)?;
         let candidates = Candidates::new(&self.runs, minimal, &self.triggers());
         let mut fault = Fault {
             run,
-            other: varies.then_some(screened),
+            other,
             origin: failure,
             is_minimal: is_finished && screened == minimal,
             is_sharp: candidates.is_sharp(&trigger),
@@ -94,6 +90,19 @@ impl<'a> Cover<'a> {
         tracing::debug!(?input, trigger = ?fault.trigger.to_string(), rule, is_imitated, spent, "fault");
         self.faults.push(fault);
         Ok(None)
+    }
+
+    /// A fresh run that gives another wrong answer than the confirming one did.
+    fn other_answer(&mut self, mut screened: RunId, confirming: RunId) -> Result<Option<RunId>> {
+        let differs = |cover: &Self, other: RunId| {
+            let [one, other] = [confirming, other].map(|id| &cover.runs.all[id]);
+            [one, other].iter().all(|run| run.failure == Some(Kind::WrongOutput))
+                && one.seen.output != other.seen.output
+        };
+        if differs(self, screened) && self.runs.all[screened].seen.warm {
+            screened = self.runs.rerun(screened, Mode::Fresh)?;
+        }
+        Ok(differs(self, screened).then_some(screened))
     }
 
     /// Where no features fit a fault well, shrinking dodges its trigger and finds it again, with

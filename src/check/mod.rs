@@ -84,11 +84,16 @@ impl Checker<'_> {
         marks::mark(report, self.assignment.rubric(), self.scheme);
     }
 
-    /// The findings, and which rules hold; no score yet.
-    fn examine(&self, subject: &dyn Subject, observer: Observer) -> Result<Report> {
+    /// The findings, and which rules hold; no score yet. Also whether each case that ran passed.
+    fn examine(
+        &self,
+        subject: &dyn Subject,
+        observer: Observer,
+    ) -> Result<(Report, Vec<Option<bool>>)> {
         let mut cover = Cover::new(self, subject, observer);
         cover.run()?;
-        describe::report(cover)
+        let passed = cover.passed();
+        Ok((describe::report(cover)?, passed))
     }
 
     /// How many bytes of an output can matter. Prompts grow with the input.

@@ -6,7 +6,7 @@ use super::result::Kind;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Start {
-    /// In a warm interpreter, if the subject has one.
+    /// In a warm worker, if the subject has one.
     Warm,
     /// In a fresh process, which may be tuned for a short run.
     Fresh,
@@ -52,6 +52,11 @@ pub trait Subject: Sync {
     /// The time that an easy case takes.
     fn easy_seconds(&self) -> f64 {
         0.0
+    }
+
+    /// Whether every case can be run again in a fresh process, at little cost.
+    fn starts_cheaply(&self) -> bool {
+        false
     }
 
     /// Advice on a failed run that lies outside the program, a sentence each.

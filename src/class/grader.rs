@@ -18,7 +18,7 @@ use crate::parallel;
 use crate::sandbox::{Policy, Purpose, Runner};
 use crate::settings::Running;
 use crate::submission::{self, MissingMain, Prepared, Site};
-use crate::suite::hex_digest;
+use crate::text::hex_digest;
 
 /// Two parts: what bears on the runs, and the points, which only bear on the sum.
 pub fn settings_hash(checker: &Checker, running: &Running) -> Result<String> {
@@ -149,7 +149,13 @@ impl Grader<'_> {
         let (mut report, way) = self.checker.check(&prepared, &|_| {})?;
         if let (Prepared::Ready(program), Some(way)) = (&prepared, &way) {
             let level = self.running.hints.unwrap_or(Level::FOR_MARKING);
-            hint::add(&mut report, level, &self.checker, (program, way), started.elapsed());
+            hint::add(
+                &mut report,
+                level,
+                (&self.checker, self.site),
+                (program, way),
+                started.elapsed(),
+            );
         }
         Ok((report, true))
     }

@@ -150,7 +150,13 @@ fn check(
             if let (Prepared::Ready(program), Some(way)) = (prepared, &way) {
                 let _bar = terminal::progress(report.findings.len(), "findings")
                     .with_message("looking for the lines");
-                hint::add(&mut report, level, &bench.checker, (program, way), started.elapsed());
+                hint::add(
+                    &mut report,
+                    level,
+                    (&bench.checker, bench.site),
+                    (program, way),
+                    started.elapsed(),
+                );
             }
             match format {
                 Format::Text => terminal::print_styled(&report::text::hints(

@@ -15,7 +15,7 @@ pub struct Bench<'a> {
     pub checker: Checker<'a>,
     pub started: Instant,
     request: &'a Request,
-    site: &'a Site<'a>,
+    pub site: &'a Site<'a>,
 }
 
 /// `hidden` are further paths that the program may not read.

@@ -52,12 +52,23 @@ pub fn run(flags: Flags) -> Result<Outcome> {
             );
         }
         let level = session.flags.running.hints.unwrap_or(Level::Line);
-        hint::add(&mut report, level, &bench.checker, (program, &way), bench.started.elapsed());
+        hint::add(
+            &mut report,
+            level,
+            (&bench.checker, bench.site),
+            (program, &way),
+            bench.started.elapsed(),
+        );
         let finding = report.findings.get(flags.finding - 1).context("no such finding")?;
         let folder =
             Some(bench.folder()).filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
-        let command =
-            hint::debug::prepare(&bench.checker, (program, &way), finding, folder, &flags.out)?;
+        let command = hint::debug::prepare(
+            (&bench.checker, bench.site),
+            (program, &way),
+            finding,
+            folder,
+            &flags.out,
+        )?;
         terminal::note(&format!(
             "Finding {} of {total}: {}\nIts input and the right output are in {}. This runs the program on it, outside the sandbox:",
             flags.finding,

@@ -195,13 +195,14 @@ impl Session {
             ensure!(path.exists(), "--allow-read names {}, which does not exist", path.display());
             access.allow(path);
         }
-        secrets.iter().for_each(|path| access.hide(path));
+        secrets.iter().chain(&crate::cache::folder()).for_each(|path| access.hide(path));
         Ok(Site {
             workspace: self.workspace()?,
             access: (running.sandbox != Some(Sandbox::Off)).then_some(access),
             limits: running.limits()?,
             warm: running.fresh != Some(true),
             many_submissions: false,
+            keeps_builds: running.sandbox != Some(Sandbox::Off) && running.allow_read.is_empty(),
             is_secret,
             overlay: self.overlay.clone(),
             found: Found::default(),

@@ -1,6 +1,5 @@
 //! A teacher's own assignment: a solution, and a few lines that describe its input.
 
-mod cache;
 mod cases;
 pub mod copies;
 pub mod definition;
@@ -30,9 +29,9 @@ use crate::assignment::trace::{Trace, intern};
 use crate::assignment::{
     Answer, Assignment, Draft, FileNames, Generator, Given, Judged, Judgement, Oracle, Steering,
 };
+use crate::cache::{self, Memo};
 use crate::sandbox::{Ending, Workspace};
-use crate::suite::hex_digest;
-use cache::Memo;
+use crate::text::hex_digest;
 use definition::Definition;
 use reference::{Failure, Reference, Reply};
 use tool::Tool;

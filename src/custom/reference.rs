@@ -8,9 +8,9 @@ use anyhow::Result;
 use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::cache::{self, Memo};
 use super::tool::{LIMITS, STDERR_PART, Tool};
 use crate::assignment::FileNames;
+use crate::cache::{self, Memo};
 use crate::sandbox::{self, Ending, Outcome, Sink};
 use crate::submission::sources::Language;
 use crate::submission::{Convention, Order, Running, Warmth};

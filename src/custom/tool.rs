@@ -8,13 +8,13 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use sha2::{Digest, Sha256};
 
-use super::cache;
 use crate::sandbox::{
     Ending, Job, Limits, Outcome, Policy, Purpose, Runner, Workspace, toolchains,
 };
 use crate::submission::sources::Language;
 use crate::submission::{self, Found, Prepared, Program, Request, Site};
-use crate::suite::{hex_digest, stored};
+use crate::suite::stored;
+use crate::text::hex_digest;
 use crate::text::{self, MIB};
 
 pub const LIMITS: Limits = Limits {
@@ -130,7 +130,7 @@ impl<'a> Tool<'a> {
         hex_digest(hasher)
     }
 
-    /// The built sources. An executable is kept in the cache, by the content that it was built from.
+    /// The built sources.
     pub fn program(&self) -> Result<&'a Program> {
         let built = self.built.get_or_init(|| self.prepare().map_err(|error| format!("{error:#}")));
         built.clone().map_err(|cause| anyhow!("{} {cause}", self.title))
@@ -142,21 +142,14 @@ impl<'a> Tool<'a> {
             access: None,
             limits: LIMITS,
             warm: true,
+            keeps_builds: self.is_kept,
             many_submissions: false,
             is_secret: &|_| false,
             overlay: self.overlay.clone(),
             found: Found::default(),
         }));
-        let kept = cache::place(&self.fingerprint(), "program")
-            .filter(|_| self.is_kept && self.overlay.is_none());
-        let request = match kept.clone().filter(|path| toolchains::is_executable(path)) {
-            Some(path) => Request { path: Some(path), ..Request::default() },
-            None => Request {
-                path: self.source.clone(),
-                build: self.build.clone(),
-                ..Request::default()
-            },
-        };
+        let request =
+            Request { path: self.source.clone(), build: self.build.clone(), ..Request::default() };
         let program = match submission::prepare(&request, site).context("cannot be built")? {
             Prepared::Ready(Program { failed_build: Some(log), .. })
             | Prepared::BuildFailed { log, .. } => {
@@ -165,12 +158,6 @@ impl<'a> Tool<'a> {
             Prepared::Nothing(why) => bail!("cannot be built: {why}"),
             Prepared::Ready(program) => program,
         };
-        let is_native = |language| !matches!(language, Language::Java | Language::Python);
-        if let (Some(kept), [executable]) = (kept, &program.launches[0].argv[..])
-            && program.launches[0].recipe.as_ref().is_some_and(|it| is_native(it.language))
-        {
-            cache::keep(&kept, &std::fs::read(executable).unwrap_or_default(), 0o700);
-        }
         Ok(Box::leak(Box::new(program)))
     }
 

@@ -40,6 +40,7 @@ pub(super) fn propose(editor: &mut Editor, node: Node) {
     let content = &editor.source[inside.clone()];
     if let [letter] = content.as_bytes() {
         let near = [letter.wrapping_sub(1), letter.wrapping_add(1)].into_iter();
+        let near = near.chain(letter.is_ascii_alphabetic().then_some(letter ^ 0x20));
         for other in near.filter(|other| (b' '..=b'~').contains(other) && !b"'\"\\".contains(other))
         {
             editor.splice(node, inside.clone(), char::from(other), Kind::Text);
@@ -48,6 +49,7 @@ pub(super) fn propose(editor: &mut Editor, node: Node) {
     if syntax::is_character(node) {
         return;
     }
+    pattern(editor, node, &inside);
     for ending in ["\\n", " "] {
         if let Some(rest) = content.strip_suffix(ending) {
             editor.splice(node, inside.clone(), rest, Kind::Text);
@@ -73,6 +75,34 @@ pub(super) fn propose(editor: &mut Editor, node: Node) {
         }
         for rival in rivals {
             editor.splice(node, start..start + old.len(), rival, Kind::Format);
+        }
+    }
+}
+
+/// Slips within a regular expression or a format for reading.
+fn pattern(editor: &mut Editor, node: Node, inside: &Range<usize>) {
+    const SLIPS: &[(&str, &[&str])] = &[
+        (r"[\])\w.]\*", &["#+"]),
+        (r"[\])\w.]\+", &["#*", "#+?"]),
+        (r"[*+]\?", &["#"]),
+        (r"\[\^?[^\]]+\]|\\\\?[wSd]", &[".", "[^ ]"]),
+    ];
+    static FOUND: LazyLock<Vec<Regex>> = LazyLock::new(|| {
+        SLIPS.iter().map(|(slip, _)| Regex::new(slip).expect("a fixed pattern")).collect()
+    });
+    let content = &editor.source[inside.clone()];
+    if !content.contains(['[', '(', '\\']) || !content.contains(['*', '+', '[']) {
+        return;
+    }
+    for (slip, (_, rivals)) in FOUND.iter().zip(SLIPS) {
+        for (found, rival) in
+            slip.find_iter(content).flat_map(|it| rivals.iter().map(move |rival| (it, rival)))
+        {
+            let kept = found
+                .as_str()
+                .trim_end_matches(|c| found.as_str().ends_with(c) && "*+?".contains(c));
+            let range = inside.start + found.start()..inside.start + found.end();
+            editor.splice(node, range, rival.replace('#', kept), Kind::Text);
         }
     }
 }

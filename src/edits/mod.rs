@@ -1,6 +1,8 @@
 //! Small edits to a source: the slips that people make, which are also the repairs of those slips.
 //! An edit keeps the syntax, but may not compile, and may change nothing.
 
+mod borrowed;
+mod expressions;
 mod literals;
 mod names;
 mod operators;
@@ -35,6 +37,14 @@ pub enum Kind {
     Type,
     /// One that is left out, or another keyword.
     Statement,
+    /// A step more or less within an expression, or another order.
+    Expression,
+    /// A text, test, access or statement from elsewhere in the source.
+    Borrowed,
+    /// A test that gains a part.
+    Guard,
+    /// A test that always goes one way.
+    Forced,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -61,11 +71,14 @@ pub fn edits(language: Language, source: &str) -> Vec<Edit> {
     };
     let mut editor = Editor { language, source, edits: Vec::new() };
     let names = names::Names::new(source, tree.root_node());
+    let stock = borrowed::Stock::new(source, tree.root_node());
     for node in syntax::descendants(tree.root_node()) {
         operators::propose(&mut editor, node);
         literals::propose(&mut editor, node);
         names.propose(&mut editor, node);
-        statements::propose(&mut editor, node);
+        statements::propose(&mut editor, &names, node);
+        expressions::propose(&mut editor, node);
+        stock.propose(&mut editor, &names, node);
     }
     editor.finish()
 }

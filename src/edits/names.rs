@@ -1,10 +1,11 @@
 //! Edits that put a sibling in a name's place: a variable, a field or a function of the same sort.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::syntax::{self, Node};
 use super::{Editor, Kind};
+use crate::submission::sources::Language;
 
 const MOST_SIBLINGS: usize = 5;
 #[rustfmt::skip]
@@ -25,6 +26,8 @@ const FAMILIES: &[&[&str]] = &[
     &["poll", "pollFirst", "pollLast", "peek"], &["removeFirst", "removeLast"], &["getFirst", "getLast"],
     &["push_back", "push_front"], &["pop_back", "pop_front"], &["front", "back"], &["next", "nextLine"],
     &["tolower", "toupper"], &["toLowerCase", "toUpperCase"], &["sorted", "reversed", "list"],
+    &["printf", "puts"], &["strcpy", "strcat"], &["replace", "replaceFirst"], &["isalpha", "isalnum", "isgraph", "isprint"],
+    &["isspace", "isblank"], &["isEmpty", "isBlank"], &["hasNext", "hasNextLine"], &["insert", "append"],
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -48,6 +51,8 @@ pub(super) struct Names<'a> {
     mentions: HashMap<Role, Vec<Mention<'a>>>,
     /// As declared, by scope and name.
     types: HashMap<(Option<usize>, &'a str), String>,
+    /// The source's own functions.
+    defined: HashSet<&'a str>,
 }
 
 fn scope(node: Node) -> Option<usize> {
@@ -127,8 +132,11 @@ fn declared_type(source: &str, name: Node) -> Option<String> {
 
 impl<'a> Names<'a> {
     pub fn new(source: &'a str, root: Node) -> Self {
-        let mut names = Self { mentions: HashMap::new(), types: HashMap::new() };
+        let mut names =
+            Self { mentions: HashMap::new(), types: HashMap::new(), defined: HashSet::new() };
         for node in syntax::descendants(root) {
+            let function = syntax::is_function(node).then(|| syntax::function_name(node)).flatten();
+            names.defined.extend(function.map(|name| &source[name.byte_range()]));
             let Some((role, is_declared)) = role(node) else { continue };
             let name = &source[node.byte_range()];
             let scope = (role == Role::Variable).then(|| scope(node)).flatten();
@@ -149,6 +157,44 @@ impl<'a> Names<'a> {
 
     fn type_of(&self, scope: Option<usize>, name: &'a str) -> Option<&str> {
         self.types.get(&(scope, name)).or_else(|| self.types.get(&(None, name))).map(String::as_str)
+    }
+
+    /// Whether it is the use of a variable's value.
+    pub fn is_read(&self, node: Node) -> bool {
+        role(node) == Some((Role::Variable, false)) && super::expressions::is_value(node)
+    }
+
+    fn variables(&self) -> &[Mention<'a>] {
+        self.mentions.get(&Role::Variable).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether the variables that `borrowed` names are all known at the place of `node`.
+    pub fn would_be_known(&self, borrowed: Node, node: Node) -> bool {
+        let (all, at) = (self.variables(), node.start_byte());
+        let from = all.partition_point(|it| it.at < borrowed.start_byte());
+        all[from..].iter().take_while(|it| it.at < borrowed.end_byte()).all(|named| {
+            let is_constant = named.name.starts_with(char::is_uppercase);
+            is_constant || all.iter().any(|it| it.name == named.name && it.reach.contains(&at))
+        })
+    }
+
+    /// The nearest variables of the same function that are known at `node`, with their types.
+    pub fn variables_near(&self, node: Node, most: usize) -> Vec<(&'a str, Option<&str>)> {
+        let (at, scope, mut found) = (node.end_byte(), scope(node), Vec::new());
+        let before = &self.variables()[..self.variables().partition_point(|it| it.at < at)];
+        for mention in before.iter().rev().take_while(|it| it.scope == scope) {
+            let entry = (mention.name, self.type_of(scope, mention.name));
+            let is_known = || {
+                before
+                    .iter()
+                    .any(|it| it.name == mention.name && it.reach.contains(&node.start_byte()))
+            };
+            let is_plain = mention.name.starts_with(char::is_lowercase) && mention.name != "self";
+            if found.len() < most && is_plain && !found.contains(&entry) && is_known() {
+                found.push(entry);
+            }
+        }
+        found
     }
 
     pub fn propose(&self, editor: &mut Editor<'a>, node: Node) {
@@ -178,7 +224,10 @@ impl<'a> Names<'a> {
         let own_type = if is_bound { Some("int") } else { self.type_of(scope, name) };
         let is_constant = |name: &str| name.len() > 1 && name.starts_with(char::is_uppercase);
         let is_sibling = |other: &&Mention<'a>| match role {
-            Role::Function(_) => strsim::normalized_levenshtein(name, other.name) >= 0.5,
+            Role::Function(_) => {
+                strsim::normalized_levenshtein(name, other.name) >= 0.5
+                    || self.defined.contains(name) && self.defined.contains(other.name)
+            }
             _ => {
                 other.reach.contains(&at)
                     && is_constant(name) == is_constant(other.name)
@@ -197,6 +246,25 @@ impl<'a> Names<'a> {
             if siblings.len() < MOST_SIBLINGS && !siblings.contains(&other.name) {
                 siblings.push(other.name);
             }
+        }
+        if role == Role::Variable && super::expressions::is_value(node) && !is_bound {
+            let is_stored = node.parent().is_some_and(|it| {
+                it.kind().contains("assignment")
+                    || it.kind().ends_with("_declarator")
+                    || it.kind() == "return_statement"
+            });
+            let nothing = match editor.language {
+                Language::Python => "None",
+                Language::Java => "null",
+                _ => "0",
+            };
+            is_stored.then(|| editor.replace(node, nothing, Kind::Expression));
+        }
+        for pair in [["stderr", "stdout"], ["err", "out"], ["cerr", "cout"]]
+            .iter()
+            .filter(|it| it[0] == name)
+        {
+            editor.replace(node, pair[1], Kind::Variable);
         }
         let is_call = matches!(role, Role::Function(_));
         let families = FAMILIES.iter().filter(|family| is_call && family.contains(&name));

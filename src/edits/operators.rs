@@ -42,10 +42,11 @@ fn rivals(operator: &str, language: Language) -> &'static [&'static str] {
         "is" => &["is not", "=="],
         "is not" => &["is", "!="],
         "in" => &["not in", "=="],
-        "not in" => &["in"],
+        "not in" => &["in", "!="],
         "++" => &["--"],
         "--" => &["++"],
         "+=" => &["=", "-="],
+        "|=" | "&=" => &["="],
         "-=" => &["+=", "="],
         "*=" => &["+=", "="],
         "/=" => &["%=", "*="],
@@ -122,6 +123,31 @@ fn operation(editor: &mut Editor, node: Node, operator: Node) {
         {
             let not = if sign == "==" { "" } else { "!" };
             editor.replace(node, format!("{not}{first}.equals({second})"), Kind::Operator);
+        }
+        "==" | "!=" if editor.language == Language::C && !syntax::is_character(right) => {
+            // Texts that are compared by their addresses, or by their first letters.
+            let texts =
+                [first, second].map(|it| it.trim_start_matches('*').trim_end_matches("[0]"));
+            if syntax::is_string(right)
+                || texts[0] != first && texts[1] != second
+                || editor.source.contains("strc") && second.starts_with(char::is_lowercase)
+            {
+                editor.replace(
+                    node,
+                    format!("strcmp({}, {}) {sign} 0", texts[0], texts[1]),
+                    Kind::Call,
+                );
+            }
+        }
+        "in" | "not in" => {
+            let not = if sign == "in" { "" } else { "not " };
+            for test in ["startswith", "endswith"] {
+                editor.replace(node, format!("{not}{second}.{test}({first})"), Kind::Call);
+            }
+        }
+        "is" | "is not" if second == "None" => {
+            let not = if sign == "is" { "not " } else { "" };
+            editor.replace(node, format!("{not}{first}"), Kind::Condition);
         }
         "&&" | "||" | "and" | "or" => {
             editor.replace(node, first, Kind::Condition);

@@ -1,10 +1,11 @@
 //! Edits to whole statements and declarations.
 
+use super::names::Names;
 use super::syntax::{self, Node};
 use super::{Editor, Kind};
 use crate::submission::sources::Language;
 
-pub(super) fn propose(editor: &mut Editor, node: Node) {
+pub(super) fn propose<'a>(editor: &mut Editor<'a>, names: &Names<'a>, node: Node) {
     let (language, text) = (editor.language, editor.text(node));
     let (nothing, end) = if language == Language::Python { ("pass", "") } else { (";", ";") };
     let above = node.parent();
@@ -18,6 +19,16 @@ pub(super) fn propose(editor: &mut Editor, node: Node) {
         }
         "expression_statement" if !node.named_child(0).is_some_and(syntax::is_string) => {
             editor.replace(node, nothing, Kind::Statement);
+            if syntax::ancestors(node).any(syntax::is_loop) && node.next_named_sibling().is_none() {
+                let stop = if end.is_empty() {
+                    format!("{text}; break")
+                } else {
+                    format!("{text} break;")
+                };
+                let is_in_block =
+                    above.is_some_and(|it| ["block", "compound_statement"].contains(&it.kind()));
+                is_in_block.then(|| editor.replace(node, stop, Kind::Statement));
+            }
             // The result of a recursive call is lost.
             let called = node.named_child(0).and_then(syntax::callee).map(|name| editor.text(name));
             let own = syntax::ancestors(node).find(|above| syntax::is_function(*above));
@@ -35,6 +46,18 @@ pub(super) fn propose(editor: &mut Editor, node: Node) {
             }
             if is_in_loop || is_bare {
                 editor.replace(node, nothing, Kind::Statement);
+            }
+            // A search that stops at its first match, where it should remember it and go on.
+            if let Some(value) = node.named_child(0).filter(|_| node.kind() == "return_statement") {
+                let function = syntax::ancestors(node).find(|above| syntax::is_function(*above));
+                let last = function.and_then(|it| {
+                    syntax::descendants(it).filter(|it| it.kind() == "return_statement").last()
+                });
+                let result = last.and_then(|it| it.named_child(0)).filter(|it| names.is_read(*it));
+                for result in result.into_iter().filter(|it| names.would_be_known(*it, node)) {
+                    let kept = format!("{} = {}{end}", editor.text(result), editor.text(value));
+                    editor.replace(node, kept, Kind::Statement);
+                }
             }
         }
         "if" if above.is_some_and(|above| {

@@ -66,7 +66,11 @@ impl Code {
     /// The file that a tool means by this path, which may be whole, or the end of one.
     pub fn file_named(&self, named: &str, root: &Path) -> Option<usize> {
         let named = Path::new(named);
-        let named = named.strip_prefix(root).unwrap_or(named);
+        // A build from the cache names the folder that it was first made in.
+        let staged = named.ancestors().filter(|it| it.file_name() == root.file_name()).last();
+        let below = |root: &Path| named.strip_prefix(root).ok();
+        let named =
+            below(root).or(staged.filter(|it| it.is_absolute()).and_then(below)).unwrap_or(named);
         let named = named.strip_prefix(".").unwrap_or(named);
         let find =
             |is_it: &dyn Fn(&Path) -> bool| self.files.iter().position(|it| is_it(&it.compiled));

@@ -1,85 +1,78 @@
-//! The cases to compare a failing input with, and the lines that set it apart from them.
+//! The lines that set a failing input apart from passing ones.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
 
+use super::board::Board;
 use super::code::Place;
 use super::evidence::{Evidence, Source};
 use super::probe::{Mode, Step};
+use super::sample::Sample;
 use super::workshop::Workshop;
-use crate::assignment::{LARGE_INPUT, shrink};
-use crate::submission::Running;
 use crate::suite::Case;
 
-const NEIGHBOURS: usize = 16;
-const FROM_THE_SUITE: usize = 48;
+const PASSING: usize = 32;
+/// Failures may be slow, and a few tell enough.
+const FAILING: usize = 10;
 
-/// A case, and whether the program passes it.
-pub type Sample = Vec<(Case, bool)>;
+/// The steps that each input takes, as far as they are known.
+#[derive(Default)]
+pub struct Coverage(HashMap<Vec<u8>, BTreeSet<Step>>);
 
-/// Simpler inputs than the failing one, and small cases from all over the suite.
-pub fn sample(shop: &Workshop, failing: &Case, until: f64) -> Result<Sample> {
-    let (assignment, suite) = (shop.checker.assignment, &shop.checker.suite.cases);
-    let input = str::from_utf8(&failing.input).ok().filter(|input| input.len() < LARGE_INPUT);
-    let input =
-        input.filter(|_| assignment.has_reference() && assignment.shrink_obstacle().is_none());
-    let simpler =
-        input.into_iter().flat_map(|input| shrink::proposals(input, |it| assignment.shrink(it)));
-    let neighbours = simpler.filter_map(|input| Case::graded(assignment, &input)).take(NEIGHBOURS);
-    let small = Vec::from_iter(suite.iter().filter(|case| case.input.len() < LARGE_INPUT));
-    let spread = small.iter().step_by(small.len().div_ceil(FROM_THE_SUITE).max(1));
-    let (mut seen, mut sample) = (HashSet::from([failing.input.clone()]), Vec::new());
-    for case in neighbours.chain(spread.map(|&case| case.clone())) {
-        if seen.insert(case.input.clone()) && shop.budget.spent() < until {
-            let passed = shop.passed(&case)?;
-            sample.push((case, passed));
-        }
-    }
-    Ok(sample)
-}
+impl Coverage {
+    /// `covered` are the finding's steps.
+    pub fn weigh(
+        &mut self,
+        (shop, board): (&Workshop, &Board),
+        covered: &BTreeSet<Step>,
+        sample: &Sample,
+        until: f64,
+        evidence: &mut Evidence,
+    ) -> Result<()> {
+        let passing = sample.passing.iter().take(sample.neighbours + PASSING).map(|it| (it, true));
+        let cases = Vec::from_iter(
+            sample.failing.iter().take(FAILING).map(|it| (it, false)).chain(passing),
+        );
+        let new = Vec::from_iter(
+            cases.iter().map(|it| it.0).filter(|it| !self.0.contains_key(&it.input)),
+        );
+        let trace = |case: &&Case| board.with(None, |seat| shop.trace(seat, Mode::Cover, case));
+        let traces = board.each(&new, until, trace)?;
+        self.0.extend(new.iter().zip(traces).map(|(case, it)| (case.input.clone(), it.covered())));
 
-/// `covered` are the failing input's steps.
-pub fn weigh(
-    shop: &Workshop,
-    traced: &Running,
-    covered: &BTreeSet<Step>,
-    sample: &Sample,
-    evidence: &mut Evidence,
-) -> Result<()> {
-    // For each step, how many passing and how many failing runs take it.
-    let mut counts = BTreeMap::from_iter(covered.iter().map(|step| (*step, [0.0, 1.0])));
-    let mut totals = [0.0_f64, 1.0];
-    for (case, passed) in sample {
-        // Failures may be slow, and a few tell enough.
-        if !passed && totals[1] > 8.0 {
-            continue;
+        // For each step, how many passing and how many failing runs take it.
+        let mut counts = BTreeMap::from_iter(covered.iter().map(|step| (*step, [0.0, 1.0])));
+        let mut totals = [0.0_f64, 1.0];
+        for (steps, passed) in
+            cases.iter().filter_map(|(it, passed)| Some((self.0.get(&it.input)?, passed)))
+        {
+            totals[usize::from(!passed)] += 1.0;
+            for step in steps {
+                counts.entry(*step).and_modify(|count| count[usize::from(!passed)] += 1.0);
+            }
         }
-        let steps = shop.trace(traced, shop.traced()?, Mode::Cover, case)?.covered();
-        totals[usize::from(!passed)] += 1.0;
-        for step in steps {
-            counts.entry(step).and_modify(|count| count[usize::from(!passed)] += 1.0);
+        let [passing, failing] = totals;
+        let is_own = |count: &[f64; 2]| count[0] == 0.0 && passing > 0.0;
+        let own = counts.iter().filter(|(_, count)| is_own(count)).map(|(step, _)| step.place());
+        let own = BTreeSet::<Place>::from_iter(own).len() as f64;
+        for (step, count) in &counts {
+            tracing::trace!(step = step.number(), ?count, ?totals, "coverage");
+            // Ochiai's measure.
+            let likeness = count[1] / (failing * (count[0] + count[1])).sqrt();
+            let (strength, why) = if is_own(count) {
+                let sureness = passing / (passing + 1.0) / own.powf(0.3);
+                let why = format!(
+                    "This input takes a way through this line that none of {passing} passing inputs takes."
+                );
+                (0.3 * likeness + 0.7 * sureness, if passing > 1.0 { why } else { String::new() })
+            } else {
+                let is_telling = count[1] / failing > 2.0 * count[0] / passing;
+                let why = "Failing inputs run this line far more often than passing ones.";
+                (0.3 * likeness, if is_telling { why.into() } else { String::new() })
+            };
+            evidence.add(step.place(), Source::Coverage, strength, why);
         }
+        Ok(())
     }
-    let [passing, failing] = totals;
-    let is_own = |count: &[f64; 2]| count[0] == 0.0 && passing > 0.0;
-    let own = counts.iter().filter(|(_, count)| is_own(count)).map(|(step, _)| step.place());
-    let own = BTreeSet::<Place>::from_iter(own).len() as f64;
-    for (step, count) in &counts {
-        // Ochiai's measure.
-        let likeness = count[1] / (failing * (count[0] + count[1])).sqrt();
-        let (strength, why) = if is_own(count) {
-            let sureness = passing / (passing + 1.0) / own.powf(0.3);
-            let why = format!(
-                "This input takes a way through this line that none of {passing} passing inputs takes."
-            );
-            (0.3 * likeness + 0.7 * sureness, if passing > 1.0 { why } else { String::new() })
-        } else {
-            let is_telling = count[1] / failing > 2.0 * count[0] / passing;
-            let why = "Failing inputs run this line far more often than passing ones.";
-            (0.3 * likeness, if is_telling { why.into() } else { String::new() })
-        };
-        evidence.add(step.place(), Source::Coverage, strength, why);
-    }
-    Ok(())
 }

@@ -11,8 +11,8 @@ use super::variant::{Flavour, Variant};
 use super::workshop::Workshop;
 use crate::check::result::Finding;
 use crate::check::{Checker, Way};
-use crate::submission::Program;
 use crate::submission::sources::Language;
+use crate::submission::{Program, Site};
 
 /// It tells a folder of ours, which may be replaced, from any other.
 const SIGN: &str = "command.txt";
@@ -20,13 +20,13 @@ const SIGN: &str = "command.txt";
 /// Fills `folder`, and returns the command that starts the debugger. `submission` is the folder
 /// of the student's own files, which the debugger shows.
 pub fn prepare(
-    checker: &Checker,
+    (checker, site): (&Checker, &Site),
     (program, way): (&Program, &Way),
     finding: &Finding,
     submission: &Path,
     folder: &Path,
 ) -> Result<String> {
-    let shop = Workshop::new(checker, program, way, Duration::ZERO)?
+    let shop = Workshop::new((checker, site), program, way, Duration::ZERO)?
         .context("`debug` needs sources that the checker builds itself, not a ready program")?;
     let copy = Variant::build(&shop, Flavour::Debug, &[])?;
     ensure!(copy.is_built, "the program does not build with symbols:\n{}", copy.log);

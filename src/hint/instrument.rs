@@ -141,7 +141,7 @@ fn steps(code: &Code, file: usize, node: Node) -> Vec<Wrap> {
 
 /// Whether the edit can share a build with others.
 pub fn can_switch(code: &Code, file: usize, edit: &Edit) -> bool {
-    code.language == Language::Python || host(code, file, edit).is_some()
+    host(code, file, edit).is_some()
 }
 
 fn host(code: &Code, file: usize, edit: &Edit) -> Option<(Range<usize>, Host)> {
@@ -160,13 +160,19 @@ fn host(code: &Code, file: usize, edit: &Edit) -> Option<(Range<usize>, Host)> {
             let is_fixed = ["static ", "constexpr ", "const int ", "final int "]
                 .iter()
                 .any(|it| declared.starts_with(it));
+            // Java computes such a field at run time, wherever it stands.
+            if above.parent()?.kind() == "field_declaration" && code.language == Language::Java {
+                let is_computed =
+                    ["method_invocation", "object_creation_expression"].contains(&node.kind());
+                return is_computed.then(|| (node.byte_range(), Host::Value));
+            }
             let is_list = node.kind().ends_with("_list") || node.kind() == "array_initializer";
             let is_array = above
                 .child_by_field_name("declarator")
                 .is_some_and(|it| it.kind() == "array_declarator");
             (!is_fixed && !is_list && !is_array && !node.kind().starts_with("lambda"))
                 .then_some(Host::Value)?
-        } else if is_declaration(node) || is_value && above.kind() == "case_statement" {
+        } else if is_declaration(node) && !above.kind().starts_with("for_") {
             return None;
         } else if is_statement(node) {
             Host::Statement
@@ -180,8 +186,10 @@ fn host(code: &Code, file: usize, edit: &Edit) -> Option<(Range<usize>, Host)> {
 
 fn switches(code: &Code, file: usize, edits: &[Switched]) -> Vec<Wrap> {
     let is_java = code.language == Language::Java;
-    let (text, chosen) =
-        (&code.files[file].text, if is_java { "tritreehints.Probe.EDIT" } else { "tritree_edit" });
+    let (text, chosen) = (
+        &code.files[file].text,
+        if is_java { "tritreehints.Probe.edit()" } else { "tritree_edit" },
+    );
     let mut hosts: BTreeMap<(Host, usize, usize), String> = BTreeMap::new();
     for &(number, _, edit) in edits.iter().filter(|(_, own, _)| *own == file) {
         let Some((Range { start, end }, host)) = host(code, file, edit) else { continue };

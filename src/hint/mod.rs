@@ -1,6 +1,8 @@
 //! From a finding to the lines of the source behind it. It runs after a check, in copies of the
 //! program, and changes no verdict and no mark.
 
+mod board;
+mod candidate;
 mod code;
 mod coverage;
 mod crash;
@@ -9,6 +11,7 @@ mod evidence;
 mod hang;
 mod instrument;
 mod probe;
+mod sample;
 mod sanitizer;
 mod search;
 mod stack;
@@ -18,8 +21,8 @@ mod verify;
 mod warnings;
 mod workshop;
 mod writer;
+mod wrong_output;
 
-use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -28,19 +31,19 @@ use serde::{Deserialize, Serialize};
 use crate::check::result::{Finding, Kind, Report};
 use crate::check::{Checker, Way};
 use crate::parallel;
-use crate::submission::Program;
 use crate::submission::sources::Language;
+use crate::submission::{Program, Site};
 use crate::suite::Case;
 use evidence::{Evidence, Source};
-use probe::Mode;
 use sanitizer::Gravity;
-use search::Search;
-use warnings::Warning;
 use workshop::Workshop;
+use wrong_output::Lead;
 
-/// In units of the check's own time: for all the hints, and what verifying one repair needs of that.
+/// For all the hints, in units of the check's own time.
 const BUDGET: f64 = 2.8;
-const FOR_VERIFYING: f64 = 1.3;
+
+const NEEDS_SOURCES: &str =
+    "To see the lines behind these findings, check the sources in place of a ready program.";
 
 /// How much is given away.
 #[derive(
@@ -68,7 +71,7 @@ impl Level {
 pub fn add(
     report: &mut Report,
     level: Level,
-    checker: &Checker,
+    (checker, site): (&Checker, &Site),
     (program, way): (&Program, &Way),
     check: Duration,
 ) {
@@ -76,9 +79,10 @@ pub fn add(
         return;
     }
     let notes = parallel::without_panic(|| {
-        let Some(shop) = Workshop::new(checker, program, way, check)? else {
-            return Ok(Vec::new());
+        let Some(mut shop) = Workshop::new((checker, site), program, way, check)? else {
+            return Ok(Vec::from_iter((level > Level::Crash).then(|| NEEDS_SOURCES.into())));
         };
+        shop.builds_many = level >= Level::Line && shop.code.language != Language::Rust;
         for_each_finding(&shop, &mut report.findings, level)?;
         tracing::debug!(
             checks = shop.budget.spent(),
@@ -95,54 +99,32 @@ pub fn add(
 }
 
 fn for_each_finding(shop: &Workshop, findings: &mut [Finding], level: Level) -> Result<()> {
-    let warnings = match shop.code.language.family() {
-        Language::C => {
-            shop.sanitized().map(|copy| warnings::read(&shop.code, &copy.root, &copy.log))?
+    let warnings = std::thread::scope(|scope| {
+        if shop.builds_many && shop.copies() > 1 {
+            scope.spawn(|| shop.traced().is_ok());
         }
-        _ => Vec::new(),
-    };
-    let mut gathered = Vec::new();
-    for finding in findings.iter_mut() {
+        match shop.code.language.family() {
+            Language::C => {
+                shop.sanitized().map(|copy| warnings::read(&shop.code, &copy.root, &copy.log))
+            }
+            _ => Ok(Vec::new()),
+        }
+    })?;
+    let mut leads = Vec::new();
+    for finding in findings {
         let (case, mut evidence) = (shop.checker.case_of(finding)?, Evidence::default());
-        if shop.budget.spent() < BUDGET || gathered.is_empty() {
+        if shop.budget.spent() < BUDGET || leads.is_empty() {
             find_site(shop, finding, &case, &mut evidence)?;
         }
-        finding.locations = evidence.locations(&shop.code, &warnings);
-        gathered.push((case, evidence));
+        leads.push(Lead { finding, case, evidence });
     }
-    if level < Level::Line || shop.code.language == Language::Rust {
-        return Ok(());
-    }
-    // A slip of form spoils the other findings' outputs too, so their first wrong byte is its.
-    let has_slip = findings.iter().any(|finding| !finding.accepted_by.is_empty());
-    let count = findings.len();
-    for (index, (finding, (case, mut evidence))) in findings.iter_mut().zip(gathered).enumerate() {
-        let spent = shop.budget.spent();
-        if spent > BUDGET {
-            continue;
-        }
-        let share =
-            ((BUDGET - FOR_VERIFYING - spent) / (count - index) as f64).max((BUDGET - spent) / 4.0);
-        let sample = coverage::sample(shop, &case, spent + share / 2.0)?;
-        let is_own_output = matches!(finding.kind, Kind::WrongOutput | Kind::Inconsistent)
-            && (!has_slip || !finding.accepted_by.is_empty());
-        let ran = follow(shop, &case, &sample, is_own_output, &warnings, &mut evidence)?;
-        let search = Search {
-            shop,
-            finding,
-            failing: &case,
-            sample: &sample,
-            is_alone: count == 1,
-            may_tell: level == Level::Repair,
-            until: (shop.budget.spent().max(spent + share / 2.0) + share / 2.0, BUDGET),
-        };
-        // Where runs differ, any edit may pass by chance.
-        if finding.kind != Kind::Inconsistent {
-            finding.repair = search.run(&ran, &mut evidence)?;
-        }
+    let pursued = shop
+        .builds_many
+        .then(|| wrong_output::pursue(shop, &mut leads, &warnings, level == Level::Repair));
+    for Lead { finding, evidence, .. } in leads {
         finding.locations = evidence.locations(&shop.code, &warnings);
     }
-    Ok(())
+    pursued.unwrap_or(Ok(()))
 }
 
 fn find_site(
@@ -169,36 +151,4 @@ fn find_site(
     };
     site.into_iter().for_each(|site| evidence.add_site(site, Source::Site, 1.0));
     Ok(())
-}
-
-/// Weighs what the failing input's run shows, and returns its lines.
-fn follow(
-    shop: &Workshop,
-    case: &Case,
-    sample: &coverage::Sample,
-    is_own_output: bool,
-    warnings: &[Warning],
-    evidence: &mut Evidence,
-) -> Result<BTreeSet<code::Place>> {
-    let copy = shop.traced()?;
-    if !copy.is_built {
-        return Ok(BTreeSet::new());
-    }
-    let running = shop.start(copy);
-    let trace =
-        shop.trace(&running, copy, if is_own_output { Mode::Trace } else { Mode::Cover }, case)?;
-    // Output that goes to a file, or past the probe, is not seen here.
-    if is_own_output && shop.way.writes_to_stdout() {
-        writer::weigh(&shop.code, &trace, &case.expected, evidence);
-    }
-    let covered = trace.covered();
-    coverage::weigh(shop, &running, &covered, sample, evidence)?;
-    let ran = BTreeSet::from_iter(covered.iter().map(|step| step.place()));
-    for warning in warnings.iter().filter(|warning| warning.is_grave) {
-        if ran.iter().any(|place| warning.touches(&shop.code, *place)) {
-            let strength = if warning.is_of_function { 0.3 } else { 0.7 };
-            evidence.add(warning.place, Source::Warning, strength, String::new());
-        }
-    }
-    Ok(ran)
 }

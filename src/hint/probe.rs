@@ -15,7 +15,7 @@ pub const PYTHON: &str = include_str!("probe/probe.py");
 /// Neither debugger can give a program a file as its standard input, so these do.
 pub const JDB_STARTER: &str = include_str!("probe/Start.java");
 pub const PDB_STARTER: &str = include_str!("probe/start_pdb.py");
-/// In the probes' text, it stands for the order file's path as a string.
+/// The variable that names the order file.
 pub const ORDER: &str = "TRITREE_ORDER";
 pub const STACK: &str = "\x1eS";
 /// Past this many steps, a probe tells only those that are new.

@@ -1,35 +1,51 @@
 //! One build that holds many edits. Those that the compiler refuses are taken out again.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
+use super::candidate::Candidate;
 use super::instrument::{self, MARK, Switched};
 use super::variant::{Flavour, Variant};
 use super::workshop::Workshop;
 use crate::edits::{Kind, syntax};
-use crate::submission::sources::pattern;
+use crate::submission::sources::{Language, pattern};
 
-const MOST_BUILDS: usize = 5;
+const MOST_BUILDS: usize = 6;
+const MOST_EDITS: usize = 2500;
 
-/// The build, and the edits that are left in it.
-pub fn build<'e>(
-    shop: &Workshop,
-    mut edits: Vec<Switched<'e>>,
-) -> Result<Option<(Variant, Vec<Switched<'e>>)>> {
-    for _ in 0..MOST_BUILDS {
+/// A copy of the build for each thread, and the numbers of the edits that are left in it.
+pub type Built = (Vec<Variant>, HashMap<Candidate, usize>);
+
+/// `candidates` come the likeliest first.
+pub fn build(shop: &Workshop, candidates: &[&Candidate]) -> Result<Option<Built>> {
+    if shop.code.language == Language::Python {
+        return Ok(Some((Variant::build(shop, Flavour::Plain, &[])?.twins(shop)?, HashMap::new())));
+    }
+    let numbered = (1..).zip(candidates).map(|(number, it)| (number, it.file, &it.edit));
+    let fitting =
+        numbered.filter(|(_, file, edit)| instrument::can_switch(&shop.code, *file, edit));
+    let mut edits = Vec::from_iter(fitting.take(MOST_EDITS));
+    for _ in (0..MOST_BUILDS).take_while(|_| shop.budget.spent() < super::BUDGET) {
         let texts = instrument::texts(&shop.code, &edits);
-        let copy = Variant::build(shop, Flavour::Probed, &texts)?;
+        let copy = Variant::build(shop, Flavour::Switched, &texts)?;
         if copy.is_built {
-            return Ok(Some((copy, edits)));
+            let numbers =
+                edits.iter().map(|&(number, ..)| (candidates[number - 1].clone(), number));
+            return Ok(Some((copy.twins(shop)?, numbers.collect())));
         }
         let refused = refused(shop, &copy, &texts, &edits);
-        tracing::debug!(edits = edits.len(), refused = refused.len(), "some edits do not build");
-        let before = edits.len();
-        edits.retain(|(number, ..)| !refused.contains(number));
-        if edits.len() == before {
+        let spent = shop.budget.spent();
+        tracing::debug!(
+            edits = edits.len(),
+            refused = refused.len(),
+            spent,
+            "some edits do not build"
+        );
+        if refused.is_empty() {
             break;
         }
+        edits.retain(|(number, ..)| !refused.contains(number));
     }
     Ok(None)
 }
@@ -77,10 +93,16 @@ fn refused(
                     edit.kind == Kind::Statement
                         || after.starts_with("= ")
                         || edit.replacement == "+="
+                        || edit.kind == Kind::Borrowed && edit.replacement.ends_with(';')
                 };
                 let likely = Vec::from_iter(within.iter().copied().filter(bends_flow));
                 let is_explained = within.iter().any(|(number, ..)| refused.contains(number));
-                let blamed = if likely.is_empty() && !is_explained { within } else { likely };
+                // Else the function may have grown too large, so its less likely edits go.
+                let blamed = if likely.is_empty() && !is_explained {
+                    &within[within.len() / 2..]
+                } else {
+                    &likely
+                };
                 refused.extend(blamed.iter().map(|(number, ..)| *number));
             }
         }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -10,8 +10,9 @@ use tempfile::TempDir;
 
 use super::probe::{self, Mode};
 use super::workshop::Workshop;
-use crate::sandbox::{Ending, Job, Policy, Purpose, Runner, Sink, toolchains};
+use crate::sandbox::{Ending, Job, Policy, Purpose, Runner, Sink, Worker, toolchains};
 use crate::submission::sources::Language;
+use crate::submission::step::{self, Compiler};
 use crate::submission::{BUILD_DISK, BUILD_LIMITS, Launch, Program, SANITIZERS};
 use crate::text::MIB;
 
@@ -29,6 +30,8 @@ pub enum Flavour {
     Sanitized,
     /// As `Debug`, with a probe.
     Probed,
+    /// With a probe that only switches edits on.
+    Switched,
     /// With symbols and a probe, for a fault of C that shows only when it is optimised.
     ProbedAsChecked,
 }
@@ -40,15 +43,14 @@ pub struct Variant {
     /// What the compiler said.
     pub log: String,
     pub is_built: bool,
-    /// The rest of the order file.
-    order_end: String,
     folder: TempDir,
 }
 
 impl Variant {
     /// `changes` are whole texts, by the index of their file.
     pub fn build(shop: &Workshop, flavour: Flavour, changes: &[(usize, String)]) -> Result<Self> {
-        let mut variant = Self::copy(shop)?;
+        let launch = shop.way.launch(shop.program);
+        let mut variant = Self::copy(shop, &shop.recipe.root, launch, &shop.program.policy)?;
         for (file, text) in changes {
             variant.write(shop, *file, text)?;
         }
@@ -58,13 +60,16 @@ impl Variant {
             set_options(step, language, flavour, index == last);
         }
         match flavour {
-            Flavour::Probed | Flavour::ProbedAsChecked => variant.add_probe(shop, &mut steps)?,
+            Flavour::Probed | Flavour::Switched | Flavour::ProbedAsChecked => {
+                variant.add_probe(shop, &mut steps)?
+            }
             Flavour::Sanitized => {
                 let environment = &mut variant.program.policy.environment;
                 for (name, value) in [("ASAN_OPTIONS", ASAN), ("UBSAN_OPTIONS", UBSAN)] {
                     environment.retain(|(other, _)| other != name);
                     environment.push((name.into(), value.into()));
                 }
+                variant.program.launches[0].warm = None;
                 variant.program.launches[0].overhead += shop.checker.limits.memory;
             }
             Flavour::Debug if language == Language::Java => {
@@ -72,12 +77,18 @@ impl Variant {
             }
             _ => {}
         }
-        variant.run_steps(shop, steps)?;
+        variant.run_steps(shop, steps, flavour)?;
         Ok(variant)
     }
 
-    fn copy(shop: &Workshop) -> Result<Self> {
-        let (root, folder) = (&shop.recipe.root, shop.checker.workspace.folder("hint-")?);
+    /// One for each thread, each with an order of its own.
+    pub fn twins(&self, shop: &Workshop) -> Result<Vec<Self>> {
+        let twin = |_| Self::copy(shop, &self.root, self.launch(), &self.program.policy);
+        (0..shop.copies()).map(twin).collect()
+    }
+
+    fn copy(shop: &Workshop, root: &Path, launch: &Launch, policy: &Policy) -> Result<Self> {
+        let folder = shop.checker.workspace.folder("hint-")?;
         let original = root.parent().context("the sources have no folder")?;
         fs::set_permissions(&folder, fs::Permissions::from_mode(0o755))?;
         for entry in walkdir::WalkDir::new(original).min_depth(1) {
@@ -91,12 +102,15 @@ impl Variant {
             }
         }
         let (old, new) = (original.to_string_lossy(), folder.path().to_string_lossy());
-        let mut launch: Launch = shop.way.launch(shop.program).clone();
+        let mut launch = launch.clone();
         // A script that starts a Python package lies in a folder of its own.
+        let own_starter = folder.path().join("start.py");
         let starter = launch.argv.get(1).map(PathBuf::from).filter(|script| {
             shop.code.language == Language::Python && !script.starts_with(original)
         });
-        let own_starter = folder.path().join("start.py");
+        if let Ok(text) = fs::read_to_string(&own_starter) {
+            fs::write(&own_starter, text.replace(&*old, &new))?;
+        }
         if let Some(starter) = &starter {
             fs::write(&own_starter, fs::read_to_string(starter)?.replace(&*old, &new))?;
         }
@@ -107,14 +121,15 @@ impl Variant {
                 *word = text.replace(&*old, &new).into();
             }
         }
-        let mut policy = shop.program.policy.clone();
+        let mut policy = policy.clone();
+        policy.environment.retain(|(name, _)| name != probe::ORDER);
+        policy.environment.push((probe::ORDER.into(), folder.path().join("order").into()));
         policy.access.iter_mut().for_each(|access| access.allow(&folder));
         Ok(Self {
             program: Program::new(vec![launch], policy),
             root: folder.path().join(root.strip_prefix(original)?),
             log: String::new(),
             is_built: true,
-            order_end: String::new(),
             folder,
         })
     }
@@ -128,43 +143,42 @@ impl Variant {
     }
 
     pub fn write(&self, shop: &Workshop, file: usize, text: &str) -> Result<()> {
-        Ok(fs::write(self.root.join(&shop.code.files[file].compiled), text)?)
+        overwrite(&self.root.join(&shop.code.files[file].compiled), text)
     }
 
     /// For the runs from now on. The edit 0 is none.
     pub fn order(&self, mode: Mode, edit: usize, steps: usize) -> Result<()> {
-        let order = format!("{} {edit} {steps}{}", char::from(mode as u8), self.order_end);
-        Ok(fs::write(self.folder().join("order"), order)?)
+        let order = format!("{} {edit} {steps}", char::from(mode as u8));
+        overwrite(&self.folder().join("order"), &order)
     }
 
     fn add_class(&self, name: &str, source: &str, steps: &mut [Vec<OsString>]) -> Result<()> {
-        let path = self.folder().join(name);
-        steps.iter_mut().for_each(|step| step.push(path.clone().into()));
-        Ok(fs::write(path, source)?)
+        steps.iter_mut().for_each(|step| step.push(Path::new("..").join(name).into()));
+        Ok(fs::write(self.folder().join(name), source)?)
     }
 
     fn add_probe(&mut self, shop: &Workshop, steps: &mut Vec<Vec<OsString>>) -> Result<()> {
         let folder = self.folder().to_owned();
-        // A string in JSON is one in C, Java and Python too.
-        let order = serde_json::Value::from(folder.join("order").to_string_lossy()).to_string();
-        let filled = |text: &str| text.replace(&format!("\"{}\"", probe::ORDER), &order);
         match shop.code.language {
             Language::Python => {
                 let script = PathBuf::from(&self.launch().argv[1]);
                 let starter = script.with_file_name("tritree-probe.py");
-                fs::write(&starter, filled(probe::PYTHON))?;
                 let words = words_of(&mut self.program.launches[0]);
                 words
                     .filter(|word| **word == script)
                     .for_each(|word| *word = starter.clone().into());
                 let files = shop.code.files.iter().map(|file| self.root.join(&file.compiled));
-                let paths = [script].into_iter().chain(files);
-                let paths = Vec::from_iter(paths.map(|path| path.to_string_lossy().into_owned()));
-                self.order_end = format!("\n{}", paths.join("\0"));
+                let within = |path: PathBuf| {
+                    path.strip_prefix(&folder).map(|it| it.to_string_lossy().into_owned())
+                };
+                let paths: Vec<String> =
+                    [script].into_iter().chain(files).map(within).collect::<Result<_, _>>()?;
+                fs::write(folder.join("files"), paths.join("\0"))?;
+                fs::write(starter, probe::PYTHON)?;
             }
-            Language::Java => self.add_class("Probe.java", &filled(probe::JAVA), steps)?,
+            Language::Java => self.add_class("Probe.java", probe::JAVA, steps)?,
             language => {
-                fs::write(folder.join("probe.c"), probe::C.replace(probe::ORDER, &order))?;
+                fs::write(folder.join("probe.c"), probe::C)?;
                 fs::write(folder.join("probe.h"), probe::C_HEADER)?;
                 let compiler = ["cc", "gcc", "clang"].iter().find_map(toolchains::which);
                 let mut step = vec![compiler.context("`cc` is not on the PATH")?.into()];
@@ -182,20 +196,40 @@ impl Variant {
         Ok(())
     }
 
-    fn run_steps(&mut self, shop: &Workshop, steps: Vec<Vec<OsString>>) -> Result<()> {
-        if steps.is_empty() {
-            return Ok(());
-        }
+    fn run_steps(
+        &mut self,
+        shop: &Workshop,
+        steps: Vec<Vec<OsString>>,
+        flavour: Flavour,
+    ) -> Result<()> {
         let policy = Policy { disk: BUILD_DISK, ..self.program.policy.clone() };
-        let mut runner =
-            Runner::start(shop.checker.workspace, &policy, Purpose::Build(self.folder()))?;
+        let (folder, mut runner) = (self.folder.path(), None);
+        // A warm compiler pays from the second build on.
+        let is_one_of_many = shop.site.many_submissions || shop.builds_many;
+        let compiler = if is_one_of_many { Compiler::Warm } else { Compiler::Fresh };
         for step in steps {
-            let outcome = runner.run(&Job {
+            let job = Job {
                 sink: Sink::Merged,
                 keep: 2 * MIB,
                 folder: Some(self.root.join(&shop.recipe.folder).into()),
                 ..Job::plain(step, b"", BUILD_LIMITS)
-            })?;
+            };
+            let mut fresh = || {
+                match &mut runner {
+                    Some(runner) => runner,
+                    none => none.insert(Runner::start(
+                        shop.checker.workspace,
+                        &policy,
+                        Purpose::Build(folder),
+                    )?),
+                }
+                .run(&job)
+            };
+            // A debugger looks for the sources in the folder that the symbols name.
+            let outcome = match flavour {
+                Flavour::Debug => fresh()?,
+                _ => step::run(shop.site, &job, folder, compiler, fresh)?,
+            };
             shop.budget.spend(outcome.seconds);
             self.log += &String::from_utf8_lossy(&outcome.output);
             if outcome.ending != Ending::Exited(0) {
@@ -209,7 +243,18 @@ impl Variant {
 }
 
 fn words_of(launch: &mut Launch) -> impl Iterator<Item = &mut OsString> {
-    launch.argv.iter_mut().chain(launch.warm.iter_mut().flat_map(|warm| &mut warm.argv))
+    let workers = launch.warm.iter_mut().filter_map(|warm| match &mut warm.worker {
+        Worker::Interpreter(command) => Some(command),
+        Worker::Fork => None,
+    });
+    launch.argv.iter_mut().chain(workers.flatten())
+}
+
+/// Some file systems write a file to the disk when it is emptied and filled again.
+fn overwrite(path: &Path, text: &str) -> Result<()> {
+    let file = fs::File::options().write(true).create(true).truncate(false).open(path)?;
+    file.write_all_at(text.as_bytes(), 0)?;
+    Ok(file.set_len(text.len() as u64)?)
 }
 
 fn set_options(step: &mut Vec<OsString>, language: Language, flavour: Flavour, is_last: bool) {
@@ -227,6 +272,7 @@ fn set_options(step: &mut Vec<OsString>, language: Language, flavour: Flavour, i
             step.retain(|word| word != "-w");
             &["-g", "-O0", "-Wall", "-Wextra", SANITIZERS]
         }
+        (_, Flavour::Switched) => &["-O0", "-fno-diagnostics-show-caret"],
         _ => &["-g", "-O0"],
     };
     step.extend(options.iter().map(OsString::from));

@@ -9,7 +9,7 @@ use crate::parallel;
 use crate::submission::Warmth;
 use crate::suite::Case;
 
-const CASES_AT_ONCE: usize = 96;
+const CASES_AT_ONCE: usize = 256;
 
 pub enum Verdict<'a> {
     Holds {
@@ -28,7 +28,7 @@ pub enum Verdict<'a> {
 
 pub fn verify<'a>(search: &Search<'a>, copy: &Variant) -> Result<Verdict<'a>> {
     let shop = search.shop;
-    let (running, judge, original) = (shop.start(copy), shop.judge(), &shop.original);
+    let running = shop.start(copy);
     if !copy.is_built
         || shop.checker.try_again(&running, search.failing, Warmth::Plain, None)?.1.is_some()
     {
@@ -47,10 +47,11 @@ pub fn verify<'a>(search: &Search<'a>, copy: &Variant) -> Result<Verdict<'a>> {
             if refuted.get().is_some() || budget.spent() > until {
                 return Ok(None);
             }
-            if judge.passes(&running, case, None)? {
+            if shop.passes(&running, case, None)? {
                 return Ok(Some(true));
             }
-            let passed = judge.passes(original, case, None)?;
+            let known = shop.way.passed.get(index).copied().flatten();
+            let passed = known.map_or_else(|| shop.passes(&shop.original, case, None), Ok)?;
             if passed || is_alone {
                 refuted.get_or_init(|| Verdict::Fails { case, passed });
             }

@@ -1,12 +1,12 @@
 //! What all the hints for one program share: its sources, its copies, and the time that is left.
 
-use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::board::Seat;
 use super::code::Code;
 use super::instrument;
 use super::probe::{Mode, STACK, Trace};
@@ -15,7 +15,7 @@ use crate::assignment::LARGE_INPUT;
 use crate::check::{Checker, Way};
 use crate::sandbox::Outcome;
 use crate::submission::sources::Language;
-use crate::submission::{Order, Program, Recipe, Running, Warmth};
+use crate::submission::{Order, Program, Recipe, Running, Site, Warmth};
 use crate::suite::Case;
 use crate::text::MIB;
 
@@ -23,6 +23,10 @@ use crate::text::MIB;
 fn least_check_seconds(language: Language) -> f64 {
     if language == Language::Java { 4.0 } else { 1.5 }
 }
+
+/// What a run costs at the least, with all that goes with it.
+const RUN_SECONDS: f64 = 0.0005;
+const MOST_COPIES: usize = 4;
 
 /// Time in units of the check's own.
 pub struct Budget {
@@ -44,29 +48,39 @@ impl Budget {
     }
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fit {
+    Wrong,
+    /// The letters and digits are right.
+    ButForForm,
+    Right,
+}
+
 pub struct Workshop<'a> {
     pub checker: &'a Checker<'a>,
+    pub site: &'a Site<'a>,
     pub program: &'a Program,
     pub way: &'a Way,
     pub recipe: &'a Recipe,
     pub code: Code,
     pub budget: Budget,
+    /// Whether edits are going to be tried.
+    pub builds_many: bool,
     /// The program as it was checked.
     pub original: Running<'a>,
-    passed: RefCell<HashMap<Vec<u8>, bool>>,
-    sanitized: OnceCell<Variant>,
-    traced: OnceCell<Variant>,
-    sampled: OnceCell<Variant>,
+    sanitized: OnceLock<Variant>,
+    traced: OnceLock<Variant>,
+    sampled: OnceLock<Variant>,
 }
 
-fn once(cell: &OnceCell<Variant>, build: impl Fn() -> Result<Variant>) -> Result<&Variant> {
+fn once(cell: &OnceLock<Variant>, build: impl Fn() -> Result<Variant>) -> Result<&Variant> {
     cell.get().map_or_else(|| build().map(|built| cell.get_or_init(|| built)), Ok)
 }
 
 impl<'a> Workshop<'a> {
     /// None if the program was not built from sources by us. The check took `check`.
     pub fn new(
-        checker: &'a Checker<'a>,
+        (checker, site): (&'a Checker<'a>, &'a Site<'a>),
         program: &'a Program,
         way: &'a Way,
         check: Duration,
@@ -76,6 +90,7 @@ impl<'a> Workshop<'a> {
         original.stderr_part = 64 << 10;
         Ok(Some(Self {
             checker,
+            site,
             program,
             way,
             recipe,
@@ -86,11 +101,11 @@ impl<'a> Workshop<'a> {
                 check,
                 cpu_microseconds: 0.into(),
             },
+            builds_many: false,
             original,
-            passed: RefCell::default(),
-            sanitized: OnceCell::new(),
-            traced: OnceCell::new(),
-            sampled: OnceCell::new(),
+            sanitized: OnceLock::new(),
+            traced: OnceLock::new(),
+            sampled: OnceLock::new(),
         }))
     }
 
@@ -122,7 +137,7 @@ impl<'a> Workshop<'a> {
                 "Some hints are missing: the program does not build with the probe that follows its steps.",
             ),
         ];
-        let is_broken = |cell: &OnceCell<Variant>| cell.get().is_some_and(|copy| !copy.is_built);
+        let is_broken = |cell: &OnceLock<Variant>| cell.get().is_some_and(|copy| !copy.is_built);
         gaps.into_iter().filter(move |(cell, _)| is_broken(cell)).map(|(_, note)| note.into())
     }
 
@@ -142,65 +157,32 @@ impl<'a> Workshop<'a> {
     }
 
     /// What a copy's probe tells of this case.
-    pub fn trace(
-        &self,
-        running: &Running,
-        copy: &Variant,
-        mode: Mode,
-        case: &Case,
-    ) -> Result<Trace> {
+    pub fn trace(&self, seat: &Seat, mode: Mode, case: &Case) -> Result<Trace> {
         const STEPS: usize = 2_000_000;
-        copy.order(mode, 0, STEPS)?;
-        let (outcome, _) = self.judge().run(running, case, None)?;
-        Ok(Trace::read(&outcome.stderr))
+        seat.copy.order(mode, 0, STEPS)?;
+        Ok(Trace::read(&self.run(&seat.running, case, None)?.0.stderr))
     }
 
-    pub fn judge(&self) -> Judge<'_> {
-        Judge { checker: self.checker, budget: &self.budget }
+    /// How many copies are run side by side.
+    pub fn copies(&self) -> usize {
+        self.checker.jobs.min(MOST_COPIES)
     }
 
-    /// Whether the program as it was checked passes this case; quickly, for a small one.
-    pub fn passed(&self, case: &Case) -> Result<bool> {
-        if let Some(known) = self.passed.borrow().get(&case.input) {
-            return Ok(*known);
-        }
-        let passed = self.judge().passes(&self.original, case, Some(self.way.short_limit()))?;
-        self.passed.borrow_mut().insert(case.input.clone(), passed);
-        Ok(passed)
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Fit {
-    Wrong,
-    /// The letters and digits are right.
-    ButForForm,
-    Right,
-}
-
-/// The part of a workshop that threads can share.
-#[derive(Clone, Copy)]
-pub struct Judge<'a> {
-    checker: &'a Checker<'a>,
-    budget: &'a Budget,
-}
-
-impl Judge<'_> {
     /// As the check runs a case. `seconds` is a lower time limit for a small one.
-    fn run(self, running: &Running, case: &Case, seconds: Option<f64>) -> Result<(Outcome, bool)> {
+    fn run(&self, running: &Running, case: &Case, seconds: Option<f64>) -> Result<(Outcome, bool)> {
         let is_small = case.input.len() < LARGE_INPUT;
         let warmth = if is_small { Warmth::Warm } else { Warmth::Brisk };
         let (outcome, failure) =
             self.checker.try_again(running, case, warmth, seconds.filter(|_| is_small))?;
-        self.budget.spend(outcome.seconds);
+        self.budget.spend(outcome.seconds + RUN_SECONDS);
         Ok((outcome, failure.is_none()))
     }
 
-    pub fn passes(self, running: &Running, case: &Case, seconds: Option<f64>) -> Result<bool> {
+    pub fn passes(&self, running: &Running, case: &Case, seconds: Option<f64>) -> Result<bool> {
         Ok(self.fit(running, case, seconds)? == Fit::Right)
     }
 
-    pub fn fit(self, running: &Running, case: &Case, seconds: Option<f64>) -> Result<Fit> {
+    pub fn fit(&self, running: &Running, case: &Case, seconds: Option<f64>) -> Result<Fit> {
         let (outcome, is_right) = self.run(running, case, seconds)?;
         let words = |text: &[u8]| {
             Vec::from_iter(

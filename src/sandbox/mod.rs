@@ -93,12 +93,21 @@ pub enum Sink {
     EmptyFile,
 }
 
+/// What stays from one job to the next, to spare each the start of a process.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Worker {
+    /// The command that starts it.
+    Interpreter(Vec<OsString>),
+    /// The job's own native program, which is forked once it is loaded.
+    Fork,
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Job<'a> {
-    /// Starts with the program's absolute path; for a resident, just the words to pass on.
+    /// Starts with the program's absolute path; for an interpreter, just the words to pass on.
     pub argv: Vec<OsString>,
-    /// The warm worker that carries the job out, in place of a fresh process.
-    pub resident: Option<Vec<OsString>>,
+    /// It carries the job out, in place of a fresh process.
+    pub worker: Option<Worker>,
     /// The working folder, if not the scratch folder.
     pub folder: Option<OsString>,
     #[serde(with = "serde_bytes")]
@@ -117,10 +126,10 @@ pub struct Job<'a> {
 impl<'a> Job<'a> {
     /// A job on standard input and output that keeps its whole answer.
     pub fn plain(argv: Vec<OsString>, input: &'a [u8], limits: Limits) -> Self {
-        let (resident, folder, keep) = (None, None, usize::MAX);
+        let (worker, folder, keep) = (None, None, usize::MAX);
         Self {
             argv,
-            resident,
+            worker,
             folder,
             input,
             input_in_file: false,
@@ -143,7 +152,7 @@ pub enum Ending {
     TooMuchOutput,
     ScratchFull,
     TooManyProcesses,
-    /// It could not be started; this is the system's error number.
+    /// It or its worker could not be started; this is the system's error number, if there is one.
     NotStarted(i32),
     /// A warm worker cannot tell what a fresh process would do.
     Undecided,

@@ -12,6 +12,7 @@ use tempfile::TempDir;
 use super::listing;
 use super::program::Launch;
 use super::site::Site;
+use super::step::{self, Compiler};
 use crate::sandbox::{Ending, Job, Limits, Outcome, Policy, Purpose, Runner, Sink, toolchains};
 use crate::text::{self, MIB};
 
@@ -95,6 +96,7 @@ pub fn argument(path: &Path) -> PathBuf {
 pub struct Builder<'a> {
     pub site: &'a Site<'a>,
     pub sanitize: bool,
+    pub may_be_warm: bool,
     /// With the one folder that it may write to.
     runner: Option<(PathBuf, Runner)>,
     folders: Vec<TempDir>,
@@ -110,6 +112,7 @@ impl<'a> Builder<'a> {
         Self {
             site,
             sanitize: false,
+            may_be_warm: site.many_submissions,
             runner: None,
             folders,
             seconds_left: TOTAL_SECONDS,
@@ -141,6 +144,26 @@ impl<'a> Builder<'a> {
 
     /// Runs one step. The outer error is ours or the machine's.
     pub fn run(&mut self, argv: &[OsString], within: &Path) -> Result<Result<(), Failure>> {
+        self.step(argv, within, Self::attempt)
+    }
+
+    /// As `run`, for a compiler, whose work depends on its files alone and need not be done twice.
+    pub fn compile(&mut self, argv: &[OsString], within: &Path) -> Result<Result<(), Failure>> {
+        self.step(argv, within, |this, job, within| {
+            let compiler =
+                if this.may_be_warm { Compiler::WarmUnlessItFails } else { Compiler::Fresh };
+            step::run(this.site, job, &this.folder_of(within), compiler, || {
+                this.attempt(job, within)
+            })
+        })
+    }
+
+    fn step(
+        &mut self,
+        argv: &[OsString],
+        within: &Path,
+        attempt: fn(&mut Self, &Job, &Path) -> Result<Outcome>,
+    ) -> Result<Result<(), Failure>> {
         if self.seconds_left <= 0.0 {
             let log = "The builds before this one used up the time for building.\n".into();
             return Ok(Err(Failure { log, was_stopped: true }));
@@ -152,9 +175,9 @@ impl<'a> Builder<'a> {
             folder: Some(within.into()),
             ..Job::plain(argv.to_vec(), b"", Limits { cpu_seconds, ..LIMITS })
         };
-        let mut outcome = self.attempt(&job, within)?;
+        let mut outcome = attempt(self, &job, within)?;
         if self.machine_sign(&outcome).is_some() {
-            outcome = self.attempt(&job, within)?;
+            outcome = attempt(self, &job, within)?;
         }
         let log =
             text::escape_invalid(&outcome.output).replace(&format!("{}/", within.display()), "");
@@ -194,9 +217,13 @@ impl<'a> Builder<'a> {
         Ok(Err(Failure { log, was_stopped: true }))
     }
 
-    fn attempt(&mut self, job: &Job, within: &Path) -> Result<Outcome> {
+    fn folder_of(&self, within: &Path) -> PathBuf {
         let own = self.folders.iter().map(TempDir::path).find(|folder| within.starts_with(folder));
-        let folder = own.unwrap_or(within);
+        own.unwrap_or(within).into()
+    }
+
+    fn attempt(&mut self, job: &Job, within: &Path) -> Result<Outcome> {
+        let folder = &*self.folder_of(within);
         let runner = match &mut self.runner {
             Some((known, runner)) if known == folder => runner,
             other => {
@@ -236,7 +263,7 @@ impl<'a> Builder<'a> {
     ) -> Result<Result<Vec<OsString>, Failure>> {
         let mut first = None;
         for way in ways {
-            match self.run(&way, within)? {
+            match self.compile(&way, within)? {
                 Ok(()) => return Ok(Ok(way)),
                 Err(failure) if failure.was_stopped => return Ok(Err(first.unwrap_or(failure))),
                 Err(failure) => _ = first.get_or_insert(failure),

@@ -14,6 +14,7 @@ use super::parts::{Fit, MAX_RIVALS, Parts, program_name};
 use super::program::{Launch, Recipe};
 use super::sources::{SourceFile, Sources};
 use super::standing::spaced;
+use super::warm;
 
 /// What students' compilers take for granted, the likeliest first. Strict C lets a program define
 /// its own `getline` or `index`.
@@ -249,7 +250,7 @@ impl<'a> Project<'a, '_> {
         call.extend(words(objects.iter().map(|object| &object.path)));
         call.extend(words(["-pthread", "-lm"]));
         call.extend(self.sanitizers());
-        if let Err(mut failure) = self.builder.run(&call, root)? {
+        if let Err(mut failure) = self.builder.compile(&call, root)? {
             for object in objects {
                 let [made, from] =
                     [&object.path, &object.source.path].map(|path| path.to_string_lossy());
@@ -268,6 +269,7 @@ impl<'a> Project<'a, '_> {
             name,
             argv: vec![program.into()],
             bare_names: true,
+            warm: warm::native(self.builder.site).filter(|_| !self.builder.sanitize),
             // The sanitizers keep freed memory back, and a shadow of all.
             overhead: if self.builder.sanitize { self.builder.site.limits.memory } else { 0 },
             recipe: Some(Recipe { steps, ..Recipe::new(language, root, sources) }),

@@ -82,6 +82,9 @@ pub fn prepare(command: &str, folder: &Path, site: &Site) -> Result<Program> {
     };
     let skipped = if is_java { 4 } else { 2 };
     anywhere.warm.iter_mut().for_each(|warm| warm.arguments = anywhere.argv[skipped..].to_vec());
+    if !is_java && !is_wrapper {
+        anywhere.warm = warm::native(site);
+    }
 
     let mut policy = site.policy(|access| {
         for path in &named {

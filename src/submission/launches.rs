@@ -65,7 +65,8 @@ pub fn of_file(site: &Site, path: &Path) -> Result<Option<Launch>> {
         return in_jvm(site, format!("Java, {name}"), vec!["-jar".into(), path.into()]).map(Some);
     }
     let Some(line) = shebang(path) else {
-        return Ok(Some(plain(format!("the executable {name}"), words([path]))));
+        let launch = plain(format!("the executable {name}"), words([path]));
+        return Ok(Some(Launch { warm: warm::native(site), ..launch }));
     };
     let Some(program) = toolchains::which(&line[0]) else {
         let asked = text::printable(&line[0]);

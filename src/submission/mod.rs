@@ -23,9 +23,11 @@ mod running;
 mod runtimes;
 mod rust;
 mod site;
+mod snapshot;
 pub mod sources;
 mod stage;
 mod standing;
+pub mod step;
 mod warm;
 
 use std::path::{Path, PathBuf};

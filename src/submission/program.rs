@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use tempfile::TempDir;
 
 use super::language::Language;
-use crate::sandbox::Policy;
+use crate::sandbox::{Policy, Worker};
 
 pub enum Prepared {
     Ready(Program),
@@ -66,8 +66,8 @@ pub struct Launch {
 
 #[derive(Debug, Clone)]
 pub struct Warm {
-    pub argv: Vec<OsString>,
-    /// The program's own arguments, before any that name its files.
+    pub worker: Worker,
+    /// For an interpreter: the program's own arguments, before any that name its files.
     pub arguments: Vec<OsString>,
 }
 
@@ -86,6 +86,13 @@ pub struct Recipe {
     pub folder: PathBuf,
     /// Commands that have to succeed one after the other.
     pub steps: Vec<Vec<OsString>>,
+}
+
+impl Launch {
+    /// Whether a fresh start costs little more than a warm one.
+    pub fn is_forked(&self) -> bool {
+        self.warm.as_ref().is_some_and(|warm| warm.worker == Worker::Fork)
+    }
 }
 
 impl Recipe {

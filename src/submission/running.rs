@@ -150,8 +150,10 @@ impl<'a> Running<'a> {
             let job = self.job(runner, order, warmth);
             let mut outcome = runner.run(&job)?;
             if warmth == Warmth::Warm {
-                let stopped_by_us =
-                    !matches!(outcome.ending, Ending::Exited(_) | Ending::Undecided);
+                let stopped_by_us = !matches!(
+                    outcome.ending,
+                    Ending::Exited(_) | Ending::Signalled(_) | Ending::Undecided
+                );
                 self.wasted_starts
                     .fetch_add(isize::from(outcome.cold) - isize::from(stopped_by_us), Relaxed);
             } else if jvm_failed(&outcome) {
@@ -161,6 +163,10 @@ impl<'a> Running<'a> {
             match outcome.ending {
                 Ending::Undecided => warmth = Warmth::Plain,
                 Ending::OutOfTime if warmth == Warmth::Brisk => warmth = Warmth::Plain,
+                Ending::NotStarted(_) if warmth == Warmth::Warm => {
+                    self.wasted_starts.fetch_add(MAX_WASTED_STARTS / 2, Relaxed);
+                    warmth = Warmth::Plain;
+                }
                 Ending::NotStarted(code) => bail!(not_started(self.launch(), code)),
                 _ => {
                     let fault =
@@ -176,12 +182,15 @@ impl<'a> Running<'a> {
 
     fn job<'j>(&self, runner: &Runner, order: &Order<'j>, warmth: Warmth) -> Job<'j> {
         let (launch, files) = (self.launch(), self.fixed_names.clone().unwrap_or_default());
-        let resident = launch.warm.as_ref().filter(|_| warmth == Warmth::Warm);
+        let warm = launch.warm.as_ref().filter(|_| warmth == Warmth::Warm);
         let path = |name: &str| match launch.bare_names {
             true => OsString::from(name),
             false => runner.scratch().join(name).into(),
         };
-        let mut argv = resident.map_or(&launch.argv, |warm| &warm.arguments).clone();
+        let mut argv = warm
+            .filter(|_| !launch.is_forked())
+            .map_or(&launch.argv, |warm| &warm.arguments)
+            .clone();
         if self.fixed_names.is_none() {
             argv = self.convention.arguments(&argv, path(&files.input), path(&files.output));
         }
@@ -196,7 +205,7 @@ impl<'a> Running<'a> {
         }
         Job {
             argv,
-            resident: resident.map(|warm| warm.argv.clone()),
+            worker: warm.map(|warm| warm.worker.clone()),
             folder: launch.folder.clone().map(Into::into),
             input: order.input,
             input_in_file: self.convention.reads_file(),

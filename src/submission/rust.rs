@@ -129,6 +129,7 @@ impl Compilation<'_, '_> {
             name,
             argv: vec![program.into()],
             bare_names: true,
+            warm: super::warm::native(self.builder.site),
             recipe: Some(Recipe {
                 steps: self.steps,
                 ..Recipe::new(Language::Rust, self.root, used)

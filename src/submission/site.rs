@@ -1,11 +1,12 @@
 //! What all the submissions of one run share.
 
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use tempfile::TempDir;
 
 use super::listing::IsSecret;
+use super::warm::compiler::Compiler;
 use crate::sandbox::{Access, Limits, Policy, Workspace, toolchains};
 use crate::text::MIB;
 
@@ -17,6 +18,8 @@ pub struct Site<'a> {
     pub warm: bool,
     /// Enough to repay speeding the compilers up.
     pub many_submissions: bool,
+    /// Whether a build reads only the submission and the toolchain, so that it may be cached.
+    pub keeps_builds: bool,
     pub is_secret: IsSecret<'a>,
     /// A folder with a subfolder of sources for each language, as a Kattis package's `include/`.
     pub overlay: Option<PathBuf>,
@@ -28,6 +31,8 @@ pub struct Site<'a> {
 pub struct Found {
     pub(super) python: OnceLock<Option<PathBuf>>,
     pub(super) java_worker: OnceLock<Option<TempDir>>,
+    /// Those that no build is using.
+    pub(super) compilers: Mutex<Vec<Compiler>>,
     /// Set once a JVM has been seen to start.
     pub(super) jvm_starts: OnceLock<()>,
 }

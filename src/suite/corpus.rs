@@ -8,8 +8,9 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{Case, hex_digest};
+use super::Case;
 use crate::assignment::Assignment;
+use crate::text::hex_digest;
 use crate::text::{self, MAX_OUTPUT};
 
 pub const MANIFEST: &str = "manifest.json";

@@ -86,10 +86,6 @@ pub struct Suite {
     spare: OnceLock<Vec<Case>>,
 }
 
-pub fn hex_digest(hasher: Sha256) -> String {
-    hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 impl Suite {
     /// The cases for a check: those that every seed has, and then small ones of the seed's own.
     /// With too few cases for that, all are the seed's.
@@ -180,7 +176,7 @@ impl Suite {
                 hasher.update((part.len() as u64).to_le_bytes());
                 hasher.update(part);
             }
-            hex_digest(hasher)
+            text::hex_digest(hasher)
         })
     }
 

@@ -15,22 +15,24 @@ use crate::suite::Case;
 /// Which of a submission's programs was checked, and how it does its I/O.
 #[derive(Debug, Clone)]
 pub struct Way {
-    launch: usize,
-    convention: Convention,
-    fixed_names: Option<FileNames>,
-    easy_seconds: f64,
+    pub(super) launch: usize,
+    pub(super) convention: Convention,
+    pub(super) fixed_names: Option<FileNames>,
+    pub easy_seconds: f64,
+    /// For each of the suite's cases that the check ran, whether it passed.
+    pub passed: Vec<Option<bool>>,
 }
 
 impl Way {
     pub(super) fn of(process: &Process, launch: usize) -> Self {
         let Running { convention, fixed_names, .. } = &process.running;
         let (fixed_names, easy_seconds) = (fixed_names.clone(), process.easy_seconds);
-        Self { launch, convention: *convention, fixed_names, easy_seconds }
+        Self { launch, convention: *convention, fixed_names, easy_seconds, passed: Vec::new() }
     }
 
     /// For a copy of the program, which has just the one launch.
     pub fn of_copy(&self) -> Self {
-        Self { launch: 0, ..self.clone() }
+        Self { launch: 0, fixed_names: self.fixed_names.clone(), passed: Vec::new(), ..*self }
     }
 
     pub fn launch<'p>(&self, program: &'p Program) -> &'p Launch {

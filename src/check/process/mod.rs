@@ -44,13 +44,13 @@ pub fn check(
     if program.launches.len() == 1 && choice.probed.evidence.right > 0 {
         process.running.take_host_fault();
     }
-    let mut report = checker.examine(&process, observer)?;
+    let (mut report, passed) = checker.examine(&process, observer)?;
     if report.verdict != Verdict::Pass {
         process.rule_out_host()?;
     }
     let (running, launch) = (&process.running, process.running.launch());
     report.notes.splice(0..0, choice.note.into_iter().chain(program.notes.clone()));
-    if launch.warm.is_some() && !running.is_warm() {
+    if launch.warm.is_some() && !launch.is_forked() && !running.is_warm() {
         report.notes.push("The program kept spoiling the warm interpreter, as a thread that never ends does, so most cases got a fresh one. That is slower, and no fault.".into());
     }
     report.program = Some(ProgramInfo {
@@ -64,7 +64,7 @@ pub fn check(
         enforced: protection.enforced(),
         unprotected: protection.unprotected(),
     });
-    Ok((report, Some(Way::of(&process, choice.probed.launch))))
+    Ok((report, Some(Way { passed, ..Way::of(&process, choice.probed.launch) })))
 }
 
 fn build_error(checker: &Checker, log: &str, notes: &[String]) -> Report {
@@ -127,6 +127,10 @@ impl Subject for Process<'_> {
 
     fn easy_seconds(&self) -> f64 {
         self.easy_seconds
+    }
+
+    fn starts_cheaply(&self) -> bool {
+        self.running.launch().is_forked()
     }
 
     fn advice(&self, seen: &Observation) -> Vec<String> {

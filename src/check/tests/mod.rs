@@ -108,7 +108,7 @@ impl Course {
             jobs,
             scheme: &Scheme::default(),
         };
-        let mut report = checker.examine(subject, &|_| {}).unwrap();
+        let (mut report, _) = checker.examine(subject, &|_| {}).unwrap();
         checker.mark(&mut report);
         report
     }

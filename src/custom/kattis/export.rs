@@ -12,7 +12,8 @@ use crate::assignment::compare::{Compare, Comparison};
 use crate::custom::Custom;
 use crate::custom::definition::Protocol;
 use crate::custom::pack::{fresh_folder, write_file};
-use crate::suite::{Case, Origin, hex_digest};
+use crate::suite::{Case, Origin};
+use crate::text::hex_digest;
 use sha2::{Digest, Sha256};
 
 const OUTPUT_VALIDATOR: &str = include_str!("compare.py");

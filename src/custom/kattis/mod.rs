@@ -21,7 +21,7 @@ use crate::assignment::{
     Scoring,
 };
 use crate::sandbox::{Ending, Workspace};
-use crate::suite::hex_digest;
+use crate::text::hex_digest;
 use crate::text::{self, MIB};
 use groups::{Grade, Group, Keys};
 

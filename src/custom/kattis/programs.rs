@@ -7,10 +7,11 @@ use sha2::{Digest, Sha256};
 
 use super::Package;
 use crate::assignment::Assignment;
-use crate::custom::cache::{self, Memo};
+use crate::cache::{self, Memo};
 use crate::custom::tool::Tool;
 use crate::sandbox::{Ending, Workspace};
-use crate::suite::{hex_digest, stored};
+use crate::suite::stored;
+use crate::text::hex_digest;
 
 /// The largest cases are the ones that take time.
 const TIMED: usize = 12;

@@ -1,61 +1,72 @@
 package tritreehints;
 
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Paths;
 import java.util.HashSet;
 import java.util.Set;
 
 /** Compiled into a copy of a program, to tell where it is. ../probe.rs describes its orders and what it writes. */
 public final class Probe {
-    public static final int EDIT;
-
     private static final int DETAILED = 20_000;
     private static final long PATIENCE_MILLIS = 2000;
-    private static final PrintStream CHANNEL = System.err;
-    private static final Set<Integer> SEEN = new HashSet<>();
-    private static final char MODE;
-    private static final long LIMIT;
+
+    // An initialiser would have a warm worker load the whole program anew for each case.
+    private static PrintStream channel;
+    private static Set<Integer> seen;
+    private static char mode;
+    private static int edit;
+    private static long limit;
     private static long steps;
 
-    static {
+    private Probe() {}
+
+    private static void obey() {
         String[] order;
-        try {
-            order = new String(Files.readAllBytes(Paths.get("TRITREE_ORDER")), "UTF-8").split(" ");
+        try (FileInputStream file = new FileInputStream(System.getenv("TRITREE_ORDER"))) {
+            byte[] text = new byte[64];
+            order = new String(text, 0, file.read(text), "UTF-8").split(" ");
         } catch (IOException error) {
             throw new UncheckedIOException(error);
         }
-        MODE = order[0].charAt(0);
-        EDIT = Integer.parseInt(order[1]);
-        LIMIT = Long.parseLong(order[2]);
-        if (MODE != 'r') {
+        channel = System.err;
+        seen = new HashSet<>();
+        mode = order[0].charAt(0);
+        edit = Integer.parseInt(order[1]);
+        limit = Long.parseLong(order[2]);
+        if (mode != 'r') {
             PrintStream nowhere = new PrintStream(new OutputStream() {
                 @Override
                 public void write(int ignored) {}
             });
-            System.setOut(MODE == 't' ? CHANNEL : nowhere);
+            System.setOut(mode == 't' ? channel : nowhere);
             System.setErr(nowhere);
         }
-        if (MODE == 'h') {
+        if (mode == 'h') {
             watch(Thread.currentThread());
         }
     }
 
-    private Probe() {}
+    public static int edit() {
+        if (mode == 0) {
+            obey();
+        }
+        return edit;
+    }
 
     public static void step(int step) {
-        if (++steps > LIMIT) {
+        edit();
+        if (++steps > limit) {
             stop(Thread.currentThread());
         }
-        if (MODE == 'r' || MODE == 'h' && steps < LIMIT / 2) {
+        if (mode == 'r' || mode == 'h' && steps < limit / 2) {
             return;
         }
-        if (SEEN.add(step) || MODE == 't' && steps < DETAILED) {
-            CHANNEL.print("\036" + step + "\037");
-            CHANNEL.flush();
+        if (seen.add(step) || mode == 't' && steps < DETAILED) {
+            channel.print("\036" + step + "\037");
+            channel.flush();
         }
     }
 
@@ -78,12 +89,12 @@ public final class Probe {
 
     private static void stop(Thread program) {
         StringBuilder stack = new StringBuilder("\036S");
-        if (MODE == 'h') {
+        if (mode == 'h') {
             for (StackTraceElement frame : program.getStackTrace()) {
                 stack.append("\tat ").append(frame).append('\n');
             }
         }
-        CHANNEL.println(stack);
+        channel.println(stack);
         System.exit(3);
     }
 }

@@ -39,7 +39,8 @@ static void tell_stack(void) {
 }
 
 static void on_signal(int number) {
-    tell_stack();
+    if (mode == 'r') dprintf(channel, "\036S");
+    else tell_stack();
     if (number != SIGPROF || ++samples == SAMPLES) _exit(3);
 }
 
@@ -67,9 +68,10 @@ __attribute__((constructor)) static void obey(void) {
     static struct sigaction action;
     static stack_t stack;
     static struct itimerval every = {{0, 4000}, {0, 250000}};
-    FILE *order = fopen(TRITREE_ORDER, "r");
-    if (!order || fscanf(order, "%c %d %ld", &mode, &tritree_edit, &limit) != 3) _exit(3);
-    fclose(order);
+    static char text[64];
+    int order = open(getenv("TRITREE_ORDER"), O_RDONLY);
+    if (read(order, text, sizeof text - 1) < 0 || sscanf(text, "%c %d %ld", &mode, &tritree_edit, &limit) != 3) _exit(3);
+    close(order);
     if (mode == 'r') return;
     int nowhere = open("/dev/null", O_WRONLY);
     channel = dup(2);

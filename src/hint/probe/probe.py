@@ -11,13 +11,14 @@ import typing
 
 DETAILED = 20_000
 FRAMES = 64
-STEPS_A_SECOND = 4e6
 # Following a program costs this many times as much as running it.
 SLOWDOWN = 20
 
-ORDER = "TRITREE_ORDER"
-with open(ORDER, encoding="utf-8") as order:
-    (mode, _, limit), script, *files = order.readline().split(), *order.read().split("\0")
+ORDER = os.environ["TRITREE_ORDER"]
+FOLDER = os.path.dirname(ORDER)
+with open(ORDER, encoding="utf-8") as order, open(os.path.join(FOLDER, "files"), encoding="utf-8") as names:
+    mode, _, limit = order.read().split()
+    script, *files = (os.path.join(FOLDER, name) for name in names.read().split("\0"))
 numbers = {file: number for number, file in enumerate(files)}
 most = int(limit) // SLOWDOWN
 channel = os.dup(2)
@@ -70,14 +71,10 @@ sys.modules["__main__"] = main
 main.__file__ = sys.argv[0] = script
 with open(script, "rb") as source:
     code = compile(source.read(), script, "exec", dont_inherit=True)
-signal.signal(signal.SIGVTALRM, stop)
-if mode == "r":
-    signal.setitimer(signal.ITIMER_VIRTUAL, int(limit) / STEPS_A_SECOND)
-else:
-    nowhere = os.open(os.devnull, os.O_WRONLY)
-    os.dup2(channel if mode == "t" else nowhere, 1)
-    os.dup2(nowhere, 2)
-    signal.signal(signal.SIGALRM, stop)
-    signal.alarm(2 if mode == "h" else 0)
-    sys.settrace(on_call)
+nowhere = os.open(os.devnull, os.O_WRONLY)
+os.dup2(channel if mode == "t" else nowhere, 1)
+os.dup2(nowhere, 2)
+signal.signal(signal.SIGALRM, stop)
+signal.alarm(2 if mode == "h" else 0)
+sys.settrace(on_call)
 exec(code, main.__dict__)  # noqa: S102

@@ -95,6 +95,8 @@ impl Keeper {
             files: &[stdin.as_fd(), out_end.as_fd(), err_end.as_fd()],
             cpu_seconds: Some((margin * job.limits.cpu_seconds).ceil() as u64 + 1),
             stack: job.limits.stack,
+            variable: None,
+            takes_orphans: false,
         };
         let mut breach = match self.spawner.spawn(&launch)? {
             Ok(pid) => {
@@ -106,7 +108,7 @@ impl Keeper {
         let keep = job.keep.min(job.limits.output as usize);
         let mut stdout = Capture::new(if to_file { 0 } else { keep }, 0);
         let mut stderr = Capture::new(job.stderr_part, job.stderr_part);
-        let mut watchdog = Watchdog::new(job);
+        let mut watchdog = Watchdog::new(job, None);
         let buffer = &mut [0; 16 << 10];
         let mut chatter = Chatter::default();
         while breach.is_none() && self.processes.ending.is_none() {

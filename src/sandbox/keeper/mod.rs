@@ -13,6 +13,7 @@ mod processes;
 mod resident;
 mod scratch;
 mod spawn;
+mod streams;
 mod watchdog;
 
 use std::fs::File;
@@ -28,6 +29,7 @@ use processes::Processes;
 use resident::Resident;
 use scratch::Scratch;
 use spawn::Spawner;
+use streams::Streams;
 
 pub const NAME: &str = "tritree-keeper";
 /// The only argument of a keeper.
@@ -41,6 +43,7 @@ struct Keeper {
     processes: Processes,
     scratch: Scratch,
     resident: Option<Resident>,
+    streams: Option<Streams>,
 }
 
 pub fn main() -> ExitCode {
@@ -91,15 +94,21 @@ impl Keeper {
         // A keeper that was killed leaves its last job's files to its successor.
         scratch.clean();
         Ok((
-            Self { spawner: Spawner::new(setup, confinement)?, processes, scratch, resident: None },
+            Self {
+                spawner: Spawner::new(setup, confinement)?,
+                processes,
+                scratch,
+                resident: None,
+                streams: None,
+            },
             protection,
         ))
     }
 
     fn run(&mut self, job: &Job) -> io::Result<Outcome> {
         self.scratch.prepare(job)?;
-        let outcome = match &job.resident {
-            Some(argv) => self.run_in_resident(argv, job),
+        let outcome = match &job.worker {
+            Some(worker) => self.run_in_resident(worker, job),
             None => self.run_fresh(job),
         };
         if outcome.is_err() {

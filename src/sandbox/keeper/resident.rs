@@ -1,72 +1,143 @@
 //! A job in a warm worker, which stays from one job to the next.
 //!
-//! The worker reads lines from descriptor 3 and writes lines to descriptor 4. It says `ready`; gets
-//! the job's words, separated by tabs; runs the program on the files `.stdin`, `.stdout` and
-//! `.stderr`; and says its exit status. We collect the output at that moment, as a real exit would
-//! have left it, and then send an empty line, so that the worker may unwind and say `ready` again.
+//! The worker reads lines from descriptor 3 and writes lines to descriptor 4. It says `ready`, and
+//! then gets a line for each job: the time limit in microseconds and the job's words, separated by
+//! tabs. It runs the program on the files behind descriptors 5, 6 and 7, and answers in one of two ways:
+//!
+//! - `STATUS KIB MICROSECONDS`, if nothing of the program is left. A signal is a negative status.
+//! - `STATUS` alone. We collect the output at that moment, as a real exit would have left it, and
+//!   then send an empty line, so that the worker may unwind and say `ready` again.
+//!
 //! Anything else costs the worker its life, and leaves the job undecided.
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
-use std::io::{self, PipeReader, PipeWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStrExt;
 
-use super::super::{Ending, Job, Limits, Outcome, Sink};
+use super::super::{Ending, Job, Limits, Outcome, Sink, Worker};
 use super::Keeper;
-use super::fresh::Capture;
-use super::scratch::STDOUT_FILE;
 use super::spawn::Launch;
+use super::streams::Streams;
 use super::watchdog::Watchdog;
 
+const FORKS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/forks.so"));
 const START_SECONDS: f64 = 10.0;
 const RESET_SECONDS: f64 = 0.2;
+/// Forks share their addresses, and some faults show only at certain ones.
+const FORKS_OF_ONE_START: usize = 64;
+/// A fork counts fewer pages than a fresh process.
+const FORK_SAVING: u64 = 8 << 20;
+const CRASHES: &[i32] =
+    &[libc::SIGSEGV, libc::SIGABRT, libc::SIGFPE, libc::SIGBUS, libc::SIGILL, libc::SIGTRAP];
 
 pub struct Resident {
-    argv: Vec<OsString>,
+    command: Vec<OsString>,
+    folder: Option<OsString>,
     orders: PipeWriter,
     answers: PipeReader,
     limits: Limits,
+    jobs_left: usize,
+    has_to_unwind: bool,
+}
+
+struct Answer {
+    ending: Ending,
+    /// None while the worker has yet to unwind.
+    cpu_seconds: Option<f64>,
+}
+
+impl Answer {
+    fn read(line: &str, limits: &Limits) -> Option<Self> {
+        let numbers: Vec<i64> = line.split(' ').map(|it| it.parse().ok()).collect::<Option<_>>()?;
+        let (status, peak, cpu_seconds) = match numbers[..] {
+            [status] => (status, 0, None),
+            [status, kib, micros] => (status, kib.unsigned_abs(), Some(micros as f64 / 1e6)),
+            _ => return None,
+        };
+        let signal = i32::try_from(status).ok()?.checked_neg()?;
+        let ending = match signal {
+            // The watchdog can miss a short peak.
+            _ if peak > limits.memory.saturating_sub(FORK_SAVING) >> 10 => Ending::Undecided,
+            _ if signal == libc::SIGPROF || cpu_seconds > Some(limits.cpu_seconds) => {
+                Ending::OutOfTime
+            }
+            ..=0 => Ending::Exited(-signal),
+            _ if CRASHES.contains(&signal) => Ending::Signalled(signal),
+            _ => Ending::Undecided,
+        };
+        Some(Self { ending, cpu_seconds })
+    }
 }
 
 impl Keeper {
-    pub fn run_in_resident(&mut self, argv: &[OsString], job: &Job) -> io::Result<Outcome> {
-        let cold = self.resident.as_ref().is_none_or(|resident| resident.argv != argv);
-        if cold {
-            self.start_resident(argv, job.limits)?;
+    pub fn run_in_resident(&mut self, worker: &Worker, job: &Job) -> io::Result<Outcome> {
+        let (command, words) = match worker {
+            Worker::Interpreter(command) => (command, &job.argv[..]),
+            Worker::Fork => (&job.argv, &[][..]),
+        };
+        let fitting =
+            self.resident.as_ref().filter(|it| it.command == *command && it.folder == job.folder);
+        let cold = fitting.is_none();
+        let streams = match self.streams.take() {
+            Some(streams) => streams,
+            None => Streams::new(self.spawner.confinement.pass, &self.scratch)?,
+        };
+        if fitting.is_none_or(|resident| resident.jobs_left == 0) {
+            streams.reset(b"")?;
+            self.start_resident(command, worker, job, &streams)?;
         }
-        self.scratch.create(".stdin", if job.input_in_file { b"" } else { job.input })?;
-        let mut watchdog = Watchdog::new(job);
-        let answer = self.exchange(job.argv.join(OsStr::new("\t")).as_bytes(), &mut watchdog)?;
-        let status = answer.and_then(|line| line.parse().map_err(|_| Ending::Undecided));
-        if status.is_err() {
-            self.dismiss_resident();
+        streams.reset(if job.input_in_file { b"" } else { job.input })?;
+        let outcome = self.serve(words, job, &streams).map(|outcome| Outcome { cold, ..outcome });
+        self.streams = Some(streams);
+        outcome
+    }
+
+    fn serve(&mut self, words: &[OsString], job: &Job, streams: &Streams) -> io::Result<Outcome> {
+        let limit = OsString::from(((job.limits.cpu_seconds * 1e6) as u64).to_string());
+        let order = [&[limit], words].concat().join(OsStr::new("\t"));
+        let mut watchdog = Watchdog::new(job, Some(streams));
+        let answer = match &mut self.resident {
+            None => Err(Ending::NotStarted(0)),
+            Some(resident) => {
+                match resident.orders.write_all(&[order.as_bytes(), b"\n"].concat()) {
+                    Ok(()) => self.listen(&mut watchdog)?,
+                    Err(_) => Err(Ending::Undecided),
+                }
+            }
+        };
+        let answer = answer.and_then(|it| Answer::read(&it, &job.limits).ok_or(Ending::Undecided));
+        match (&answer, &mut self.resident) {
+            (Ok(answer), Some(resident)) => {
+                resident.has_to_unwind = answer.cpu_seconds.is_none();
+                resident.jobs_left -= 1;
+            }
+            _ => self.dismiss_resident(),
         }
-        let file = if job.sink == Sink::Stdout { STDOUT_FILE } else { &job.files.output };
-        let (output, length) = self.scratch.read(file, job.keep.min(job.limits.output as usize))?;
-        let ending = match status {
+        let keep = job.keep.min(job.limits.output as usize);
+        let (output, length) = match job.sink {
+            Sink::Stdout | Sink::Merged => streams.output(keep)?,
+            Sink::NewFile | Sink::EmptyFile => self.scratch.read(&job.files.output, keep)?,
+        };
+        let (stderr, stderr_length) = streams.errors(job.stderr_part)?;
+        let told = answer.as_ref().ok().and_then(|answer| answer.cpu_seconds).unwrap_or(0.0);
+        let ending = match answer {
+            Err(Ending::NotStarted(code)) => Ending::NotStarted(code),
             _ if length > job.limits.output => Ending::TooMuchOutput,
-            // A worker's standard streams take up room there, as a fresh process's do not.
+            // A worker's standard streams take up room, as a fresh process's do not.
             Err(Ending::ScratchFull) => Ending::Undecided,
+            _ if stderr_length >= self.spawner.disk => Ending::Undecided,
             _ if watchdog.has_looked() && self.scratch.is_full() => Ending::Undecided,
-            Ok(status) => Ending::Exited(status),
-            Err(ending) => ending,
+            Ok(Answer { ending, .. }) | Err(ending) => ending,
         };
         let (cut, seconds) =
-            (length > output.len() as u64, watchdog.cpu_seconds + watchdog.idle_seconds);
-        Ok(Outcome {
-            ending,
-            output,
-            cut,
-            stderr: self.resident_stderr(job)?,
-            filled_scratch: false,
-            seconds,
-            cold,
-        })
+            (length > output.len() as u64, watchdog.cpu_seconds.max(told) + watchdog.idle_seconds);
+        Ok(Outcome { ending, output, cut, stderr, filled_scratch: false, seconds, cold: false })
     }
 
     pub fn reset_resident(&mut self) {
-        if self.resident.is_some()
+        if self.resident.as_mut().is_some_and(|it| std::mem::take(&mut it.has_to_unwind))
             && !(self.becomes_ready(b"\n", RESET_SECONDS) && self.processes.number_alive() <= 1)
         {
             self.dismiss_resident();
@@ -78,25 +149,47 @@ impl Keeper {
         self.processes.end_all();
     }
 
-    fn start_resident(&mut self, argv: &[OsString], limits: Limits) -> io::Result<()> {
+    fn start_resident(
+        &mut self,
+        command: &[OsString],
+        worker: &Worker,
+        job: &Job,
+        streams: &Streams,
+    ) -> io::Result<()> {
         self.dismiss_resident();
         let null = File::options().read(true).write(true).open("/dev/null")?;
         let ((their_orders, orders), (answers, their_answers)) = (io::pipe()?, io::pipe()?);
         // A worker that does not read must not block us.
         super::processes::never_block(&orders)?;
-        let files =
-            [null.as_fd(), null.as_fd(), null.as_fd(), their_orders.as_fd(), their_answers.as_fd()];
-        if let Ok(pid) = self.spawner.spawn(&Launch {
-            argv,
-            folder: None,
+        let is_fork = matches!(worker, Worker::Fork);
+        let library = is_fork.then(|| self.spawner.confinement.pass.file_in_memory(FORKS));
+        let Ok(library) = library.transpose() else { return Ok(()) };
+        let mut files = Vec::from(if is_fork { streams.files() } else { [null.as_fd(); 3] });
+        files.extend([their_orders.as_fd(), their_answers.as_fd()]);
+        files.extend(streams.files().into_iter().chain(library.as_ref().map(File::as_fd)));
+        let launch = Launch {
+            argv: command,
+            folder: job.folder.as_deref(),
             files: &files,
             cpu_seconds: None,
-            stack: limits.stack,
-        })? {
+            stack: job.limits.stack,
+            variable: is_fork.then_some(c"LD_PRELOAD=/proc/self/fd/8"),
+            takes_orphans: true,
+        };
+        if let Ok(pid) = self.spawner.spawn(&launch)? {
             self.processes.adopt(pid);
-            self.resident = Some(Resident { argv: argv.to_vec(), orders, answers, limits });
+            self.resident = Some(Resident {
+                command: command.to_vec(),
+                folder: job.folder.clone(),
+                orders,
+                answers,
+                limits: job.limits,
+                jobs_left: if is_fork { FORKS_OF_ONE_START } else { usize::MAX },
+                has_to_unwind: false,
+            });
         }
-        if !self.becomes_ready(b"", START_SECONDS) {
+        // A program that cannot take the library in, as a static one, runs instead of answering.
+        if !self.becomes_ready(b"", if is_fork { RESET_SECONDS } else { START_SECONDS }) {
             self.dismiss_resident();
         }
         Ok(())
@@ -105,26 +198,11 @@ impl Keeper {
     fn becomes_ready(&mut self, prompt: &[u8], cpu_seconds: f64) -> bool {
         let Some(resident) = &mut self.resident else { return false };
         let limits = Limits { cpu_seconds, ..resident.limits };
-        let job = Job { resident: Some(Vec::new()), ..Job::plain(Vec::new(), b"", limits) };
+        let job = Job { worker: Some(Worker::Fork), ..Job::plain(Vec::new(), b"", limits) };
         resident.orders.write_all(prompt).is_ok()
             && self
-                .listen(&mut Watchdog::new(&job))
+                .listen(&mut Watchdog::new(&job, None))
                 .is_ok_and(|line| line.as_deref() == Ok("ready"))
-    }
-
-    fn exchange(
-        &mut self,
-        order: &[u8],
-        watchdog: &mut Watchdog,
-    ) -> io::Result<Result<String, Ending>> {
-        match self
-            .resident
-            .as_mut()
-            .map(|resident| resident.orders.write_all(&[order, b"\n"].concat()))
-        {
-            Some(Ok(())) => self.listen(watchdog),
-            _ => Ok(Err(Ending::Undecided)),
-        }
     }
 
     /// The worker's next line, which it writes in one piece.
@@ -133,7 +211,7 @@ impl Keeper {
             self.resident.as_mut().filter(|_| self.processes.ending.is_none())
         {
             if self.processes.wait([resident.answers.as_fd()], watchdog.patience())? == [true] {
-                let mut line = [0; 16];
+                let mut line = [0; 64];
                 let length = resident.answers.read(&mut line)?;
                 return Ok(Ok(String::from_utf8_lossy(&line[..length]).trim_end().into()));
             }
@@ -142,19 +220,5 @@ impl Keeper {
             }
         }
         Ok(Err(Ending::Undecided))
-    }
-
-    fn resident_stderr(&self, job: &Job) -> io::Result<Vec<u8>> {
-        let mut stderr = Capture::new(job.stderr_part, job.stderr_part);
-        if let Some((mut file, length @ 1..)) = self.scratch.open(".stderr") {
-            let part = job.stderr_part as u64;
-            for from in [0, length.saturating_sub(part + 1).max(part)] {
-                let mut bytes = Vec::new();
-                file.seek(SeekFrom::Start(from))?;
-                (&file).take(part + u64::from(from > 0)).read_to_end(&mut bytes)?;
-                stderr.push(&bytes);
-            }
-        }
-        Ok(stderr.joined())
     }
 }

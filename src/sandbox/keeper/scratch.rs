@@ -10,8 +10,6 @@ use super::super::{Ending, Job, Sink, host};
 use super::confine::{Confinement, Pass};
 
 pub const MAX_FILES: usize = 20_000;
-/// Where a warm worker puts its standard output.
-pub const STDOUT_FILE: &str = ".stdout";
 
 pub struct Scratch {
     pub path: PathBuf,
@@ -29,7 +27,7 @@ impl Scratch {
     }
 
     /// Never writes through a link.
-    pub fn create(&self, name: &str, content: &[u8]) -> io::Result<()> {
+    fn create(&self, name: &str, content: &[u8]) -> io::Result<()> {
         io::Write::write_all(&mut File::create_new(self.path.join(name))?, content)
     }
 
@@ -51,7 +49,7 @@ impl Scratch {
     }
 
     /// The file with its length. A link, a pipe or anything else counts as no file.
-    pub fn open(&self, name: &str) -> Option<(File, u64)> {
+    fn open(&self, name: &str) -> Option<(File, u64)> {
         let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK;
         let file =
             File::options().read(true).custom_flags(flags).open(self.path.join(name)).ok()?;
@@ -69,11 +67,10 @@ impl Scratch {
     }
 
     pub fn overflow(&self, job: &Job, pids: &[i32]) -> Option<Ending> {
-        let answer = match job.sink {
-            Sink::NewFile | Sink::EmptyFile => &job.files.output,
-            Sink::Stdout | Sink::Merged => STDOUT_FILE,
-        };
-        if self.open(answer).is_some_and(|(_, length)| length > job.limits.output) {
+        let is_filed = matches!(job.sink, Sink::NewFile | Sink::EmptyFile);
+        if is_filed
+            && self.open(&job.files.output).is_some_and(|(_, length)| length > job.limits.output)
+        {
             return Some(Ending::TooMuchOutput);
         }
         self.holds_too_much(pids).then_some(Ending::ScratchFull)

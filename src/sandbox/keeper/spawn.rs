@@ -1,6 +1,6 @@
 //! Starts a program at the cost of a bare `vfork`.
 
-use std::ffi::{CString, OsStr, OsString};
+use std::ffi::{CStr, CString, OsStr, OsString};
 use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd, RawFd};
 use std::os::unix::ffi::OsStrExt;
@@ -16,7 +16,7 @@ pub struct Spawner {
     pub confinement: Confinement,
     environment: Vec<CString>,
     scratch: OsString,
-    disk: u64,
+    pub disk: u64,
 }
 
 pub struct Launch<'a> {
@@ -27,6 +27,10 @@ pub struct Launch<'a> {
     /// A backstop for the watchdog.
     pub cpu_seconds: Option<u64>,
     pub stack: u64,
+    /// For the environment, as `NAME=value`.
+    pub variable: Option<&'a CStr>,
+    /// Whether its descendants' orphans become its own children, and not ours.
+    pub takes_orphans: bool,
 }
 
 /// All that the child needs, prepared beforehand: it shares our memory and must not allocate.
@@ -37,6 +41,7 @@ struct Child<'a> {
     files: Vec<RawFd>,
     limits: [(Resource, Option<u64>); 2],
     stack: Rlimit,
+    takes_orphans: bool,
     confinement: &'a Confinement,
     failure: Option<Failure>,
 }
@@ -108,11 +113,18 @@ impl Spawner {
     /// The outer error is ours. The inner one is the error number of a program that cannot be executed.
     pub fn spawn(&self, launch: &Launch) -> io::Result<Result<libc::pid_t, i32>> {
         let argv = launch.argv.iter().map(|word| c_string(word)).collect::<io::Result<Vec<_>>>()?;
+        // No `dup2` may overwrite a file that a later one needs.
+        let clear =
+            |file: &BorrowedFd| rustix::io::fcntl_dupfd_cloexec(file, launch.files.len() as RawFd);
+        let files = launch.files.iter().map(clear).collect::<Result<Vec<_>, _>>()?;
         let mut child = Child {
             argv: pointers(&argv),
-            environment: pointers(&self.environment),
+            environment: (launch.variable.map(CStr::as_ptr).into_iter())
+                .chain(pointers(&self.environment))
+                .collect(),
             folder: c_string(launch.folder.unwrap_or(&self.scratch))?,
-            files: launch.files.iter().map(AsRawFd::as_raw_fd).collect(),
+            files: files.iter().map(AsRawFd::as_raw_fd).collect(),
+            takes_orphans: launch.takes_orphans,
             limits: [(Resource::Fsize, Some(self.disk)), (Resource::Cpu, launch.cpu_seconds)],
             stack: stack_limit(launch.stack),
             confinement: &self.confinement,
@@ -148,19 +160,17 @@ impl Child<'_> {
     }
 
     fn prepare(&self) -> Option<()> {
-        self.confinement.enter()?;
+        self.confinement.enter(self.takes_orphans)?;
         for (resource, value) in self.limits {
             value.map_or(Ok(()), |value| lower_limit(resource, value)).ok()?;
         }
         setrlimit(Resource::Stack, self.stack).ok()?;
         // SAFETY: plain system calls on the child's own descriptor table, folder and signal
-        // dispositions. The keeper's long-lived files take the low numbers, so no source of a
-        // `dup2` is overwritten before it is used.
+        // dispositions.
         unsafe {
             libc::signal(libc::SIGPIPE, libc::SIG_DFL);
             for (target, &source) in (0..).zip(&self.files) {
-                (source >= self.files.len() as RawFd && libc::dup2(source, target) >= 0)
-                    .then_some(())?;
+                (libc::dup2(source, target) >= 0).then_some(())?;
             }
             (libc::chdir(self.folder.as_ptr()) == 0).then_some(())
         }

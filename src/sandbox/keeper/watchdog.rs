@@ -5,12 +5,15 @@ use std::time::{Duration, Instant};
 use super::super::{Ending, Job, Sink};
 use super::processes::Processes;
 use super::scratch::Scratch;
+use super::streams::Streams;
 
 const FIRST_LOOK: Duration = Duration::from_millis(5);
 const BETWEEN_LOOKS: Duration = Duration::from_millis(15);
 
 pub struct Watchdog<'a> {
     job: &'a Job<'a>,
+    /// A warm worker's.
+    streams: Option<&'a Streams>,
     started: Instant,
     last_look: Instant,
     next_look: Instant,
@@ -21,14 +24,15 @@ pub struct Watchdog<'a> {
 }
 
 impl<'a> Watchdog<'a> {
-    pub fn new(job: &'a Job) -> Self {
+    pub fn new(job: &'a Job, streams: Option<&'a Streams>) -> Self {
         let now = Instant::now();
         Self {
             job,
+            streams,
             started: now,
             last_look: now,
             next_look: now + FIRST_LOOK,
-            earlier_cpu_seconds: job.resident.is_none().then_some(0.0),
+            earlier_cpu_seconds: job.worker.is_none().then_some(0.0),
             cpu_seconds: 0.0,
             idle_seconds: 0.0,
         }
@@ -70,6 +74,10 @@ impl<'a> Watchdog<'a> {
             Some(Ending::TooManyProcesses)
         } else if usage.memory > limits.memory {
             Some(Ending::OutOfMemory)
+        } else if self.job.sink == Sink::Stdout
+            && self.streams.is_some_and(|it| it.output_length() > limits.output)
+        {
+            Some(Ending::TooMuchOutput)
         } else if let Some(ending) = scratch.overflow(self.job, &usage.pids) {
             Some(ending)
         } else if self.cpu_seconds + waited > limits.cpu_seconds {

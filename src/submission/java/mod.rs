@@ -59,7 +59,7 @@ pub fn build(
     entries: &[&SourceFile],
     main: Option<&str>,
 ) -> Result<Vec<Built>> {
-    let (site, mut javac) = (builder.site, runtimes::javac()?);
+    let (site, javac) = (builder.site, runtimes::javac()?);
     let mut files = sources.of(Language::Java);
     files.retain(|file| stem(&file.path) != "module-info");
     let parts = Parts::new(files.iter().map(|file| &*file.path));
@@ -68,7 +68,6 @@ pub fn build(
     let jars = library_jars(sources, &classes);
     std::thread::scope(|scope| {
         scope.spawn(|| (runtimes::ensure_jvm_starts(site), warm::java_worker(site)));
-        javac.extend(warm::compiler_archive(site));
         let (done, failed) = Default::default();
         let mut project = Project { builder, sources, outlines, parts, javac, jars, done, failed };
         // One call serves every entry point, unless a file is broken or a class is there twice.
@@ -259,7 +258,7 @@ impl Project<'_, '_> {
         ]);
         call.extend(words(["-sourcepath".as_ref(), &*tree]));
         call.extend(words(copies.iter().map(|(_, copy)| copy)));
-        let mut outcome = self.builder.run(&call, root)?;
+        let mut outcome = self.builder.compile(&call, root)?;
         // Later releases reserve `_`, `var`, `record` and `yield`.
         if outcome.as_ref().is_err_and(|failure| {
             ["as of release", "restricted", "underscore", "yield"]
@@ -267,7 +266,7 @@ impl Project<'_, '_> {
                 .any(|sign| failure.log.contains(sign))
         }) {
             call.extend(words(["-source", "8"]));
-            outcome = self.builder.run(&call, root)?.or(outcome);
+            outcome = self.builder.compile(&call, root)?.or(outcome);
         }
         if let Err(mut failure) = outcome {
             for (source, copy) in &copies {

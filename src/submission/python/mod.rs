@@ -36,7 +36,7 @@ pub fn build(
         include_str!("check.py").as_ref(),
     ]);
     call.extend(words(used.iter().map(|&index| argument(&files[index].path))));
-    let log = match builder.run(&call, root)? {
+    let log = match builder.compile(&call, root)? {
         Ok(()) => String::new(),
         Err(failure) if failure.log.starts_with("broken ") => failure.log,
         Err(failure) if failure.was_stopped => return Ok(vec![Err(failure); entries.len()]),

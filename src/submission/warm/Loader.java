@@ -1,40 +1,97 @@
 package tritree;
 
-import java.io.ByteArrayOutputStream;
-import java.io.DataOutputStream;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.net.URL;
 import java.net.URLClassLoader;
-import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.Enumeration;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Loads the program anew for each case, so that its static fields start afresh. */
+/**
+ * Gives each case the program with its static fields as a new JVM has them. The classes are kept, and compiled, if
+ * that is just a matter of clearing fields and running the main class's initialiser again. When another class's
+ * initialiser runs depends on the case, so a program that has one is loaded anew each time.
+ */
 final class Loader extends ClassLoader {
-    private static final int TEXT = 1, LONG = 5, DOUBLE = 6, CLASS = 7, FIELD = 9, METHOD = 10;
-    /** The bytes after the tag of each kind of constant; a text has its own length too. */
-    private static final int[] WIDTHS = {0, 2, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
-
-    private static final byte[] ABSENT = {};
-    private static final Map<String, byte[]> CLASSES = new ConcurrentHashMap<>();
+    private static final Map<String, Optional<ClassFile>> FILES = new ConcurrentHashMap<>();
     /** Only finds files; it defines no class. */
     private static URLClassLoader classPath;
+    private static String mainClass;
 
-    Loader() {
+    private final List<Class<?>> unread = new ArrayList<>();
+    private final List<Field> state = new ArrayList<>();
+    private boolean isSpoilt;
+    private boolean knowsProcesses;
+
+    private Loader() {
         super(ClassLoader.getSystemClassLoader().getParent());
     }
 
-    static void read(String path) throws IOException {
+    static void read(String path, String main) throws IOException {
         String[] places = path.split(File.pathSeparator);
         URL[] urls = new URL[places.length];
         for (int index = 0; index < places.length; index++) {
             urls[index] = new File(places[index]).toURI().toURL();
         }
         classPath = new URLClassLoader(urls, null);
+        mainClass = main;
+    }
+
+    /** The loader for the next case. */
+    static Loader after(Loader last) {
+        try {
+            return last != null && last.clear() ? last : new Loader();
+        } catch (ReflectiveOperationException | LinkageError unreadable) {
+            return new Loader();
+        }
+    }
+
+    private synchronized boolean clear() throws ReflectiveOperationException {
+        // Reading a class's fields can load further classes.
+        while (!isSpoilt && !unread.isEmpty()) {
+            Class<?> loaded = unread.remove(unread.size() - 1);
+            for (String name : fileOf(loaded.getName()).get().variables) {
+                Field field = loaded.getDeclaredField(name);
+                field.setAccessible(true);
+                state.add(field);
+            }
+        }
+        for (int index = 0; index < state.size() && !isSpoilt; index++) {
+            Field field = state.get(index);
+            Class<?> type = field.getType();
+            field.set(null, type.isPrimitive() ? Array.get(Array.newInstance(type, 1), 0) : null);
+        }
+        return !isSpoilt;
+    }
+
+    /** The main class, initialised. */
+    Class<?> start(String name) throws ReflectiveOperationException {
+        Class<?> main = Class.forName(name, true, this);
+        Optional<ClassFile> file = fileOf(name);
+        if (file.isPresent() && file.get().isStartedByUs) {
+            Method initialiser = main.getDeclaredMethod(ClassFile.INITIALISER);
+            initialiser.setAccessible(true);
+            try {
+                initialiser.invoke(null);
+            } catch (InvocationTargetException thrown) {
+                throw thrown.getCause() instanceof Error ? thrown : new InvocationTargetException(
+                        new ExceptionInInitializerError(thrown.getCause()));
+            }
+        }
+        return main;
+    }
+
+    synchronized boolean mayStartProcesses() {
+        return knowsProcesses;
     }
 
     @Override
@@ -52,81 +109,31 @@ final class Loader extends ClassLoader {
         if (name.equals(Worker.class.getName()) || name.equals(Runtime.class.getName())) {
             return Class.forName(name);
         }
+        knowsProcesses |= name.equals("java.lang.ProcessBuilder");
         // Asking the parent first would cost an exception for each of the program's classes.
-        byte[] bytes = bytesOf(name);
-        if (bytes == ABSENT) {
+        ClassFile file = fileOf(name).orElse(null);
+        if (file == null) {
             return getParent().loadClass(name);
         }
         Class<?> loaded = findLoadedClass(name);
-        return loaded != null ? loaded : defineClass(name, bytes, 0, bytes.length);
+        if (loaded == null) {
+            loaded = defineClass(name, file.bytes, 0, file.bytes.length);
+            isSpoilt |= !file.canBeCleared;
+            unread.add(loaded);
+        }
+        return loaded;
     }
 
-    private static byte[] bytesOf(String name) throws ClassNotFoundException {
-        if (!CLASSES.containsKey(name)) {
+    private static Optional<ClassFile> fileOf(String name) throws ClassNotFoundException {
+        if (!FILES.containsKey(name)) {
             URL file = classPath.findResource(name.replace('.', '/') + ".class");
             try (InputStream bytes = file == null ? null : file.openStream()) {
-                CLASSES.put(name, bytes == null ? ABSENT : redirect(bytes.readAllBytes()));
+                ClassFile read = bytes == null ? null : new ClassFile(bytes.readAllBytes(), name.equals(mainClass));
+                FILES.put(name, Optional.ofNullable(read));
             } catch (IOException error) {
                 throw new ClassNotFoundException(name, error);
             }
         }
-        return CLASSES.get(name);
-    }
-
-    /**
-     * Points System.exit and FileDescriptor's streams at Worker, and Runtime at our own. Only the
-     * constant pool changes, so this needs neither a bytecode library nor a security manager.
-     */
-    private static byte[] redirect(byte[] file) throws IOException {
-        ByteBuffer bytes = ByteBuffer.wrap(file);
-        int count = bytes.getChar(8);
-        int[] starts = new int[count + 1];
-        int at = 10;
-        for (int index = 1; index < count; index++) {
-            starts[index] = at;
-            int tag = file[at];
-            at += 1 + WIDTHS[tag] + (tag == TEXT ? bytes.getChar(at + 1) : 0);
-            if (tag == LONG || tag == DOUBLE) {
-                starts[++index] = at;
-            }
-        }
-        starts[count] = at;
-
-        ByteArrayOutputStream result = new ByteArrayOutputStream();
-        DataOutputStream out = new DataOutputStream(result);
-        out.write(file, 0, 8);
-        out.writeShort(count + 2);
-        for (int index = 1; index < count; index++) {
-            int start = starts[index];
-            int length = starts[index + 1] - start;
-            int tag = length == 0 ? 0 : file[start];
-            if (tag == TEXT && text(bytes, start).matches("(\\(\\))?L?java/lang/Runtime;?")) {
-                out.write(TEXT);
-                out.writeUTF(text(bytes, start).replace("java/lang/", "tritree/"));
-            } else if ((tag == FIELD || tag == METHOD) && isRedirected(bytes, starts, start)) {
-                out.write(tag);
-                out.writeShort(count + 1);
-                out.write(file, start + 3, 2);
-            } else {
-                out.write(file, start, length);
-            }
-        }
-        out.write(TEXT);
-        out.writeUTF("tritree/Worker");
-        out.write(CLASS);
-        out.writeShort(count);
-        out.write(file, at, file.length - at);
-        return result.toByteArray();
-    }
-
-    private static boolean isRedirected(ByteBuffer bytes, int[] starts, int member) {
-        String owner = text(bytes, starts[bytes.getChar(starts[bytes.getChar(member + 1)] + 1)]);
-        String name = text(bytes, starts[bytes.getChar(starts[bytes.getChar(member + 3)] + 1)]);
-        return owner.equals("java/lang/System") && name.equals("exit")
-                || owner.equals("java/io/FileDescriptor") && bytes.get(member) == FIELD;
-    }
-
-    private static String text(ByteBuffer bytes, int start) {
-        return new String(bytes.array(), start + 3, bytes.getChar(start + 1), StandardCharsets.UTF_8);
+        return FILES.get(name);
     }
 }

@@ -18,21 +18,25 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Properties;
-import java.util.concurrent.Semaphore;
+import java.util.TimeZone;
 
 /** Runs one program again and again, each time as if the JVM had just started. */
-public final class Worker extends ThreadGroup {
+public final class Worker implements Thread.UncaughtExceptionHandler {
     /** The program's classes use these in place of FileDescriptor's. */
     public static volatile FileDescriptor in, out, err;
 
-    private static final int CASES_BETWEEN_COLLECTIONS = 400;
+    private static final int CASES_BETWEEN_COLLECTIONS = 1000;
     private static final long UNWIND_MILLIS = 100;
-    private static final Thread COORDINATOR = Thread.currentThread();
-    private static final Worker THREADS = new Worker();
+    private static final Thread MAIN = Thread.currentThread();
+    private static final Worker HANDLER = new Worker();
 
-    private static Semaphore collected;
-    private static Integer exitStatus;
-    private static volatile boolean threw;
+    private static BufferedReader orders;
+    private static OutputStream answers;
+    private static PrintStream errors;
+    private static Loader loader;
+    /** Whether the case's output has been collected. */
+    private static volatile boolean isOver;
+    private static volatile boolean hasToUnwind;
     private static volatile boolean undecided;
 
     private static final class Exit extends Error {
@@ -43,25 +47,37 @@ public final class Worker extends ThreadGroup {
         }
     }
 
-    private Worker() {
-        super("main");
-    }
+    private Worker() {}
 
     /**
      * Stands in for System.exit. It unwinds only once the output has been collected, since a
      * finally block could flush a writer that a real exit would have lost.
      */
     public static void exit(int status) {
-        Semaphore gate;
-        synchronized (Worker.class) {
-            gate = collected;
-            if (exitStatus == null) {
-                exitStatus = status & 0xff;
-                COORDINATOR.interrupt();
-            }
-        }
-        gate.acquireUninterruptibly();
+        end(status & 0xff, false);
         throw new Exit();
+    }
+
+    /** Unless nothing of the program is left, it waits until the output has been collected. */
+    private static synchronized void end(int status, boolean hasReturned) {
+        if (isOver) {
+            return;
+        }
+        try {
+            Thread.interrupted();
+            Runtime.runHooks();
+            errors.flush();
+            isOver = true;
+            if (hasReturned && !undecided && threads().length == 1 && !loader.mayStartProcesses()) {
+                say(status + " 0 0");
+                return;
+            }
+            say(undecided ? "undecided" : Integer.toString(status));
+            orders.readLine();
+            hasToUnwind = true;
+        } catch (IOException | InterruptedException lost) {
+            java.lang.Runtime.getRuntime().halt(0);
+        }
     }
 
     @Override
@@ -69,24 +85,35 @@ public final class Worker extends ThreadGroup {
         // A class that does not link may be our doing.
         undecided |= error instanceof LinkageError && !(error instanceof ExceptionInInitializerError);
         if (!(error instanceof Exit)) {
-            super.uncaughtException(thread, error);
+            System.err.print("Exception in thread \"" + thread.getName() + "\" ");
+            error.printStackTrace(System.err);
         }
     }
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
-        Loader.read(arguments[0]);
+        Loader.read(arguments[0], arguments[1]);
         Properties properties = System.getProperties();
         Locale locale = Locale.getDefault();
-        try (BufferedReader orders =
-                        new BufferedReader(new InputStreamReader(new FileInputStream("/dev/fd/3"), "UTF-8"));
-                OutputStream answers = new FileOutputStream("/dev/fd/4")) {
-            for (int served = 1; serve(arguments[1], orders, answers); served++) {
+        try {
+            orders = new BufferedReader(new InputStreamReader(new FileInputStream("/dev/fd/3"), "UTF-8"));
+            answers = new FileOutputStream("/dev/fd/4");
+            say("ready");
+            for (int served = 1; ; served++) {
                 System.setProperties((Properties) properties.clone());
                 Locale.setDefault(locale);
-                Thread.setDefaultUncaughtExceptionHandler(null);
+                TimeZone.setDefault(null);
+                Thread.setDefaultUncaughtExceptionHandler(HANDLER);
+                MAIN.setUncaughtExceptionHandler(null);
+                MAIN.setName("main");
+                loader = Loader.after(loader);
+                MAIN.setContextClassLoader(loader);
                 if (served % CASES_BETWEEN_COLLECTIONS == 0) {
                     // This closes the files that cases have leaked, without flushing them.
                     System.gc();
+                }
+                String order = orders.readLine();
+                if (order == null || !serve(arguments[1], order.split("\t", -1))) {
+                    break;
                 }
             }
         } finally {
@@ -95,61 +122,52 @@ public final class Worker extends ThreadGroup {
     }
 
     /** Returns whether the JVM is fit for another case. */
-    private static boolean serve(String mainClass, BufferedReader orders, OutputStream answers)
-            throws IOException, InterruptedException {
-        say(answers, "ready");
-        String order = orders.readLine();
-        if (order == null) {
-            return false;
-        }
-        try (FileInputStream stdin = new FileInputStream(".stdin");
-                FileOutputStream stdout = new FileOutputStream(".stdout");
-                FileOutputStream stderr = new FileOutputStream(".stderr")) {
+    private static boolean serve(String mainClass, String[] order) throws IOException, InterruptedException {
+        try (FileInputStream stdin = new FileInputStream("/dev/fd/5");
+                FileOutputStream stdout = new FileOutputStream("/dev/fd/6");
+                FileOutputStream stderr = new FileOutputStream("/dev/fd/7")) {
             in = stdin.getFD();
             out = stdout.getFD();
             err = stderr.getFD();
             System.setIn(new BufferedInputStream(stdin));
             System.setOut(new PrintStream(new BufferedOutputStream(stdout, 128), true));
             // A system call for each line would make a talkative program slow.
-            PrintStream errors = new PrintStream(new BufferedOutputStream(stderr), false);
+            errors = new PrintStream(new BufferedOutputStream(stderr), false);
             System.setErr(errors);
-            synchronized (Worker.class) {
-                collected = new Semaphore(0);
-                exitStatus = null;
-                threw = false;
-            }
-            start(mainClass, order.isEmpty() ? new String[0] : order.split("\t", -1));
-            int status = awaitEnd();
-            Runtime.runHooks();
-            errors.flush();
-            say(answers, undecided ? "undecided" : Integer.toString(status));
-            orders.readLine();
-            collected.release(Integer.MAX_VALUE);
+            isOver = false;
+            hasToUnwind = false;
+            int status = run(mainClass, Arrays.copyOfRange(order, 1, order.length));
+            awaitOtherThreads();
+            end(status, true);
             for (Thread thread : threads()) {
-                thread.join(UNWIND_MILLIS);
-            }
-        }
-        return THREADS.activeCount() == 0;
-    }
-
-    private static void start(String mainClass, String[] arguments) {
-        Loader loader = new Loader();
-        Thread main = new Thread(THREADS, "main") {
-            @Override
-            public void run() {
-                try {
-                    invokeMain(Class.forName(mainClass, true, loader), arguments);
-                } catch (InvocationTargetException | ExceptionInInitializerError error) {
-                    threw = true;
-                    Throwable cause = error instanceof Error ? error : error.getCause();
-                    getUncaughtExceptionHandler().uncaughtException(this, cause);
-                } catch (ReflectiveOperationException | RuntimeException error) {
-                    undecided = true;
+                if (thread != MAIN) {
+                    thread.join(UNWIND_MILLIS);
                 }
             }
-        };
-        main.setContextClassLoader(loader);
-        main.start();
+        }
+        boolean isFit = threads().length == 1;
+        if (isFit && hasToUnwind) {
+            say("ready");
+        }
+        return isFit;
+    }
+
+    private static int run(String mainClass, String[] arguments) {
+        try {
+            invokeMain(loader.start(mainClass), arguments);
+        } catch (InvocationTargetException | LinkageError error) {
+            try {
+                MAIN.getUncaughtExceptionHandler().uncaughtException(MAIN, error instanceof Error ? error : error.getCause());
+            } catch (Exit exited) {
+                // The program's own handler has given the status.
+            }
+            return 1;
+        } catch (Exit exited) {
+            // So has a class's initialiser.
+        } catch (ReflectiveOperationException | RuntimeException error) {
+            undecided = true;
+        }
+        return 0;
     }
 
     /** From Java 25, main need be neither public nor static, nor take arguments. */
@@ -183,35 +201,26 @@ public final class Worker extends ThreadGroup {
     }
 
     /** A JVM ends at System.exit, or with its last thread that is no daemon. */
-    private static int awaitEnd() {
-        try {
-            for (boolean waited = true; waited; ) {
-                waited = false;
-                for (Thread thread : threads()) {
-                    if (!thread.isDaemon()) {
-                        thread.join();
-                        waited = true;
-                    }
+    private static void awaitOtherThreads() throws InterruptedException {
+        Thread.interrupted();
+        for (boolean waited = true; waited && !isOver; ) {
+            waited = false;
+            for (Thread thread : threads()) {
+                if (thread != MAIN && !thread.isDaemon()) {
+                    thread.join(UNWIND_MILLIS);
+                    waited = true;
                 }
             }
-        } catch (InterruptedException exited) {
-            // The status is read below.
-        }
-        synchronized (Worker.class) {
-            Thread.interrupted();
-            if (exitStatus == null) {
-                exitStatus = threw ? 1 : 0;
-            }
-            return exitStatus;
         }
     }
 
     private static Thread[] threads() {
-        Thread[] threads = new Thread[THREADS.activeCount() + 8];
-        return Arrays.copyOf(threads, THREADS.enumerate(threads));
+        ThreadGroup group = MAIN.getThreadGroup();
+        Thread[] threads = new Thread[group.activeCount() + 8];
+        return Arrays.copyOf(threads, group.enumerate(threads));
     }
 
-    private static void say(OutputStream answers, String line) throws IOException {
+    private static void say(String line) throws IOException {
         answers.write((line + "\n").getBytes(StandardCharsets.UTF_8));
     }
 }

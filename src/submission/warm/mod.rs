@@ -1,7 +1,9 @@
-//! Warm workers: an interpreter that is started once and screens many cases.
+//! Warm workers: a program or an interpreter that is started once and screens many cases.
 //! `sandbox::keeper::resident` describes what they say to the keeper.
 
-use std::ffi::{OsStr, OsString};
+pub mod compiler;
+
+use std::ffi::OsStr;
 use std::path::Path;
 
 use anyhow::Result;
@@ -11,8 +13,15 @@ use super::build::{Builder, words};
 use super::program::Warm;
 use super::runtimes;
 use super::site::Site;
+use crate::sandbox::Worker;
 
-const COMPILER_ARCHIVE: &str = "javac.jsa";
+const JAVA_SOURCES: [(&str, &str); 5] = [
+    ("Worker.java", include_str!("Worker.java")),
+    ("Loader.java", include_str!("Loader.java")),
+    ("ClassFile.java", include_str!("ClassFile.java")),
+    ("Runtime.java", include_str!("Runtime.java")),
+    ("Compiler.java", include_str!("Compiler.java")),
+];
 
 /// The folder with the worker's classes. Without one, fresh JVMs do all the work.
 pub fn java_worker<'s>(site: &'s Site) -> Option<&'s Path> {
@@ -20,20 +29,13 @@ pub fn java_worker<'s>(site: &'s Site) -> Option<&'s Path> {
         let folder = site.workspace.folder("worker-")?;
         let mut call = runtimes::javac()?;
         call.extend(words(["-d", "."]));
-        call.extend(
-            site.many_submissions
-                .then(|| format!("-J-XX:ArchiveClassesAtExit={COMPILER_ARCHIVE}").into()),
-        );
-        for (name, source) in [
-            ("Worker.java", include_str!("Worker.java")),
-            ("Loader.java", include_str!("Loader.java")),
-            ("Runtime.java", include_str!("Runtime.java")),
-        ] {
+        for (name, source) in JAVA_SOURCES {
             std::fs::write(folder.path().join(name), source)?;
             call.push(name.into());
         }
-        let built = Builder::new(site).run(&call, folder.path())?;
-        Ok(built.ok().map(|()| folder))
+        let mut builder = Builder::new(site);
+        builder.may_be_warm = false;
+        Ok(builder.compile(&call, folder.path())?.ok().map(|()| folder))
     };
     site.warm
         .then(|| site.found.java_worker.get_or_init(|| compile().ok().flatten()))?
@@ -41,11 +43,9 @@ pub fn java_worker<'s>(site: &'s Site) -> Option<&'s Path> {
         .map(TempDir::path)
 }
 
-/// The option that lets javac start from its own classes as it left them after building the worker,
-/// which saves a third of its time.
-pub fn compiler_archive(site: &Site) -> Option<OsString> {
-    let archive = site.many_submissions.then(|| java_worker(site))??.join(COMPILER_ARCHIVE);
-    archive.is_file().then(|| format!("-J-XX:SharedArchiveFile={}", archive.display()).into())
+pub fn native(site: &Site) -> Option<Warm> {
+    let warm = Warm { worker: Worker::Fork, arguments: Vec::new() };
+    (site.warm && cfg!(target_os = "linux")).then_some(warm)
 }
 
 pub fn java(site: &Site, class_path: &OsStr, main_class: &str) -> Option<Warm> {
@@ -64,11 +64,10 @@ pub fn java(site: &Site, class_path: &OsStr, main_class: &str) -> Option<Warm> {
         class_path.into(),
         main_class.into(),
     ]);
-    Some(Warm { argv, arguments: Vec::new() })
+    Some(Warm { worker: Worker::Interpreter(argv), arguments: Vec::new() })
 }
 
 pub fn python(site: &Site, python: &Path, script: &Path) -> Option<Warm> {
-    let (source, memory) = (include_str!("worker.py"), site.limits.memory.to_string());
-    let argv = vec![python.into(), "-c".into(), source.into(), script.into(), memory.into()];
-    site.warm.then_some(Warm { argv, arguments: Vec::new() })
+    let argv = vec![python.into(), "-c".into(), include_str!("worker.py").into(), script.into()];
+    site.warm.then_some(Warm { worker: Worker::Interpreter(argv), arguments: Vec::new() })
 }

@@ -53,7 +53,10 @@ impl Confinement {
     }
 
     /// Runs in the child, between `vfork` and `exec`.
-    pub fn enter(&self) -> Option<()> {
+    pub fn enter(&self, takes_orphans: bool) -> Option<()> {
+        if takes_orphans {
+            rustix::process::set_child_subreaper(Some(rustix::process::Pid::INIT)).ok()?;
+        }
         self.pass.start_process_group()?;
         rustix::process::set_parent_process_death_signal(Some(Signal::KILL)).ok()?;
         let Some(ruleset) = &self.ruleset else { return Some(()) };

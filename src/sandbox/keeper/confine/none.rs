@@ -22,7 +22,7 @@ impl Confinement {
         Ok(Self { protection: Protection::default(), pass: Pass })
     }
 
-    pub fn enter(&self) -> Option<()> {
+    pub fn enter(&self, _takes_orphans: bool) -> Option<()> {
         rustix::process::setpgid(None, None).ok()
     }
 }
@@ -38,6 +38,10 @@ impl Pass {
 
     pub fn make_private(self, folder: &Path) {
         let _ = fs::set_permissions(folder, fs::Permissions::from_mode(0o700));
+    }
+
+    pub fn changeable_file_in_memory(self) -> io::Result<File> {
+        Err(io::ErrorKind::Unsupported.into())
     }
 
     pub fn file_in_memory(self, _: &[u8]) -> io::Result<File> {

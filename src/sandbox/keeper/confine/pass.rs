@@ -54,16 +54,23 @@ impl Pass {
         }
     }
 
+    fn memory_file(self, flags: libc::c_uint) -> io::Result<File> {
+        let flags = (libc::MFD_CLOEXEC | flags) as isize;
+        // SAFETY: the name is a static C string, and a descriptor that comes back is new and ours.
+        match unsafe { self.call(libc::SYS_memfd_create, [c"stream".as_ptr() as isize, flags, 0]) }
+        {
+            fd @ 0.. => Ok(unsafe { File::from_raw_fd(fd as i32) }),
+            _ => Err(io::Error::last_os_error()),
+        }
+    }
+
+    pub fn changeable_file_in_memory(self) -> io::Result<File> {
+        self.memory_file(0)
+    }
+
     /// A file in memory that nobody can change.
     pub fn file_in_memory(self, content: &[u8]) -> io::Result<File> {
-        let flags = (libc::MFD_CLOEXEC | libc::MFD_ALLOW_SEALING) as isize;
-        // SAFETY: the name is a static C string, and a descriptor that comes back is new and ours.
-        let file = match unsafe {
-            self.call(libc::SYS_memfd_create, [c"input".as_ptr() as isize, flags, 0])
-        } {
-            fd @ 0.. => unsafe { File::from_raw_fd(fd as i32) },
-            _ => return Err(io::Error::last_os_error()),
-        };
+        let file = self.memory_file(libc::MFD_ALLOW_SEALING)?;
         file.write_all_at(content, 0)?;
         rustix::fs::fcntl_add_seals(&file, SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK)?;
         Ok(file)

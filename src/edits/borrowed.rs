@@ -1,0 +1,165 @@
+//! Edits that borrow from elsewhere in the source: what is missing on one line is often written on another.
+
+use std::collections::HashSet;
+
+use super::expressions::{is_access, is_value};
+use super::names::Names;
+use super::syntax::{self, Node};
+use super::{Editor, Kind};
+use crate::submission::sources::{Language, identifiers};
+
+/// Of each sort, the nearest in the text are tried.
+const MOST_BORROWED: usize = 4;
+const MOST_BYTES: usize = 80;
+
+#[derive(Default)]
+pub(super) struct Stock<'t> {
+    texts: Vec<Node<'t>>,
+    tests: Vec<Node<'t>>,
+    accesses: Vec<Node<'t>>,
+    statements: Vec<Node<'t>>,
+}
+
+fn is_junction(source: &str, node: Node) -> bool {
+    let sign = node.child_by_field_name("operator").map(|sign| &source[sign.byte_range()]);
+    sign.is_some_and(|sign| ["&&", "||", "and", "or"].contains(&sign))
+}
+
+fn is_simple_statement(node: Node) -> bool {
+    matches!(
+        node.kind(),
+        "expression_statement" | "return_statement" | "raise_statement" | "throw_statement"
+    ) && !node
+        .named_child(0)
+        .is_some_and(|it| syntax::is_string(it) && node.kind().starts_with('e'))
+}
+
+fn is_text(node: Node) -> bool {
+    (syntax::is_string(node) || syntax::is_character(node))
+        && is_value(node)
+        && node.parent().is_some_and(|above| above.kind() != "preproc_include")
+}
+
+impl<'t> Stock<'t> {
+    pub fn new(source: &str, root: Node<'t>) -> Self {
+        let mut stock = Self::default();
+        let is_short = |node: &Node| {
+            node.byte_range().len() <= MOST_BYTES && syntax::lines(*node).count() == 1
+        };
+        for node in syntax::descendants(root) {
+            let mut tests = Vec::from_iter(syntax::condition(node));
+            while let Some(test) = tests.pop() {
+                match is_junction(source, test) {
+                    true => tests.extend(syntax::parts(test)),
+                    false => stock.tests.extend(Some(test).filter(is_short)),
+                }
+            }
+            let sort = match node {
+                _ if !is_short(&node) => continue,
+                _ if is_text(node) => &mut stock.texts,
+                _ if is_access(node) && is_value(node) => &mut stock.accesses,
+                _ if is_simple_statement(node) => &mut stock.statements,
+                _ => continue,
+            };
+            sort.push(node);
+        }
+        stock
+    }
+
+    pub fn propose<'a>(&self, editor: &mut Editor<'a>, names: &Names<'a>, node: Node) {
+        let (source, own) = (editor.source, editor.text(node));
+        let nearest = |sort: &[Node], fits: &dyn Fn(Node, &str) -> bool| {
+            let mut near = sort.to_vec();
+            near.sort_by_key(|other| other.start_byte().abs_diff(node.start_byte()));
+            let mut seen = HashSet::from([own]);
+            let texts =
+                near.into_iter().take(200).map(|other| (other, &source[other.byte_range()]));
+            let fitting = texts.filter(|&(other, text)| {
+                fits(other, text) && seen.insert(text) && names.would_be_known(other, node)
+            });
+            Vec::from_iter(fitting.take(MOST_BORROWED).map(|(_, text)| text))
+        };
+        let mut rivals = Vec::new();
+        if is_text(node) {
+            let is_alike = |other: Node, text: &str| {
+                other.kind() == node.kind() && text.len().abs_diff(own.len()) <= 2 + own.len() / 3
+            };
+            rivals = nearest(&self.texts, &is_alike);
+            widen_list(editor, node, &rivals);
+        } else if is_simple_statement(node) {
+            let words = identifiers(own);
+            let is_related = |other: Node, text: &str| {
+                other.kind() != "expression_statement" && node.kind() != "expression_statement"
+                    || identifiers(text).iter().any(|word| words.contains(word))
+            };
+            rivals = nearest(&self.statements, &is_related);
+        } else if is_access(node) && is_value(node) || names.is_read(node) {
+            let first =
+                |text: &'a str| text.split(|c: char| !c.is_alphanumeric() && c != '_').next();
+            let is_whole = node.parent().is_some_and(|above| !is_access(above));
+            let is_kin = |other: Node, _: &str| first(&source[other.byte_range()]) == first(own);
+            rivals = if is_whole { nearest(&self.accesses, &is_kin) } else { Vec::new() };
+            rivals.truncate(2);
+        }
+        for rival in rivals {
+            editor.replace(node, rival, Kind::Borrowed);
+        }
+        if let Some(test) = syntax::condition(node) {
+            let others = nearest(&self.tests, &|_, text| !source[test.byte_range()].contains(text));
+            guard(editor, names, test, &others);
+        }
+    }
+}
+
+/// A list of texts that lacks one, at any place.
+fn widen_list(editor: &mut Editor, item: Node, others: &[&str]) {
+    let is_item = item
+        .parent()
+        .is_some_and(|above| ["array_initializer", "list", "tuple", "set"].contains(&above.kind()));
+    let own = editor.text(item);
+    for other in others.iter().filter(|_| is_item) {
+        editor.replace(item, format!("{own}, {other}"), Kind::Borrowed);
+        editor.replace(item, format!("{other}, {own}"), Kind::Borrowed);
+    }
+}
+
+/// A test that lacks a part: another test, or that a variable is null or empty.
+fn guard<'a>(editor: &mut Editor<'a>, names: &Names<'a>, test: Node, others: &[&str]) {
+    let is_python = editor.language == Language::Python;
+    let (and, or, not) = if is_python { ("and", "or", "not ") } else { ("&&", "||", "!") };
+    let mut parts = Vec::new();
+    for other in others {
+        editor.replace(test, *other, Kind::Borrowed);
+        parts.extend([other.to_string(), format!("{not}({other})")]);
+    }
+    for (name, declared) in names.variables_near(test, MOST_BORROWED) {
+        let pairs: &[[&str; 2]] = match (editor.language, declared.unwrap_or("")) {
+            (Language::Python, _) => &[["#", "not #"]],
+            (_, "boolean" | "bool") => &[["#", "!#"]],
+            (_, "int" | "long" | "size_t" | "long long") => &[["# > 0", "# <= 0"]],
+            (Language::Java, "String") => &[["!#.isEmpty()", "#.isEmpty()"]],
+            (Language::Java, kind) if kind.starts_with(char::is_uppercase) => {
+                &[["# != null", "# == null"]]
+            }
+            (_, "char*") => &[["# != NULL", "# == NULL"], ["*# != '\\0'", "*# == '\\0'"]],
+            (_, "string" | "std::string") => &[["!#.empty()", "#.empty()"]],
+            (_, kind) if kind.ends_with('*') => &[["# != NULL", "# == NULL"]],
+            _ => &[],
+        };
+        parts.extend(pairs.iter().flatten().map(|form| form.replace('#', name)));
+    }
+    let own = editor.text(test);
+    let is_loose = is_junction(editor.source, test) && own.contains(or);
+    let tight = if is_loose { format!("({own})") } else { own.into() };
+    for part in parts {
+        editor.replace(test, format!("{part} {and} {tight}"), Kind::Guard);
+        editor.replace(test, format!("{part} {or} {own}"), Kind::Guard);
+    }
+    let outcomes = match editor.language {
+        Language::Python => ["True", "False"],
+        // Java refuses a statement that it knows cannot be reached.
+        Language::Java => ["Boolean.TRUE", "Boolean.FALSE"],
+        _ => ["1", "0"],
+    };
+    outcomes.into_iter().for_each(|outcome| editor.replace(test, outcome, Kind::Forced));
+}

@@ -1,0 +1,143 @@
+//! From each finding to suspected lines and a repair: what its run shows, and then which edits mend it.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use anyhow::Result;
+
+use super::board::Board;
+use super::candidate::{self, Candidate};
+use super::code::Place;
+use super::coverage::Coverage;
+use super::evidence::{Evidence, Source};
+use super::probe::Mode;
+use super::sample::Sample;
+use super::search::{self, Search, Verified};
+use super::warnings::Warning;
+use super::workshop::Workshop;
+use super::{BUDGET, switchboard, writer};
+use crate::check::result::{Finding, Kind};
+use crate::suite::Case;
+
+/// In units of the check's own time: by when coverage has to be known, and what verifying one repair needs.
+const FOR_COVERAGE: f64 = 1.0;
+const FOR_VERIFYING: f64 = 0.7;
+/// Trying edits gets this much, however long their build took.
+const LEAST_SHARE: f64 = 0.4;
+
+/// What is known of one finding.
+pub struct Lead<'f> {
+    pub finding: &'f mut Finding,
+    pub case: Case,
+    pub evidence: Evidence,
+}
+
+/// `may_tell` says whether an edit may be told, and not just its line.
+pub fn pursue(
+    shop: &Workshop,
+    leads: &mut [Lead],
+    warnings: &[Warning],
+    may_tell: bool,
+) -> Result<()> {
+    let (traces, all) = std::thread::scope(|scope| {
+        let all = scope.spawn(|| candidate::all(&shop.code));
+        (follow(shop, leads, warnings), all.join().unwrap_or_default())
+    });
+    let traces = traces?;
+    let likely = |(lead, (_, ran)): (&Lead, &(Sample, BTreeSet<Place>))| match lead.finding.kind {
+        // Where runs differ, any edit may pass by chance.
+        Kind::Inconsistent => Vec::new(),
+        _ => candidate::for_finding(&shop.code, &all, (lead.finding, ran), &lead.evidence),
+    };
+    let candidates = Vec::from_iter(leads.iter().zip(&traces).map(likely));
+    let is_traced = shop.traced()?.is_built;
+    let built = is_traced.then(|| switchboard::build(shop, &in_turns(&candidates))).transpose()?;
+    let (copies, numbers) = built.flatten().unwrap_or_default();
+    let board = (!copies.is_empty()).then(|| Board::new(shop, &copies, numbers));
+    let (count, mut whole) = (leads.len(), None::<Verified>);
+    for (index, (lead, ((sample, _), candidates))) in
+        leads.iter_mut().zip(traces.iter().zip(candidates)).enumerate()
+    {
+        let spent = shop.budget.spent();
+        let left = (BUDGET - FOR_VERIFYING - spent).max(LEAST_SHARE);
+        let share = if index + 1 == count { left } else { left * 0.6 };
+        let search = Search {
+            shop,
+            board: board.as_ref(),
+            failing: &lead.case,
+            sample,
+            is_alone: count == 1,
+            until: ((spent + share).min(BUDGET), BUDGET),
+        };
+        let verified = match &whole {
+            Some(whole) => Some(whole.clone()),
+            None if spent > BUDGET => None,
+            None => {
+                let mut menders = search.menders(candidates, &mut lead.evidence)?;
+                let verified = may_tell.then(|| search.verify(&mut menders)).transpose()?.flatten();
+                search::weigh(&menders, &mut lead.evidence);
+                verified
+            }
+        };
+        let Some(verified) = verified else { continue };
+        let effect = match verified.is_whole {
+            true => "makes every case pass",
+            false => "makes this input pass, and breaks no case that passed",
+        };
+        let why = format!("{} {effect}.", verified.candidate.change(&shop.code));
+        lead.evidence.add(verified.candidate.place(), Source::Edit, 1.0, why);
+        lead.finding.repair = verified.candidate.repair(&shop.code);
+        whole = whole.or(verified.is_whole.then_some(verified));
+    }
+    Ok(())
+}
+
+/// Each finding's likeliest edit, then each one's second, and so on.
+fn in_turns(lists: &[Vec<Candidate>]) -> Vec<&Candidate> {
+    let (longest, mut seen) = (lists.iter().map(Vec::len).max().unwrap_or(0), HashSet::new());
+    let turns = (0..longest).flat_map(|turn| lists.iter().filter_map(move |list| list.get(turn)));
+    turns.filter(|candidate| seen.insert(*candidate)).collect()
+}
+
+/// Weighs what each finding's run shows. Returns its sample and its lines, as far as there is time.
+fn follow(
+    shop: &Workshop,
+    leads: &mut [Lead],
+    warnings: &[Warning],
+) -> Result<Vec<(Sample, BTreeSet<Place>)>> {
+    let copies =
+        Some(shop.traced()?).filter(|it| it.is_built).map(|it| it.twins(shop)).transpose()?;
+    let board = copies.as_ref().map(|copies| Board::new(shop, copies, HashMap::new()));
+    // A slip of form spoils the other findings' outputs too, so their first wrong byte is its.
+    let has_slip = leads.iter().any(|lead| !lead.finding.accepted_by.is_empty());
+    let (mut coverage, mut traces) = (Coverage::default(), Vec::new());
+    for Lead { finding, case, evidence } in leads {
+        if !traces.is_empty() && shop.budget.spent() > BUDGET / 2.0 {
+            break;
+        }
+        let sample = Sample::around(shop, case)?;
+        let Some(board) = &board else {
+            traces.push((sample, BTreeSet::new()));
+            continue;
+        };
+        // Output that goes to a file, or past the probe, is not seen here.
+        let is_own_output = matches!(finding.kind, Kind::WrongOutput | Kind::Inconsistent)
+            && (!has_slip || !finding.accepted_by.is_empty())
+            && shop.way.writes_to_stdout();
+        let mode = if is_own_output { Mode::Trace } else { Mode::Cover };
+        let trace = board.with(None, |seat| shop.trace(seat, mode, case))?;
+        if is_own_output {
+            writer::weigh(&shop.code, &trace, &case.expected, evidence);
+        }
+        let (covered, until) = (trace.covered(), FOR_COVERAGE.max(shop.budget.spent() + 0.15));
+        coverage.weigh((shop, board), &covered, &sample, until, evidence)?;
+        let ran = BTreeSet::from_iter(covered.iter().map(|step| step.place()));
+        for warning in warnings.iter().filter(|warning| warning.is_grave) {
+            if ran.iter().any(|place| warning.touches(&shop.code, *place)) {
+                let strength = if warning.is_of_function { 0.3 } else { 0.7 };
+                evidence.add(warning.place, Source::Warning, strength, String::new());
+            }
+        }
+        traces.push((sample, ran));
+    }
+    Ok(traces)
+}

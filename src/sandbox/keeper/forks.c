@@ -1,0 +1,51 @@
+/* Preloaded into a native program, to fork it for each case once it is loaded and before any of its own code runs.
+   resident.rs describes the dialogue. It leaves the heap and stdio alone, which the program must find untouched. */
+#define _GNU_SOURCE
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { ORDERS = 3, ANSWERS, OWN_FILE = 8 };
+
+static void say(const char *text, size_t length) {
+    if (write(ANSWERS, text, length) < 0) _exit(1);
+}
+
+/* Writes backwards from `end`, and returns the new start. */
+static char *with_number(char *end, long number) {
+    long rest = number < 0 ? -number : number;
+    *--end = ' ';
+    do *--end = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (number < 0) *--end = '-';
+    return end;
+}
+
+static long microseconds(struct timeval time) { return time.tv_sec * 1000000L + time.tv_usec; }
+
+__attribute__((constructor)) static void serve(void) {
+    static char line[80];
+    static struct rusage usage;
+    static int status;
+    unsetenv("LD_PRELOAD");
+    for (int file = ANSWERS + 1; file <= OWN_FILE; file++) close(file);
+    say("ready\n", 6);
+    for (;;) {
+        pid_t child = fork();
+        if (child == 0) {
+            if (read(ORDERS, line, sizeof line) <= 0) _exit(0);
+            close(ORDERS);
+            close(ANSWERS);
+            return;
+        }
+        if (child < 0 || wait4(child, &status, 0, &usage) != child) break;
+        /* Orphans fall to us, and must not live to see the next case. */
+        if (waitpid(-1, NULL, WNOHANG | __WALL) >= 0) break;
+        char *start = with_number(line + sizeof line, microseconds(usage.ru_utime) + microseconds(usage.ru_stime));
+        start = with_number(start, usage.ru_maxrss);
+        start = with_number(start, WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status));
+        say(start, (size_t)(line + sizeof line - start));
+    }
+    _exit(0);
+}
