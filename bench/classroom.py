@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from measure import medians
 from subjects import Subject
 
 # Of 14 public student solutions none was right, and 4 could hang.
@@ -31,9 +32,10 @@ def peak_mib(pid: int) -> float:
     return max((int(line.split()[1]) / 1024 for line in lines if line.startswith("VmHWM")), default=0)
 
 
-def classroom(binary: Path, work: Path, students: int = 200) -> None:
+def classroom(binary: Path, work: Path, students: int = 60) -> None:
     write_class(work / "class", students)
     print(f"\nClass: {students} Java programs", flush=True)
+    javac = medians([["javac", "-d", work / "classes", work / "class/student-001/Solution.java"]], 5)[0]
     started, peaks = time.monotonic(), {}
     with subprocess.Popen([binary, "grade", work / "class", "--out", work / "out"], stdout=subprocess.DEVNULL) as run:
         while run.poll() is None:
@@ -43,5 +45,6 @@ def classroom(binary: Path, work: Path, students: int = 200) -> None:
     with (work / "out/grades.csv").open(encoding="utf-8-sig") as file:
         verdicts = Counter(row["verdict"] for row in csv.DictReader(file))
     early = max(peak for done, peak in peaks.items() if done <= students // 4)
-    print(f"  {(time.monotonic() - started) / 60:.1f} minutes; {dict(verdicts)}")
+    each = (time.monotonic() - started) / students
+    print(f"  {each:.2f} s a student, {each / javac:.1f} times a plain javac of {javac:.2f} s; {dict(verdicts)}")
     print(f"  the checker's peak: {early:.0f} MiB after a quarter of the class, {max(peaks.values()):.0f} MiB after all")

@@ -4,6 +4,7 @@
 import argparse
 import difflib
 import json
+import os
 import random
 import re
 import statistics
@@ -37,18 +38,19 @@ class Result:
     added: float
 
 
-def one_line_faults(folder: Path) -> list[Program]:
-    """Those that replace exactly one line by one line."""
-    path = next(file for file in folder.iterdir() if file.name != "faults.toml")
+def one_line_faults(folder: Path, table: str = "faults.toml") -> list[Program]:
+    """Those that replace exactly one line by one line. Where a fault names its site, that is the line to find."""
+    path = next(file for file in folder.iterdir() if file.suffix != ".toml")
     right, programs = path.read_text(), []
-    for fault in tomllib.loads((folder / "faults.toml").read_text())["fault"]:
+    for fault in tomllib.loads((folder / table).read_text())["fault"]:
         source = right
         for edit in fault["edits"]:
             source = source.replace(edit["find"], edit["replace"])
         matcher = difflib.SequenceMatcher(None, right.splitlines(), source.splitlines(), autojunk=False)
         changes = [change for change in matcher.get_opcodes() if change[0] != "equal"]
         if [(end - start, to - at) for _, start, end, at, to in changes] == [(1, 1)]:
-            programs.append(Program(f"{folder.name}.{fault['name']}", path.name, source, changes[0][3] + 1))
+            above = source[: source.index(fault["site"])].count("\n") if "site" in fault else changes[0][3]
+            programs.append(Program(f"{folder.name}.{fault['name']}", path.name, source, above + 1))
     return programs
 
 
@@ -58,15 +60,16 @@ def check(binary: str, file: str, source: str, *flags: str) -> tuple[Report, flo
         (Path(folder) / file).write_text(source)
         command = [binary, "check", "-v", str(Path(folder) / file), "--format", "json", *flags]
         started = time.monotonic()
-        run = subprocess.run(command, capture_output=True, text=True, check=False)
+        cache = {**os.environ, "XDG_CACHE_HOME": f"{folder}/.cache"}
+        run = subprocess.run(command, capture_output=True, text=True, check=False, env=cache)
         seconds = time.monotonic() - started
     own = re.search(r"time for hints.* check_seconds=([\d.]+)", run.stderr)
     return json.loads(run.stdout), seconds / float(own[1]) - 1 if own else 0.0
 
 
-def measure(binary: str, program: Program, recheck: bool) -> Result | None:
+def measure(binary: str, program: Program, recheck: bool, level: str) -> Result | None:
     """None if the check does not catch the fault."""
-    report, added = check(binary, program.file, program.source)
+    report, added = check(binary, program.file, program.source, "--hints", level)
     if not report["findings"]:
         print(program.name, report["verdict"], flush=True)
         return None
@@ -85,17 +88,19 @@ def measure(binary: str, program: Program, recheck: bool) -> Result | None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("subjects", nargs="+", help="folders of tests/programs/tritree, such as c-fresh")
+    parser.add_argument("subjects", nargs="+", help="folders of tests/programs/tritree, such as c-lines")
     parser.add_argument("--binary", default=str(PROJECT / "target/release/tritree-check"))
     parser.add_argument("--sample", type=int, help="at most this many faults of each subject, drawn with the seed 0")
     parser.add_argument("--recheck", action="store_true", help="check each repaired program again")
+    parser.add_argument("--sites", action="store_true", help="measure crashes and hangs, at the level `crash`")
     options = parser.parse_args()
     results: list[Result] = []
+    level = "crash" if options.sites else "repair"
     for name in options.subjects:
-        programs = one_line_faults(PROJECT / "tests/programs/tritree" / name)
+        programs = one_line_faults(PROJECT / "tests/programs/tritree" / name, "sites.toml" if options.sites else "faults.toml")
         print(f"{name} has {len(programs)} faults in one line")
         random.Random(0).shuffle(programs)
-        measured = (measure(options.binary, program, options.recheck) for program in programs[: options.sample])
+        measured = (measure(options.binary, program, options.recheck, level) for program in programs[: options.sample])
         results.extend(result for result in measured if result)
     for label, flags in {
         "some line named": [result.has_locations for result in results],

@@ -2,6 +2,7 @@
 """Prints the speed and memory figures of docs/figures.md. Run it on a quiet machine."""
 
 import argparse
+import os
 import subprocess
 import tempfile
 from collections.abc import Callable
@@ -11,12 +12,15 @@ from bounded import bounded
 from classroom import classroom
 from publishing import publishing
 from scale import references
-from speed import native, warm
+from speed import native
 from subjects import PROJECT
+from waiting import builds, checks, first_finding
 
 PARTS: dict[str, Callable[[Path, Path], None]] = {
     "native": native,
-    "warm": warm,
+    "checks": checks,
+    "first-finding": first_finding,
+    "builds": builds,
     "references": references,
     "bounded": bounded,
     "publishing": publishing,
@@ -34,8 +38,9 @@ def main() -> None:
     if not options.binary:
         subprocess.run(["cargo", "build", "--release"], cwd=PROJECT, check=True)
     binary = (options.binary or PROJECT / "target/release/tritree-check").resolve()
-    for part in options.parts or ["native", "warm", "references", "publishing"]:
+    for part in options.parts or [part for part in PARTS if part != "class"]:
         with tempfile.TemporaryDirectory(prefix="bench-") as work:
+            os.environ["XDG_CACHE_HOME"] = f"{work}/cache"
             PARTS[part](binary, Path(work))
 
 

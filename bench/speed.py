@@ -1,4 +1,4 @@
-"""The cost of running cases: against a bare loop, against peers, and warm against fresh."""
+"""The cost of running cases: against a bare loop, and against peers."""
 
 import shutil
 import subprocess
@@ -67,11 +67,3 @@ def peers(binary: Path, work: Path) -> None:
         print(f"  quicktest, {5 * PEER_CASES} cases: {(many - few) / (5 * bare):.1f}")
     else:
         print("  quicktest is not installed")
-
-
-def warm(binary: Path, _work: Path) -> None:
-    print("\nWarm workers: the default check of a right program, build included")
-    for name in ("java", "python"):
-        check: Command = [binary, "check", Subject(name).path]
-        fast, fresh = medians([check], 3)[0], cost([*check, "--fresh"]).seconds
-        print(f"  {name}: {fast:.1f} s, fresh {fresh:.1f} s: {fresh / fast:.1f} times as fast")

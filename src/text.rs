@@ -7,6 +7,7 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use encoding_rs::Encoding;
 
 pub const MIB: usize = 1 << 20;
 /// The most that a reference reads.
@@ -40,7 +41,7 @@ fn too_large(limit: usize) -> String {
 
 /// Drops a byte-order mark and turns UTF-16 into UTF-8. Other bytes stay as they are.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
-    let Some((encoding, mark)) = encoding_rs::Encoding::for_bom(bytes) else {
+    let Some((encoding, mark)) = Encoding::for_bom(bytes) else {
         return Ok(Cow::Borrowed(bytes));
     };
     if encoding == encoding_rs::UTF_8 {
@@ -59,9 +60,20 @@ pub fn decode_leniently(bytes: &[u8]) -> String {
 
 /// As [`decode_leniently`], with the encoding of this name in place of Windows-1252.
 pub fn decode_declared(bytes: &[u8], name: Option<&str>) -> String {
-    let declared = name.and_then(|name| encoding_rs::Encoding::for_label(name.as_bytes()));
-    let legacy = declared.unwrap_or(encoding_rs::WINDOWS_1252);
-    if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { legacy }.decode(bytes).0.into()
+    encoding_of(bytes, name).decode_with_bom_removal(bytes).0.into()
+}
+
+/// The one guess at an encoding: the byte-order mark's, or UTF-16 by its first letter, or UTF-8 if
+/// that fits, or else the declared one or Windows-1252.
+pub fn encoding_of(bytes: &[u8], declared: Option<&str>) -> &'static Encoding {
+    let declared = declared.and_then(|name| Encoding::for_label(name.as_bytes()));
+    match (Encoding::for_bom(bytes), bytes) {
+        (Some((encoding, _)), _) => encoding,
+        (_, [1..=255, 0, ..]) => encoding_rs::UTF_16LE,
+        (_, [0, 1..=255, ..]) => encoding_rs::UTF_16BE,
+        _ if str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
+        _ => declared.unwrap_or(encoding_rs::WINDOWS_1252),
+    }
 }
 
 /// Turns each CRLF into LF.

@@ -82,7 +82,7 @@ fn notes(cover: &Cover) -> Vec<String> {
     notes
 }
 
-fn describe(cover: &Cover, faults: &[usize]) -> Finding {
+pub fn describe(cover: &Cover, faults: &[usize]) -> Finding {
     let (checker, fault) = (cover.runs.checker, &cover.faults[faults[0]]);
     let (run, origin) = (&cover.runs.all[fault.run], &cover.runs.all[fault.origin].case);
     let (case, is_unmarked) = (&*run.case, faults[0] >= cover.marked.0);

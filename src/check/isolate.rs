@@ -14,12 +14,15 @@ use super::trigger::{Candidates, Trigger};
 use crate::assignment::LARGE_INPUT;
 use crate::assignment::rubric::group_of;
 use crate::suite::Case;
+use crate::suite::compact::catches;
 
 /// How often a failure must repeat; and how often, once the program is known to be erratic.
 const REPEATS: [usize; 2] = [2, 8];
 /// How many guesses at a trigger or a cause are tested, and on how many cases each.
 const GUESSES: usize = 5;
 const TESTS: usize = 6;
+const RARITY_SAMPLE: usize = 240;
+const FEW_LINES: usize = 12;
 
 #[derive(Default)]
 pub struct Fault {
@@ -67,6 +70,7 @@ impl<'a> Cover<'a> {
             // What made earlier runs slow was this fault setting in.
             self.runs.patience = 1.0;
         }
+        self.runs.trace_all();
         let trigger = self.find_trigger(minimal)?;
         let other = self.other_answer(screened, run)?;
         let candidates = Candidates::new(&self.runs, minimal, &self.triggers());
@@ -108,6 +112,9 @@ impl<'a> Cover<'a> {
     /// Where no features fit a fault well, shrinking dodges its trigger and finds it again, with
     /// whatever it took to dodge as a new and poor trigger.
     fn shrinks_to(&mut self, fault: &Fault, minimal: RunId) -> Result<Option<usize>> {
+        if let Some(known) = self.rests_on(minimal).filter(|_| fault.cause.is_none()) {
+            return Ok(Some(known));
+        }
         let is_alike = |known: &Fault| {
             known.is_avoided() && self.runs.all[minimal].fails_like(&self.runs.all[known.run])
         };
@@ -131,6 +138,32 @@ impl<'a> Cover<'a> {
         };
         let known = (0..self.faults.len()).filter(is_held).max_by_key(likeness);
         Ok(known.filter(is_near).filter(|_| !fault.trigger.is_in(trace)))
+    }
+
+    /// The known mistake that shrinking could not take out of this input, though few inputs show it.
+    /// The failure is then that fault's, which the imitation has only nearly right.
+    fn rests_on(&self, minimal: RunId) -> Option<usize> {
+        let checker = self.runs.checker;
+        let catalogue = checker.assignment.model()?.mistakes();
+        let case = &*self.runs.all[minimal].case;
+        // A later line may undo what the mistake does in the imitation, and not in the program.
+        let lines = Vec::from_iter(str::from_utf8(&case.input).ok()?.split_inclusive('\n'));
+        let without = |at: usize| {
+            Case::graded(checker.assignment, &[&lines[..at], &lines[at + 1..]].concat().concat())
+        };
+        let shorter = (0..lines.len()).filter(|_| lines.len() <= FEW_LINES).filter_map(without);
+        let near = Vec::from_iter(shorter.chain([case.clone()]));
+        self.faults.iter().position(|known| {
+            let name = known.cause.as_ref().and_then(|cause| cause.mistake);
+            catalogue.iter().position(|it| Some(it.name) == name).is_some_and(|mistake| {
+                let shows = |case: &&Case| {
+                    catches(checker.assignment, checker.comparison.mode, case, mistake)
+                };
+                let others = checker.suite.test_cases(checker.assignment).take(RARITY_SAMPLE);
+                near.iter().any(|case| shows(&case))
+                    && others.filter(shows).count() < RARITY_SAMPLE / 8
+            })
+        })
     }
 
     /// A run of the same case that passes, if there is one. Waiting for a limit is dear, so that is
@@ -183,7 +216,7 @@ impl<'a> Cover<'a> {
 
     /// The last failure on the path that a plain run repeats, with that run; or else a plain run
     /// that passes the first. Shrinking leads right up to the limit of a stack or a clock.
-    fn confirm(&mut self, path: &[RunId]) -> Result<Result<(RunId, RunId), RunId>> {
+    pub fn confirm(&mut self, path: &[RunId]) -> Result<Result<(RunId, RunId), RunId>> {
         let mut at = path.len() - 1;
         for tries in 1.. {
             let run = self.runs.rerun(path[at], Mode::Confirm)?;
@@ -229,15 +262,15 @@ impl<'a> Cover<'a> {
         Ok(None)
     }
 
-    /// Runs a few small cases for which `is_telling` holds, if any are left.
-    pub fn test(&mut self, is_telling: &dyn Fn(&Case) -> bool) -> Result<()> {
+    /// Runs a few small cases for which `is_relevant` holds, if any are left.
+    pub fn test(&mut self, is_relevant: &dyn Fn(&Case) -> bool) -> Result<()> {
         let checker = self.runs.checker;
         let is_clear = |case: &&Case| self.is_clear(case.trace(checker.assignment));
         let pool = checker.suite.test_cases(checker.assignment);
         let fresh = pool.filter(|case| !self.runs.has_screened(case)).filter(is_clear);
-        let telling: Vec<&'a Case> =
-            fresh.filter(|case| is_telling(case)).take(3 * TESTS).collect();
-        for &case in telling.iter().step_by(telling.len().div_ceil(TESTS).max(1)) {
+        let relevant: Vec<&'a Case> =
+            fresh.filter(|case| is_relevant(case)).take(3 * TESTS).collect();
+        for &case in relevant.iter().step_by(relevant.len().div_ceil(TESTS).max(1)) {
             if !self.runs.is_exhausted() {
                 self.runs.screen(&[Cow::Borrowed(case)], &|| {})?;
             }

@@ -6,6 +6,7 @@ mod finding;
 mod imitation;
 mod isolate;
 mod marks;
+mod preview;
 mod process;
 pub mod result;
 mod runs;
@@ -30,7 +31,7 @@ use crate::suite::{Case, Suite};
 use cover::Cover;
 pub use marks::by_group;
 pub use process::{Io, Way};
-use result::{CaseCounts, Kind, Report, Verdict};
+use result::{CaseCounts, Finding, Kind, Report, Verdict};
 pub use scheme::Scheme;
 use subject::{Observation, Subject};
 
@@ -54,6 +55,8 @@ pub enum Progress {
 }
 
 pub type Observer<'a> = &'a (dyn Fn(Progress) + Sync);
+/// It is shown a first failure long before the report is ready.
+pub type Onlooker<'a> = Option<&'a dyn Fn(Finding)>;
 
 impl Checker<'_> {
     /// A report in which no case was run.
@@ -73,8 +76,13 @@ impl Checker<'_> {
     }
 
     /// Also returns how the program was run, if it was. An error is never the program's fault.
-    pub fn check(&self, prepared: &Prepared, observer: Observer) -> Result<(Report, Option<Way>)> {
-        let (mut report, way) = process::check(self, prepared, observer)?;
+    pub fn check(
+        &self,
+        prepared: &Prepared,
+        observer: Observer,
+        onlooker: Onlooker,
+    ) -> Result<(Report, Option<Way>)> {
+        let (mut report, way) = process::check(self, prepared, observer, onlooker)?;
         self.mark(&mut report);
         Ok((report, way))
     }
@@ -89,8 +97,13 @@ impl Checker<'_> {
         &self,
         subject: &dyn Subject,
         observer: Observer,
+        onlooker: Onlooker,
     ) -> Result<(Report, Vec<Option<bool>>)> {
-        let mut cover = Cover::new(self, subject, observer);
+        let mut subject = preview::Stocked::new(subject);
+        if let Some(show) = onlooker {
+            subject.preview(self, observer)?.into_iter().for_each(show);
+        }
+        let mut cover = Cover::new(self, &subject, observer);
         cover.run()?;
         let passed = cover.passed();
         Ok((describe::report(cover)?, passed))

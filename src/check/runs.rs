@@ -122,6 +122,13 @@ impl<'a> Runs<'a> {
         self.all[id].case.trace(self.checker.assignment)
     }
 
+    /// Traces are made when they are first needed, which would be on one core.
+    pub fn trace_all(&self) {
+        parallel::map(&self.all, self.checker.jobs, |run| {
+            run.case.trace(self.checker.assignment).is_some()
+        });
+    }
+
     /// The trusted runs before `end`, with their traces.
     pub fn evidence(&self, end: RunId) -> impl Iterator<Item = (&Run<'a>, Option<&Trace>)> {
         let trusted = self.all[..end].iter().filter(|run| self.is_trusted(run));

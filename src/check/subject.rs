@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::result::Kind;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Start {
     /// In a warm worker, if the subject has one.
     Warm,

@@ -49,8 +49,8 @@ impl Cover<'_> {
             let step = runs.len().div_ceil(SEARCHED).max(1);
             runs.into_iter().step_by(step)
         };
-        let is_telling = |run: &Run| rule.is_idle || self.hinges_on(&run.case, rule);
-        spread(right).chain(spread(imitated)).any(is_telling)
+        let is_relevant = |run: &Run| rule.is_idle || self.hinges_on(&run.case, rule);
+        spread(right).chain(spread(imitated)).any(is_relevant)
     }
 
     /// One fixed answer is right now and then, as a stopped clock is, and witnesses nothing.
@@ -88,10 +88,10 @@ impl Cover<'_> {
                 true => Some(Cow::Borrowed(case)),
                 false => trigger::take_out(checker.assignment, case, &triggers).map(Cow::Owned),
             });
-            let telling = steered.filter(|case| {
+            let relevant = steered.filter(|case| {
                 self.shows(case, rule) && (rule.is_idle || self.hinges_on(case, rule))
             });
-            let cases: Vec<Cow<Case>> = telling.take(TRIED).collect();
+            let cases: Vec<Cow<Case>> = relevant.take(TRIED).collect();
             self.runs.screen(&cases, &|| {})?;
         }
         Ok(())
@@ -156,15 +156,15 @@ impl Cover<'_> {
     fn hidden_by(&self, rule: &Rule, findings: &[Vec<usize>]) -> Option<usize> {
         let assignment = self.runs.checker.assignment;
         let own = self.items.iter().filter(|item| self.shows(item.case, rule));
-        let spoiled =
+        let failing =
             own.filter(|item| item.result.is_none_or(|id| self.runs.all[id].failure.is_some()));
-        let spoiled: Vec<_> = spoiled.map(|item| item.case.trace(assignment)).collect();
+        let failing: Vec<_> = failing.map(|item| item.case.trace(assignment)).collect();
         let hits = |faults: &Vec<usize>| {
             let is_hit = |trace| faults.iter().any(|&at| self.faults[at].trigger.is_in(trace));
-            spoiled.iter().filter(|&&trace| is_hit(trace)).count()
+            failing.iter().filter(|&&trace| is_hit(trace)).count()
         };
         let marked = findings.iter().enumerate().filter(|(_, faults)| faults[0] < self.marked.0);
         let most = marked.rev().max_by_key(|(_, faults)| hits(faults));
-        most.filter(|_| !spoiled.is_empty()).map(|(index, _)| index)
+        most.filter(|_| !failing.is_empty()).map(|(index, _)| index)
     }
 }

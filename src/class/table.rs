@@ -86,15 +86,10 @@ impl Row {
 
 impl Document {
     pub fn new(mut bytes: Vec<u8>) -> Result<Self> {
-        let encoding = match bytes[..] {
-            [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-                bail!("it is a workbook or an archive; export or save it as CSV")
-            }
-            [0xff, 0xfe, ..] | [1..=255, 0, ..] => UTF_16LE,
-            [0xfe, 0xff, ..] | [0, 1..=255, ..] => UTF_16BE,
-            _ if bytes.starts_with(BYTE_ORDER_MARK) || str::from_utf8(&bytes).is_ok() => UTF_8,
-            _ => WINDOWS_1252,
-        };
+        if let [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] = bytes[..] {
+            bail!("it is a workbook or an archive; export or save it as CSV")
+        }
+        let encoding = crate::text::encoding_of(&bytes, None);
         if encoding == UTF_16LE || encoding == UTF_16BE {
             let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes);
             bytes = text.context("it starts as UTF-16 but is not valid UTF-16")?.as_bytes().into();

@@ -7,8 +7,9 @@ use anyhow::{Result, anyhow};
 
 use super::session::{self, Session};
 use super::terminal;
-use crate::check::result::Report;
+use crate::check::result::{ProgramInfo, Report};
 use crate::check::{Checker, Progress, Way};
+use crate::report;
 use crate::submission::{self, Prepared, Request, Site};
 
 pub struct Bench<'a> {
@@ -53,10 +54,20 @@ impl Bench<'_> {
 
     pub fn check(&self, prepared: &Prepared) -> Result<(Report, Option<Way>)> {
         let bar = terminal::progress(self.checker.suite.cases.len(), "cases");
-        self.checker.check(prepared, &|progress| match progress {
-            Progress::Cases(done) => bar.set_position(done as u64),
+        let show = |finding| {
+            let program = ProgramInfo {
+                compare: self.checker.comparison.mode.name().into(),
+                ..ProgramInfo::default()
+            };
+            let early =
+                Report { findings: vec![finding], program: Some(program), ..Report::default() };
+            terminal::show_above(&bar, &report::text::preview(&early));
+        };
+        let observer = |progress| match progress {
+            Progress::Cases(done) => bar.set_position(bar.position().max(done as u64)),
             Progress::Shrinking => bar.set_message("shrinking what failed"),
-        })
+        };
+        self.checker.check(prepared, &observer, (!bar.is_hidden()).then_some(&show))
     }
 
     /// The folder that a report's file names count from.

@@ -91,7 +91,7 @@ pub fn trace(verbosity: u8) {
 /// Drawn only on a terminal.
 pub fn progress(total: usize, unit: &str) -> ProgressBar {
     let style = ProgressStyle::with_template(&format!(
-        "{{spinner}} {{bar:30}} {{pos}}/{{len}} {unit}  {{wide_msg}}"
+        "{{prefix}}{{spinner}} {{bar:30}} {{pos}}/{{len}} {unit}  {{wide_msg}}"
     ));
     let bar = ProgressBar::new(total as u64)
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
@@ -99,6 +99,17 @@ pub fn progress(total: usize, unit: &str) -> ProgressBar {
         bar.enable_steady_tick(std::time::Duration::from_millis(120));
     }
     bar.with_finish(ProgressFinish::AndClear)
+}
+
+/// The text goes when the bar does.
+pub fn show_above(bar: &ProgressBar, text: &str) {
+    let is_plain = anstream::AutoStream::choice(&io::stderr()) == anstream::ColorChoice::Never;
+    bar.set_prefix(if is_plain {
+        anstream::adapter::strip_str(text).to_string()
+    } else {
+        text.into()
+    });
+    bar.force_draw();
 }
 
 pub struct Terminal;

@@ -68,7 +68,7 @@ impl<'t> Stock<'t> {
 
     pub fn propose<'a>(&self, editor: &mut Editor<'a>, names: &Names<'a>, node: Node) {
         let (source, own) = (editor.source, editor.text(node));
-        let nearest = |sort: &[Node], fits: &dyn Fn(Node, &str) -> bool| {
+        let nearest = |sort: &[Node], most: usize, fits: &dyn Fn(Node, &str) -> bool| {
             let mut near = sort.to_vec();
             near.sort_by_key(|other| other.start_byte().abs_diff(node.start_byte()));
             let mut seen = HashSet::from([own]);
@@ -77,35 +77,47 @@ impl<'t> Stock<'t> {
             let fitting = texts.filter(|&(other, text)| {
                 fits(other, text) && seen.insert(text) && names.would_be_known(other, node)
             });
-            Vec::from_iter(fitting.take(MOST_BORROWED).map(|(_, text)| text))
+            Vec::from_iter(fitting.take(most).map(|(_, text)| text))
         };
         let mut rivals = Vec::new();
         if is_text(node) {
             let is_alike = |other: Node, text: &str| {
                 other.kind() == node.kind() && text.len().abs_diff(own.len()) <= 2 + own.len() / 3
             };
-            rivals = nearest(&self.texts, &is_alike);
+            rivals = nearest(
+                &self.texts,
+                if own.len() <= 4 { 2 * MOST_BORROWED } else { MOST_BORROWED },
+                &is_alike,
+            );
             widen_list(editor, node, &rivals);
+            // A few letters that are a set, where a longer set holds them all.
+            let is_wider = |_: Node, text: &str| {
+                own.len() > 3
+                    && text.len() == own.len() + 1
+                    && own.chars().all(|it| text.contains(it))
+            };
+            rivals.extend(nearest(&self.texts, 2, &is_wider));
         } else if is_simple_statement(node) {
             let words = identifiers(own);
             let is_related = |other: Node, text: &str| {
                 other.kind() != "expression_statement" && node.kind() != "expression_statement"
                     || identifiers(text).iter().any(|word| words.contains(word))
             };
-            rivals = nearest(&self.statements, &is_related);
+            rivals = nearest(&self.statements, MOST_BORROWED, &is_related);
         } else if is_access(node) && is_value(node) || names.is_read(node) {
             let first =
                 |text: &'a str| text.split(|c: char| !c.is_alphanumeric() && c != '_').next();
             let is_whole = node.parent().is_some_and(|above| !is_access(above));
             let is_kin = |other: Node, _: &str| first(&source[other.byte_range()]) == first(own);
-            rivals = if is_whole { nearest(&self.accesses, &is_kin) } else { Vec::new() };
-            rivals.truncate(2);
+            rivals = if is_whole { nearest(&self.accesses, 2, &is_kin) } else { Vec::new() };
         }
         for rival in rivals {
             editor.replace(node, rival, Kind::Borrowed);
         }
         if let Some(test) = syntax::condition(node) {
-            let others = nearest(&self.tests, &|_, text| !source[test.byte_range()].contains(text));
+            let others = nearest(&self.tests, MOST_BORROWED, &|_, text| {
+                !source[test.byte_range()].contains(text)
+            });
             guard(editor, names, test, &others);
         }
     }

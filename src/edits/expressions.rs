@@ -133,7 +133,20 @@ fn call(editor: &mut Editor, node: Node) {
         .concat();
         // `strncmp` without its length is `strcmp`.
         let unbounded = editor.text(name).replace("strn", "str").replace("mem", "str");
-        editor.splice(name, name.start_byte()..node.end_byte(), unbounded + &shorter, Kind::Call);
+        if editor.language != Language::C || unbounded != editor.text(name) {
+            editor.splice(
+                name,
+                name.start_byte()..node.end_byte(),
+                unbounded + &shorter,
+                Kind::Call,
+            );
+        }
+    }
+    // A text that is taken for a format.
+    if let ("printf", [text]) = (editor.text(name), &arguments[..])
+        && !syntax::is_string(*text)
+    {
+        editor.replace(*text, format!("\"%s\", {}", editor.text(*text)), Kind::Format);
     }
     let (whole, open) = (receiver(node).map(|it| editor.text(it)), node.end_byte() - 1);
     let is_closed = editor.text(node).ends_with(')');

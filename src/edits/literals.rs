@@ -1,5 +1,6 @@
 //! Edits to numbers, strings and formats.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -174,6 +175,36 @@ pub fn towards(language: Language, source: &str, actual: &str, expected: &str) -
         for rival in rivals {
             if !syntax::is_character(node) || rival.trim_start_matches('\\').len() == 1 {
                 editor.splice(node, inside.clone(), rival, Kind::Text);
+            }
+        }
+    }
+    editor.finish()
+}
+
+/// Edits that put a letter of the input into a string that is a small set of letters.
+pub fn from_input(language: Language, source: &str, input: &str) -> Vec<Edit> {
+    const MOST_LETTERS: usize = 20;
+    let mut editor = Editor { language, source, edits: Vec::new() };
+    let Some(tree) = syntax::parse(language, source) else { return Vec::new() };
+    let letters = BTreeSet::from_iter(input.chars().filter(char::is_ascii_alphanumeric));
+    for node in syntax::descendants(tree.root_node()) {
+        let Some(inside) = inside(&editor, node) else { continue };
+        let content = &source[inside.clone()];
+        let is_alike = |letter: &&char| {
+            content.chars().all(|it| {
+                it != **letter
+                    && it.is_ascii_alphanumeric()
+                    && it.is_uppercase() == letter.is_uppercase()
+            })
+        };
+        for letter in letters.iter().filter(is_alike).take(MOST_LETTERS) {
+            match content.len() {
+                1 => editor.splice(node, inside.clone(), *letter, Kind::Borrowed),
+                2 | 3 => (0..=content.len()).for_each(|at| {
+                    let wider = format!("{}{letter}{}", &content[..at], &content[at..]);
+                    editor.splice(node, inside.clone(), wider, Kind::Borrowed);
+                }),
+                _ => {}
             }
         }
     }

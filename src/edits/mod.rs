@@ -15,7 +15,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::submission::sources::Language;
-pub use literals::towards;
+pub use literals::{from_input, towards};
 use syntax::Node;
 
 /// The commonest slips first.
@@ -31,14 +31,14 @@ pub enum Kind {
     Bound,
     /// A test that is reversed, or loses a part.
     Condition,
+    /// A step more or less within an expression, or another order.
+    Expression,
     /// Another variable or field, or arguments in another order.
     Variable,
     Call,
     Type,
     /// One that is left out, or another keyword.
     Statement,
-    /// A step more or less within an expression, or another order.
-    Expression,
     /// A text, test, access or statement from elsewhere in the source.
     Borrowed,
     /// A test that gains a part.
@@ -70,7 +70,7 @@ pub fn edits(language: Language, source: &str) -> Vec<Edit> {
         return Vec::new();
     };
     let mut editor = Editor { language, source, edits: Vec::new() };
-    let names = names::Names::new(source, tree.root_node());
+    let names = names::Names::new(language, source, tree.root_node());
     let stock = borrowed::Stock::new(source, tree.root_node());
     for node in syntax::descendants(tree.root_node()) {
         operators::propose(&mut editor, node);

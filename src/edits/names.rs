@@ -53,6 +53,8 @@ pub(super) struct Names<'a> {
     types: HashMap<(Option<usize>, &'a str), String>,
     /// The source's own functions.
     defined: HashSet<&'a str>,
+    /// Where each is first named, in a language that knows a function only from there on.
+    known_from: HashMap<&'a str, usize>,
 }
 
 fn scope(node: Node) -> Option<usize> {
@@ -131,10 +133,17 @@ fn declared_type(source: &str, name: Node) -> Option<String> {
 }
 
 impl<'a> Names<'a> {
-    pub fn new(source: &'a str, root: Node) -> Self {
-        let mut names =
-            Self { mentions: HashMap::new(), types: HashMap::new(), defined: HashSet::new() };
+    pub fn new(language: Language, source: &'a str, root: Node) -> Self {
+        let mut names = Self {
+            mentions: HashMap::new(),
+            types: HashMap::new(),
+            defined: HashSet::new(),
+            known_from: HashMap::new(),
+        };
         for node in syntax::descendants(root) {
+            if language.family() == Language::C && node.kind() == "identifier" {
+                names.known_from.entry(&source[node.byte_range()]).or_insert(node.start_byte());
+            }
             let function = syntax::is_function(node).then(|| syntax::function_name(node)).flatten();
             names.defined.extend(function.map(|name| &source[name.byte_range()]));
             let Some((role, is_declared)) = role(node) else { continue };
@@ -168,14 +177,22 @@ impl<'a> Names<'a> {
         self.mentions.get(&Role::Variable).map_or(&[], Vec::as_slice)
     }
 
-    /// Whether the variables that `borrowed` names are all known at the place of `node`.
+    fn is_declared(&self, function: &str, at: usize) -> bool {
+        !self.defined.contains(function)
+            || self.known_from.get(function).is_none_or(|from| *from < at)
+    }
+
+    /// Whether the variables and functions that `borrowed` names are all known at the place of `node`.
     pub fn would_be_known(&self, borrowed: Node, node: Node) -> bool {
         let (all, at) = (self.variables(), node.start_byte());
         let from = all.partition_point(|it| it.at < borrowed.start_byte());
-        all[from..].iter().take_while(|it| it.at < borrowed.end_byte()).all(|named| {
-            let is_constant = named.name.starts_with(char::is_uppercase);
-            is_constant || all.iter().any(|it| it.name == named.name && it.reach.contains(&at))
-        })
+        let is_within = |it: &&Mention| borrowed.byte_range().contains(&it.at);
+        let calls = self.mentions.iter().filter(|(role, _)| matches!(role, Role::Function(_)));
+        calls.flat_map(|(_, calls)| calls).filter(is_within).all(|it| self.is_declared(it.name, at))
+            && all[from..].iter().take_while(|it| it.at < borrowed.end_byte()).all(|named| {
+                let is_constant = named.name.starts_with(char::is_uppercase);
+                is_constant || all.iter().any(|it| it.name == named.name && it.reach.contains(&at))
+            })
     }
 
     /// The nearest variables of the same function that are known at `node`, with their types.
@@ -224,6 +241,7 @@ impl<'a> Names<'a> {
         let own_type = if is_bound { Some("int") } else { self.type_of(scope, name) };
         let is_constant = |name: &str| name.len() > 1 && name.starts_with(char::is_uppercase);
         let is_sibling = |other: &&Mention<'a>| match role {
+            Role::Function(_) if !self.is_declared(other.name, at) => false,
             Role::Function(_) => {
                 strsim::normalized_levenshtein(name, other.name) >= 0.5
                     || self.defined.contains(name) && self.defined.contains(other.name)

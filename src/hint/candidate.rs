@@ -40,10 +40,10 @@ impl Mender {
 
     /// From 0 to 1. Among equals, the commoner slip is the likelier.
     pub fn strength(&self) -> f64 {
-        let harm = self.broken as f64 / (self.broken + self.kept).max(1) as f64;
-        let harmless = if self.broken == 0 { 1.0 } else { 0.5 * (1.0 - harm).powi(3) };
-        let whole = if self.is_flawless() { 1.0 } else { 0.5 };
-        whole * self.mended() * harmless * self.candidate.commonness()
+        // As if it had broken one case and kept one, so that a few prove little.
+        let harmless = (1 + self.kept) as f64 / (2 + self.broken + self.kept) as f64;
+        let whole = if self.is_flawless() { 1.0 } else { 0.75 };
+        whole * self.mended() * harmless.powi(2) * self.candidate.commonness()
     }
 }
 
@@ -53,7 +53,7 @@ impl Candidate {
     }
 
     pub fn commonness(&self) -> f64 {
-        1.0 - 0.02 * f64::from(self.edit.kind as u8)
+        1.0 - 0.01 * f64::from(self.edit.kind as u8)
     }
 
     pub fn applied(&self, code: &Code) -> String {
@@ -98,11 +98,16 @@ pub fn for_finding(
     evidence: &Evidence,
 ) -> Vec<Candidate> {
     let mut aimed = Vec::new();
-    for (file, source) in
-        code.files.iter().enumerate().filter(|_| finding.kind == Kind::WrongOutput)
+    for (file, source) in code
+        .files
+        .iter()
+        .enumerate()
+        .filter(|_| matches!(finding.kind, Kind::WrongOutput | Kind::Inconsistent))
     {
         let edits = edits::towards(code.language, &source.text, &finding.actual, &finding.expected);
-        aimed.extend(edits.into_iter().map(|edit| Candidate { file, edit }));
+        let edits =
+            edits.into_iter().chain(edits::from_input(code.language, &source.text, &finding.input));
+        aimed.extend(edits.map(|edit| Candidate { file, edit }));
     }
     let mut places = BTreeSet::from_iter(aimed.iter().chain(all).map(Candidate::place));
     places.retain(|&place| ran.is_empty() || is_run(code, place, ran));
@@ -117,7 +122,7 @@ pub fn for_finding(
     };
     let usual = all.iter().map(|it| (if is_outgrown(it) { 10.0 } else { 0.0 }, it));
     let likelihood = |(bonus, it): (f64, &Candidate)| {
-        let prior = bonus + evidence.score(it.place()) - 0.15 * f64::from(it.edit.kind as u8);
+        let prior = bonus + 0.5 * evidence.score(it.place()) - 0.15 * f64::from(it.edit.kind as u8);
         places.contains(&it.place()).then(|| (prior, it.clone()))
     };
     let mut ranked =

@@ -67,9 +67,9 @@ impl Coverage {
                 );
                 (0.3 * likeness + 0.7 * sureness, if passing > 1.0 { why } else { String::new() })
             } else {
-                let is_telling = count[1] / failing > 2.0 * count[0] / passing;
+                let stands_out = count[1] / failing > 2.0 * count[0] / passing;
                 let why = "Failing inputs run this line far more often than passing ones.";
-                (0.3 * likeness, if is_telling { why.into() } else { String::new() })
+                (0.3 * likeness, if stands_out { why.into() } else { String::new() })
             };
             evidence.add(step.place(), Source::Coverage, strength, why);
         }

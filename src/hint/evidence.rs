@@ -9,8 +9,8 @@ use crate::check::result::Location;
 const MOST_LOCATIONS: usize = 5;
 const MOST_REASONS: usize = 2;
 /// What the first line needs. Beside it, others need less, but not much less than it has.
-const ENOUGH: f64 = 2.0;
-const ENOUGH_BESIDE: f64 = 0.5;
+const ENOUGH: f64 = 3.0;
+const ENOUGH_BESIDE: f64 = 1.0;
 
 /// Where a run came to grief.
 pub struct Site {
@@ -46,8 +46,8 @@ impl Source {
             Self::Edit => 20.0,
             Self::Sanitizer => 8.0,
             Self::Warning => 4.0,
-            Self::Writer => 4.0,
-            Self::Coverage => 3.0,
+            Self::Writer => 3.5,
+            Self::Coverage => 4.0,
             Self::Dependence => 1.5,
         }
     }
@@ -93,7 +93,7 @@ impl Evidence {
         let mut suspects = Vec::from_iter(&self.0);
         suspects.sort_by(|(_, one), (_, other)| other.score().total_cmp(&one.score()));
         let best = suspects.first().map_or(0.0, |(_, suspect)| suspect.score());
-        let least = (best.min(Source::Edit.weight()) / 6.0).max(ENOUGH_BESIDE);
+        let least = (best.min(Source::Edit.weight()) / 3.0).max(ENOUGH_BESIDE);
         suspects.retain(|(_, suspect)| best >= ENOUGH && suspect.score() >= least);
         let locations = suspects.into_iter().filter_map(|(&place, suspect)| {
             let mut reasons = Vec::from_iter(

@@ -34,6 +34,8 @@ enum Host {
     Statement,
     Test,
     Value,
+    /// In C, where a chain of choices would hide which of them has the wrong type.
+    Initial,
 }
 
 /// The files that change, by their index.
@@ -170,8 +172,10 @@ fn host(code: &Code, file: usize, edit: &Edit) -> Option<(Range<usize>, Host)> {
             let is_array = above
                 .child_by_field_name("declarator")
                 .is_some_and(|it| it.kind() == "array_declarator");
+            let is_assignable = code.language == Language::C
+                && (!declared.starts_with("const ") || declared.contains('*'));
             (!is_fixed && !is_list && !is_array && !node.kind().starts_with("lambda"))
-                .then_some(Host::Value)?
+                .then_some(if is_assignable { Host::Initial } else { Host::Value })?
         } else if is_declaration(node) && !above.kind().starts_with("for_") {
             return None;
         } else if is_statement(node) {
@@ -198,6 +202,7 @@ fn switches(code: &Code, file: usize, edits: &[Switched]) -> Vec<Wrap> {
                 .concat();
         let choice = match host {
             Host::Statement => format!("if({chosen}=={number}){{{edited}}}else"),
+            Host::Initial => format!("if({chosen}=={number})tritree_value=({edited});else"),
             Host::Test if !is_java => format!("{chosen}=={number}?!!({edited}):"),
             Host::Test | Host::Value => format!("{chosen}=={number}?({edited}):"),
         };
@@ -207,7 +212,12 @@ fn switches(code: &Code, file: usize, edits: &[Switched]) -> Vec<Wrap> {
             .push_str(&format!("\n{MARK}{number}*/{choice}"));
     }
     let wrap = |((host, start, end), choices): ((Host, usize, usize), String)| {
+        let declared = text[..start].trim_end().trim_end_matches('=').trim_end();
+        let name =
+            declared.rsplit(|it: char| !it.is_alphanumeric() && it != '_').next().unwrap_or("");
+        let variable = format!("({{__typeof__({name}) tritree_value;");
         let (open, last, close) = match host {
+            Host::Initial => (&*variable, "tritree_value=(", ");tritree_value;})"),
             Host::Statement => ("{", "{", "}}"),
             Host::Test if !is_java => ("(", "!!(", "))"),
             Host::Test | Host::Value => ("(", "(", "))"),

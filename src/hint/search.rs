@@ -3,13 +3,12 @@
 //! Every candidate gets that input. Those that mend it get a few other cases, the best of them
 //! many, and the very best a true build and the whole suite.
 
-use std::sync::{Mutex, PoisonError};
-
 use anyhow::Result;
 
 use super::board::Board;
 use super::candidate::{Candidate, Mender};
 use super::evidence::{Evidence, Source};
+use super::instrument;
 use super::sample::Sample;
 use super::variant::{Flavour, Variant};
 use super::verify::{self, Verdict};
@@ -19,12 +18,12 @@ use crate::parallel;
 use crate::suite::Case;
 
 /// For each round: how many menders take part, and on how many failing and passing cases.
-const ROUNDS: [(usize, usize, usize); 2] = [(400, 6, 24), (16, usize::MAX, usize::MAX)];
+const ROUNDS: [(usize, usize, usize); 2] = [(BATCH, 6, 20), (4, usize::MAX, usize::MAX)];
 /// An edit that breaks this many cases is tried on no more.
 const MOST_BROKEN: usize = 4;
 const MOST_BUILT_ALONE: usize = 12;
-/// Of the time for trying edits, what the first pass over them may take.
-const FIRST_PASS: f64 = 0.7;
+/// After this many candidates, the search stops if one has held up.
+const BATCH: usize = 300;
 
 pub struct Search<'a> {
     pub shop: &'a Workshop<'a>,
@@ -34,6 +33,8 @@ pub struct Search<'a> {
     pub sample: &'a Sample,
     /// Whether the program has no other finding, so that a repair has to make every case pass.
     pub is_alone: bool,
+    /// Whether the program answers the failing input differently from run to run.
+    pub is_erratic: bool,
     /// The budget for trying edits, and for verifying them.
     pub until: (f64, f64),
 }
@@ -46,33 +47,63 @@ pub struct Verified {
 }
 
 impl<'a> Search<'a> {
-    /// The edits that make the input pass, the best first. `candidates` come the likeliest first.
-    pub fn menders(
+    /// `candidates` come the likeliest first. Without `verifies`, no edit is built for the whole suite.
+    pub fn run(
         &self,
         candidates: Vec<Candidate>,
+        verifies: bool,
         evidence: &mut Evidence,
-    ) -> Result<Vec<Mender>> {
+    ) -> Result<Option<Verified>> {
         // An unoptimised build may not have the fault.
         let unedited =
             self.board.map(|it| it.with(None, |seat| seat.fit(self.failing))).transpose()?;
         let board = self.board.zip(unedited).filter(|(_, fit)| *fit != Fit::Right);
-        let (switched, alone): (Vec<_>, Vec<_>) =
+        let (switched, mut alone): (Vec<_>, Vec<_>) =
             candidates.into_iter().partition(|it| board.is_some_and(|(board, _)| board.holds(it)));
-        let mut menders = Vec::new();
-        if let Some((board, unedited)) = board {
-            menders = self.try_on_input(board, &switched, unedited, evidence)?;
-            self.try_on_sample(board, &mut menders, evidence)?;
-        }
-        for some in alone[..alone.len().min(MOST_BUILT_ALONE)].chunks(self.shop.copies()) {
-            if menders.iter().any(Mender::is_flawless) || self.shop.budget.spent() > self.until.0 {
+        let code = &self.shop.code;
+        // What the compiler refused in the shared build, it would refuse again.
+        alone.retain(|it| board.is_none() || !instrument::can_switch(code, it.file, &it.edit));
+        alone.truncate(MOST_BUILT_ALONE);
+        let passing =
+            board.map(|(board, _)| self.passing_on(board)).transpose()?.unwrap_or_default();
+        let (mut menders, mut verified, mut refuters) = (Vec::new(), None, Vec::new());
+        let batches = switched.chunks(BATCH).map(|batch| (batch, board));
+        for (batch, board) in
+            batches.chain(alone.chunks(self.shop.copies()).map(|batch| (batch, None)))
+        {
+            if verified.is_some() || self.shop.budget.spent() > self.until.0 {
                 break;
             }
-            for tried in parallel::map(some, some.len(), |it| self.try_alone(it)) {
-                menders.extend(tried?);
+            match board {
+                Some((board, unedited)) => {
+                    let mut new = self.try_on_input(board, batch, unedited, evidence)?;
+                    self.try_on_sample(board, &mut new, &passing, evidence)?;
+                    menders.extend(new);
+                }
+                None => {
+                    for tried in parallel::map(batch, batch.len(), |it| self.try_alone(it)) {
+                        menders.extend(tried?);
+                    }
+                }
+            }
+            rank(&mut menders, evidence);
+            if verifies {
+                verified = self.verify(&mut menders, Mender::is_flawless, &mut refuters)?;
             }
         }
-        rank(&mut menders, evidence);
-        Ok(menders)
+        // The cases that still fail may be another finding's.
+        if verifies && verified.is_none() && !self.is_alone {
+            verified = self.verify(&mut menders, |it| it.broken == 0, &mut refuters)?;
+        }
+        weigh(&menders, evidence);
+        Ok(verified)
+    }
+
+    /// A case that the shared build gets otherwise, as by taking too many steps, tells nothing.
+    fn passing_on(&self, board: &Board) -> Result<Vec<&'a Case>> {
+        let holds = |case: &Case| board.with(None, |seat| seat.passes(case));
+        let held = board.each(&self.sample.passing, self.until.1, holds)?;
+        Ok(self.sample.passing.iter().zip(held).filter(|it| it.1).map(|it| it.0).collect())
     }
 
     fn try_on_input(
@@ -82,8 +113,7 @@ impl<'a> Search<'a> {
         unedited: Fit,
         evidence: &mut Evidence,
     ) -> Result<Vec<Mender>> {
-        let spent = self.shop.budget.spent();
-        let until = spent + FIRST_PASS * (self.until.0 - spent);
+        let (spent, until) = (self.shop.budget.spent(), self.until.0);
         let fits = board
             .each(candidates, until, |it| board.with(Some(it), |seat| seat.fit(self.failing)))?;
         tracing::debug!(
@@ -114,13 +144,9 @@ impl<'a> Search<'a> {
         &self,
         board: &Board,
         menders: &mut Vec<Mender>,
+        passing: &[&Case],
         evidence: &Evidence,
     ) -> Result<()> {
-        // A case that the shared build gets otherwise, as by taking too many steps, tells nothing.
-        let holds = |case: &Case| board.with(None, |seat| seat.passes(case));
-        let held = board.each(&self.sample.passing, self.until.1, holds)?;
-        let passing = self.sample.passing.iter().zip(held).filter(|it| it.1).map(|it| it.0);
-        let passing = Vec::from_iter(passing);
         for (round, (count, failing, most)) in ROUNDS.into_iter().enumerate() {
             let passing = &passing[..passing.len().min(most)];
             let further = |mender: &Mender| {
@@ -128,7 +154,8 @@ impl<'a> Search<'a> {
                     self.go_on(mender, failing, passing, &|it| seat.passes(it))
                 })
             };
-            let tried = board.each(&menders[..menders.len().min(count)], self.until.0, further)?;
+            let tried =
+                board.each(&menders[..menders.len().min(count)], self.until.0 + 0.1, further)?;
             // An edit that was tried on nothing else says nothing.
             menders.splice(..if round == 0 { menders.len() } else { tried.len() }, tried);
             rank(menders, evidence);
@@ -145,13 +172,15 @@ impl<'a> Search<'a> {
         passes: &dyn Fn(&Case) -> Result<bool>,
     ) -> Result<Mender> {
         let mut mender = mender.clone();
-        for case in passing.iter().skip(mender.broken + mender.kept) {
-            if mender.broken < MOST_BROKEN {
-                *(if passes(case)? { &mut mender.kept } else { &mut mender.broken }) += 1;
-            }
-        }
         for case in self.sample.failing.iter().take(failing).skip(mender.mends.len()) {
             mender.mends.push(passes(case)?);
+        }
+        // Most edits that mend no other case just happen to fit the one.
+        let most_broken = if mender.mended() < 0.2 { 1 } else { MOST_BROKEN };
+        for case in passing.iter().skip(mender.broken + mender.kept) {
+            if mender.broken < most_broken {
+                *(if passes(case)? { &mut mender.kept } else { &mut mender.broken }) += 1;
+            }
         }
         Ok(mender)
     }
@@ -172,18 +201,20 @@ impl<'a> Search<'a> {
     }
 
     /// The first edit that holds up in a true build. The menders learn what refuted the others.
-    pub fn verify(&self, menders: &mut [Mender]) -> Result<Option<Verified>> {
-        let refuters = Mutex::new(Vec::<(&Case, bool)>::new());
-        let refuters = || refuters.lock().unwrap_or_else(PoisonError::into_inner);
+    fn verify(
+        &self,
+        menders: &mut [Mender],
+        may_hold: fn(&Mender) -> bool,
+        refuters: &mut Vec<(&'a Case, bool)>,
+    ) -> Result<Option<Verified>> {
         for mender in menders.iter_mut() {
-            let may_hold = if self.is_alone { mender.is_flawless() } else { mender.broken == 0 };
-            if !may_hold || self.shop.budget.spent() > self.until.1 {
+            if !may_hold(mender) || self.shop.budget.spent() > self.until.1 {
                 continue;
             }
             // What refutes one edit tends to refute the next, and costs no build.
             let (candidate, mut refuted) = (&mender.candidate, None);
             if let Some(board) = self.board.filter(|board| board.holds(candidate)) {
-                for &(case, passed) in refuters().iter() {
+                for &(case, passed) in refuters.iter() {
                     if refuted.is_none()
                         && !board.with(Some(candidate), |seat| seat.passes(case))?
                     {
@@ -201,9 +232,9 @@ impl<'a> Search<'a> {
                     return Ok(Some(Verified { candidate: candidate.clone(), is_whole }));
                 }
                 Verdict::OutOfTime => break,
-                Verdict::Useless => mender.mends.fill(false),
+                Verdict::Useless => mender.broken += MOST_BROKEN,
                 Verdict::Fails { case, passed } => {
-                    refuters().extend(is_new.then_some((case, passed)));
+                    refuters.extend(is_new.then_some((case, passed)));
                     mender.broken += usize::from(passed);
                     mender.mends.extend((!passed).then_some(false));
                 }
@@ -219,7 +250,7 @@ fn rank(menders: &mut [Mender], evidence: &Evidence) {
     menders.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
 }
 
-pub fn weigh(menders: &[Mender], evidence: &mut Evidence) {
+fn weigh(menders: &[Mender], evidence: &mut Evidence) {
     for mender in menders {
         let Mender { candidate: Candidate { edit, .. }, mends, broken, kept } = mender;
         tracing::trace!(edit.line, ?edit.kind, ?mends, broken, kept, ?edit.replacement, "mender");
@@ -230,6 +261,6 @@ pub fn weigh(menders: &[Mender], evidence: &mut Evidence) {
             (0, _) => "A small change to this line makes this input pass, though not every other.",
             _ => "A small change to this line makes this input pass, but makes others fail.",
         };
-        evidence.add(mender.candidate.place(), Source::Edit, 0.6 * mender.strength(), why.into());
+        evidence.add(mender.candidate.place(), Source::Edit, 0.8 * mender.strength(), why.into());
     }
 }

@@ -62,8 +62,9 @@ fn refused(
         refused.extend(callers.map(|(number, ..)| *number));
     }
     // An error within a macro or a template is traced back to its use.
-    let errors =
-        pattern!(r"(?m)^(.+?):(\d+):(?:\d+:)? +(error|note: in expansion of|required from here)");
+    let errors = pattern!(
+        r"(?m)^(.+?):(\d+):(?:\d+:)? +(error|note: in expansion of|note: previous implicit|required from here)"
+    );
     for (file, text) in texts {
         let mut edit = 0;
         let edit_at = Vec::from_iter(text.lines().map(|line| {
@@ -79,6 +80,14 @@ fn refused(
         let (inside, outside): (Vec<usize>, Vec<usize>) =
             lines.partition(|line| edit_at.get(*line).is_some_and(|edit| *edit != 0));
         refused.extend(inside.iter().map(|line| edit_at[*line]));
+        // An error in a chain of choices may be told at its start.
+        let (beside, outside): (Vec<usize>, Vec<usize>) = outside.into_iter().partition(|line| {
+            shop.code.language != Language::Java
+                && edit_at.get(line + 1).is_some_and(|edit| *edit != 0)
+        });
+        refused.extend(
+            beside.iter().flat_map(|line| edit_at[line + 1..].iter().take_while(|it| **it != 0)),
+        );
         let tree = (!outside.is_empty()).then(|| syntax::parse(shop.code.language, text)).flatten();
         // An edit can also spoil other lines of its function, as by leaving a variable without a value.
         let functions = tree.iter().flat_map(|tree| syntax::descendants(tree.root_node()));
@@ -95,7 +104,8 @@ fn refused(
                         || edit.replacement == "+="
                         || edit.kind == Kind::Borrowed && edit.replacement.ends_with(';')
                 };
-                let likely = Vec::from_iter(within.iter().copied().filter(bends_flow));
+                let mut likely = Vec::from_iter(within.iter().copied().filter(bends_flow));
+                likely.retain(|_| shop.code.language == Language::Java);
                 let is_explained = within.iter().any(|(number, ..)| refused.contains(number));
                 // Else the function may have grown too large, so its less likely edits go.
                 let blamed = if likely.is_empty() && !is_explained {

@@ -272,7 +272,7 @@ fn set_options(step: &mut Vec<OsString>, language: Language, flavour: Flavour, i
             step.retain(|word| word != "-w");
             &["-g", "-O0", "-Wall", "-Wextra", SANITIZERS]
         }
-        (_, Flavour::Switched) => &["-O0", "-fno-diagnostics-show-caret"],
+        (_, Flavour::Switched) => &["-O0"],
         _ => &["-g", "-O0"],
     };
     step.extend(options.iter().map(OsString::from));

@@ -9,6 +9,8 @@ use crate::parallel;
 use crate::submission::Warmth;
 use crate::suite::Case;
 
+/// Where runs differ, any edit may pass by chance.
+const REPEATS: usize = 6;
 const CASES_AT_ONCE: usize = 256;
 
 pub enum Verdict<'a> {
@@ -29,10 +31,12 @@ pub enum Verdict<'a> {
 pub fn verify<'a>(search: &Search<'a>, copy: &Variant) -> Result<Verdict<'a>> {
     let shop = search.shop;
     let running = shop.start(copy);
-    if !copy.is_built
-        || shop.checker.try_again(&running, search.failing, Warmth::Plain, None)?.1.is_some()
-    {
-        return Ok(Verdict::Useless);
+    for _ in 0..if search.is_erratic { REPEATS } else { 1 } {
+        if !copy.is_built
+            || shop.checker.try_again(&running, search.failing, Warmth::Plain, None)?.1.is_some()
+        {
+            return Ok(Verdict::Useless);
+        }
     }
     let cases = &shop.checker.suite.cases;
     // Every beginning of this order is a fair sample, so a wrong edit shows early.

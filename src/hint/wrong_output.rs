@@ -11,7 +11,7 @@ use super::coverage::Coverage;
 use super::evidence::{Evidence, Source};
 use super::probe::Mode;
 use super::sample::Sample;
-use super::search::{self, Search, Verified};
+use super::search::{Search, Verified};
 use super::warnings::Warning;
 use super::workshop::Workshop;
 use super::{BUDGET, switchboard, writer};
@@ -20,7 +20,7 @@ use crate::suite::Case;
 
 /// In units of the check's own time: by when coverage has to be known, and what verifying one repair needs.
 const FOR_COVERAGE: f64 = 1.0;
-const FOR_VERIFYING: f64 = 0.7;
+const FOR_VERIFYING: f64 = 0.8;
 /// Trying edits gets this much, however long their build took.
 const LEAST_SHARE: f64 = 0.4;
 
@@ -43,10 +43,8 @@ pub fn pursue(
         (follow(shop, leads, warnings), all.join().unwrap_or_default())
     });
     let traces = traces?;
-    let likely = |(lead, (_, ran)): (&Lead, &(Sample, BTreeSet<Place>))| match lead.finding.kind {
-        // Where runs differ, any edit may pass by chance.
-        Kind::Inconsistent => Vec::new(),
-        _ => candidate::for_finding(&shop.code, &all, (lead.finding, ran), &lead.evidence),
+    let likely = |(lead, (_, ran)): (&Lead, &(Sample, BTreeSet<Place>))| {
+        candidate::for_finding(&shop.code, &all, (lead.finding, ran), &lead.evidence)
     };
     let candidates = Vec::from_iter(leads.iter().zip(&traces).map(likely));
     let is_traced = shop.traced()?.is_built;
@@ -66,17 +64,13 @@ pub fn pursue(
             failing: &lead.case,
             sample,
             is_alone: count == 1,
+            is_erratic: lead.finding.kind == Kind::Inconsistent,
             until: ((spent + share).min(BUDGET), BUDGET),
         };
         let verified = match &whole {
             Some(whole) => Some(whole.clone()),
             None if spent > BUDGET => None,
-            None => {
-                let mut menders = search.menders(candidates, &mut lead.evidence)?;
-                let verified = may_tell.then(|| search.verify(&mut menders)).transpose()?.flatten();
-                search::weigh(&menders, &mut lead.evidence);
-                verified
-            }
+            None => search.run(candidates, may_tell, &mut lead.evidence)?,
         };
         let Some(verified) = verified else { continue };
         let effect = match verified.is_whole {

@@ -182,14 +182,9 @@ fn name_of(character: char) -> String {
     format!("«{name}»")
 }
 
-/// Terminal columns, counting East Asian characters and emoji double.
+/// In a terminal.
 pub fn columns(text: &str) -> usize {
-    let is_wide = |character| {
-        matches!(u32::from(character), 0x1100..=0x115f | 0x2e80..=0xa4cf | 0xac00..=0xd7a3
-            | 0xf900..=0xfaff | 0xfe30..=0xfe6f | 0xff00..=0xff60 | 0xffe0..=0xffe6
-            | 0x1f300..=0x1faff | 0x20000..=0x3fffd)
-    };
-    text.chars().map(|character| 1 + usize::from(is_wide(character))).sum()
+    unicode_width::UnicodeWidthStr::width(text)
 }
 
 /// A name or a sentence on one line of about `limit` characters at most. Accents stay accents.

@@ -135,7 +135,7 @@ fn for_compiler(
     code: &[PathBuf],
     java_encoding: Option<&str>,
 ) -> Vec<u8> {
-    let is_utf16 = bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff");
+    let is_utf16 = !text::encoding_of(bytes, None).is_ascii_compatible();
     let as_utf8 = || text::decode_leniently(bytes).into_bytes();
     match Language::of(path) {
         Some(Language::Java) => text::decode_declared(bytes, java_encoding).into_bytes(),

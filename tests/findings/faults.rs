@@ -141,7 +141,6 @@ fn catalogued_mistakes_are_named_together() {
 }
 
 #[test]
-#[ignore = "a known fault: the nearly right guess is taken, and what it leaves over gets findings"]
 fn a_mistake_that_is_only_like_a_catalogued_one_gets_no_guess() {
     if !have("cc") {
         return;

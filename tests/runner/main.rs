@@ -1,5 +1,6 @@
 //! From what a student hands in to a verdict: builds, entry points, conventions and warm workers.
 
+mod cache;
 mod candidates;
 mod commands;
 #[path = "../common/mod.rs"]

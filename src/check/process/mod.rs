@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 
 use super::result::{Kind, ProgramInfo, Report, SandboxInfo, Verdict};
 use super::subject::{Observation, Request, Start, Subject};
-use super::{Checker, Observer};
+use super::{Checker, Observer, Onlooker};
 use crate::submission::{Order, Prepared, Program, Running, Warmth};
 use crate::suite::Case;
 pub use again::Way;
@@ -20,6 +20,7 @@ pub fn check(
     checker: &Checker,
     prepared: &Prepared,
     observer: Observer,
+    onlooker: Onlooker,
 ) -> Result<(Report, Option<Way>)> {
     let program = match prepared {
         Prepared::Ready(program) => program,
@@ -44,7 +45,7 @@ pub fn check(
     if program.launches.len() == 1 && choice.probed.evidence.right > 0 {
         process.running.take_host_fault();
     }
-    let (mut report, passed) = checker.examine(&process, observer)?;
+    let (mut report, passed) = checker.examine(&process, observer, onlooker)?;
     if report.verdict != Verdict::Pass {
         process.rule_out_host()?;
     }

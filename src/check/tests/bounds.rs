@@ -79,3 +79,23 @@ fn a_spent_budget_is_told_and_spares_the_small_cases_of_the_other_rules() {
     );
     assert!(report.score > Some(50.0), "{:?}", lost(&report));
 }
+
+#[test]
+fn a_first_failure_is_shown_early_and_changes_neither_the_report_nor_much_of_its_cost() {
+    for mistakes in [&[][..], &["del-promotes"]] {
+        let (plain, watched) = (TRITREE.program(mistakes), TRITREE.program(mistakes));
+        let shown = Mutex::new(Vec::new());
+        let show = |finding| shown.lock().unwrap().push((finding, watched.runs.load(Relaxed)));
+        assert_eq!(
+            TRITREE.check_before(Some(&show), &*TRITREE.assignment, &watched, 1),
+            plain.check()
+        );
+        let (shown, runs) = (shown.into_inner().unwrap(), plain.runs.load(Relaxed));
+        assert_eq!(shown.len(), mistakes.len());
+        assert!(watched.runs.load(Relaxed) <= runs + 300 * mistakes.len());
+        for (finding, after) in shown {
+            assert_eq!(finding.actual.as_bytes(), plain.output(&finding.input));
+            assert!(finding.input.lines().count() <= 4 && 5 * after < runs, "{after} {finding:?}");
+        }
+    }
+}

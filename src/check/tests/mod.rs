@@ -98,6 +98,16 @@ impl Course {
     }
 
     fn check(&self, assignment: &dyn Assignment, subject: &dyn Subject, jobs: usize) -> Report {
+        self.check_before(None, assignment, subject, jobs)
+    }
+
+    fn check_before(
+        &self,
+        onlooker: super::Onlooker,
+        assignment: &dyn Assignment,
+        subject: &dyn Subject,
+        jobs: usize,
+    ) -> Report {
         let checker = Checker {
             assignment,
             suite: &self.suite,
@@ -108,7 +118,7 @@ impl Course {
             jobs,
             scheme: &Scheme::default(),
         };
-        let (mut report, _) = checker.examine(subject, &|_| {}).unwrap();
+        let (mut report, _) = checker.examine(subject, &|_| {}, onlooker).unwrap();
         checker.mark(&mut report);
         report
     }

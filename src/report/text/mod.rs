@@ -53,6 +53,16 @@ pub fn render(report: &Report) -> String {
     page.text
 }
 
+/// The findings of a check that is still under way.
+pub fn preview(report: &Report) -> String {
+    let mut page = Page::default();
+    for (number, finding) in (1..).zip(&report.findings) {
+        page.finding(number, &Shown::new(finding, Compare::of(report), ROOM, true));
+        page.space();
+    }
+    page.text
+}
+
 /// The finding at `index` without colours, for formats that embed text.
 pub(super) fn plain_finding(report: &Report, index: usize, reveal_corpus: bool) -> String {
     let shown = Shown::new(&report.findings[index], Compare::of(report), ROOM, reveal_corpus);

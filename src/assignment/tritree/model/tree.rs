@@ -45,7 +45,7 @@ impl Tree {
         order.push(top);
         let mut next = 0;
         while let Some(&node) = order.get(next) {
-            order.extend(self.children(node));
+            self.children(node).for_each(|child| order.push(child));
             next += 1;
         }
         order

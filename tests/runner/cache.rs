@@ -1,0 +1,58 @@
+//! No build is done twice, and no stale one is used.
+
+use crate::common::{Scratch, have};
+use crate::with_corpus;
+
+/// The verdict, and how many calls of a compiler ran.
+fn check(scratch: &Scratch, flags: &[&str]) -> (String, usize) {
+    let words = [&["check", "work", "-v", "--corpus=corpus", "--format=json"], flags].concat();
+    let run = scratch.run(&words);
+    (run.json()["verdict"].as_str().unwrap().into(), run.stderr.matches("ran a build step").count())
+}
+
+#[test]
+fn a_build_is_repeated_only_if_a_file_changed_or_it_may_have_read_others() {
+    if !have("cc") {
+        return;
+    }
+    let scratch = with_corpus(1);
+    scratch.write(
+        "work/main.c",
+        "#include <stdio.h>\n#include \"word.h\"\nint main() { puts(WORD); }",
+    );
+    for (word, flags, verdict, steps) in [
+        ("root", &[][..], "pass", 2),
+        ("root", &[], "pass", 0),
+        ("leaf", &[], "fail", 2),
+        ("root", &[], "pass", 0),
+        ("root", &["--sandbox=off"], "pass", 2),
+        ("root", &["--allow-read=work"], "pass", 2),
+    ] {
+        scratch.write("work/word.h", format!("#define WORD \"{word}\"\n"));
+        assert_eq!(check(&scratch, flags), (verdict.into(), steps), "{word} {flags:?}");
+    }
+}
+
+#[test]
+fn a_warm_compiler_carries_nothing_from_one_student_to_the_next() {
+    if !have("javac") {
+        return;
+    }
+    let scratch = with_corpus(1);
+    let main = "public class Main { public static void main(String[] a) { System.out.println(Word.IT); } }";
+    for (student, word) in
+        [("a", Some("root")), ("b", None), ("c", Some("leaf")), ("d", Some("root"))]
+    {
+        scratch.write(&format!("class/{student}/Main.java"), format!("{main} // {student}"));
+        if let Some(word) = word {
+            let source = format!("class Word {{ static final String IT = \"{word}\"; }}");
+            scratch.write(&format!("class/{student}/Word.java"), source);
+        }
+    }
+    let run = scratch.run(&["grade", "class", "-v", "-j1", "--out=marks", "--corpus=corpus"]);
+    assert_eq!(run.stderr.matches("is_warm=true").count(), 3, "{run:?}");
+    let grades = scratch.read("marks/grades.csv");
+    for row in ["a,100,pass", "b,0,build-error", "c,0,fail", "d,100,pass"] {
+        assert!(grades.contains(row), "{grades}");
+    }
+}
