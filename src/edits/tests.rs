@@ -35,6 +35,43 @@ fn common_slips_have_their_edit_in_each_language() {
 }
 
 #[test]
+fn a_step_too_many_or_too_few_and_a_missing_part_have_their_edit() {
+    let c = "int g(int);\nint f(char *s, int d) {\n if (strncmp(s, \"a\", 1)) return g(d);\n for (int i = 0; i < d; i++) printf(s);\n return 0; }\nint late(int n) { return late(n); }";
+    let java = "class A { Node f(String s) {\n Node last = null;\n for (Node n : all) { if (s.trim().matches(\"(.*)\")) return n; }\n return last; } }";
+    let python =
+        "def f(xs, b):\n    if ')' in b:\n        return xs[0]\n    print(b.lower(), file=err)\n";
+    let wanted: [(Language, &str, &[&str]); 3] = [
+        (
+            Language::C,
+            c,
+            &[
+                "g(d + 1)",
+                "strcmp(s, \"a\")",
+                "s != NULL && strncmp",
+                "i = d - 1; i >= 0; i--",
+                "(\"%s\", s)",
+            ],
+        ),
+        (Language::Java, java, &["(s.matches(", "(.+)", "last = n;", "!s.isEmpty() && s.trim()"]),
+        (
+            Language::Python,
+            python,
+            &["b.endswith(')')", "min(xs)", "xs[-1]", "print(b, ", "print(b.lower())"],
+        ),
+    ];
+    for (language, source, results) in wanted {
+        let edits = edits(language, source);
+        for result in results {
+            assert!(offers(&edits, source, result), "{language:?}: {result}");
+        }
+    }
+    // C would take an unknown function for a new one, and then refuse its definition.
+    assert!(!offers(&edits(Language::C, c), c, "return late(d)"));
+    let source = "for side in 'LR': pass";
+    assert!(offers(&from_input(Language::Python, source, "AddM(a)"), source, "'LMR'"));
+}
+
+#[test]
 fn strings_are_edited_towards_the_right_output() {
     let source = r#"int main() { printf("Sum is %d", s); printf(" , "); printf("%d", t); }"#;
     for (actual, expected, wanted) in [

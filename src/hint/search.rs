@@ -47,11 +47,10 @@ pub struct Verified {
 }
 
 impl<'a> Search<'a> {
-    /// `candidates` come the likeliest first. Without `verifies`, no edit is built for the whole suite.
+    /// `candidates` come the likeliest first.
     pub fn run(
         &self,
         candidates: Vec<Candidate>,
-        verifies: bool,
         evidence: &mut Evidence,
     ) -> Result<Option<Verified>> {
         // An unoptimised build may not have the fault.
@@ -87,12 +86,10 @@ impl<'a> Search<'a> {
                 }
             }
             rank(&mut menders, evidence);
-            if verifies {
-                verified = self.verify(&mut menders, Mender::is_flawless, &mut refuters)?;
-            }
+            verified = self.verify(&mut menders, Mender::is_flawless, &mut refuters)?;
         }
         // The cases that still fail may be another finding's.
-        if verifies && verified.is_none() && !self.is_alone {
+        if verified.is_none() && !self.is_alone {
             verified = self.verify(&mut menders, |it| it.broken == 0, &mut refuters)?;
         }
         weigh(&menders, evidence);
@@ -246,7 +243,7 @@ impl<'a> Search<'a> {
 
 fn rank(menders: &mut [Mender], evidence: &Evidence) {
     let merit =
-        |it: &Mender| it.strength() + evidence.score(it.candidate.place()).min(10.0) / 100.0;
+        |it: &Mender| it.strength() + evidence.score(it.candidate.place()).min(10.0) / 400.0;
     menders.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
 }
 

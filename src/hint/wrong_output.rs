@@ -70,16 +70,20 @@ pub fn pursue(
         let verified = match &whole {
             Some(whole) => Some(whole.clone()),
             None if spent > BUDGET => None,
-            None => search.run(candidates, may_tell, &mut lead.evidence)?,
+            None => search.run(candidates, &mut lead.evidence)?,
         };
         let Some(verified) = verified else { continue };
         let effect = match verified.is_whole {
             true => "makes every case pass",
             false => "makes this input pass, and breaks no case that passed",
         };
-        let why = format!("{} {effect}.", verified.candidate.change(&shop.code));
+        let change = match may_tell {
+            true => verified.candidate.change(&shop.code),
+            false => "A small change to this line".into(),
+        };
+        let why = format!("{change} {effect}.");
         lead.evidence.add(verified.candidate.place(), Source::Edit, 1.0, why);
-        lead.finding.repair = verified.candidate.repair(&shop.code);
+        lead.finding.repair = verified.candidate.repair(&shop.code).filter(|_| may_tell);
         whole = whole.or(verified.is_whole.then_some(verified));
     }
     Ok(())

@@ -31,16 +31,18 @@ pub fn run(
 ) -> Result<Outcome> {
     let Ok(before) = Snapshot::take(folder) else { return fresh() };
     let place = site.keeps_builds.then(|| place(job, folder, &before)).flatten();
-    if let Some((outcome, made)) = place.as_deref().and_then(cache::read::<(Outcome, Snapshot)>) {
+    if let Some((outcome, made)) = place.as_deref().and_then(cache::read::<(Outcome, Snapshot)>)
+        && made.write(folder).is_ok()
+    {
         tracing::debug!(tool = ?job.argv[0], "took a build step from the cache");
-        return made.write(folder).map(|()| Outcome { seconds: 0.0, ..outcome });
+        return Ok(Outcome { seconds: 0.0, ..outcome });
     }
     let warm = (compiler != Compiler::Fresh).then(|| compiler::run(site, job, &before)).flatten();
     let warm = warm.filter(|(it, _)| compiler == Compiler::Warm || it.ending == Ending::Exited(0));
     tracing::debug!(tool = ?job.argv[0], is_warm = warm.is_some(), "ran a build step");
     let outcome = match warm {
-        Some((outcome, made)) => made.write(folder).map(|()| outcome)?,
-        None => fresh()?,
+        Some((outcome, made)) if made.write(folder).is_ok() => outcome,
+        _ => fresh()?,
     };
     if let Some(place) = place.filter(|_| outcome.ending == Ending::Exited(0))
         && let Ok(after) = Snapshot::take(folder)

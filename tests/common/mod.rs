@@ -31,15 +31,24 @@ pub fn have(tool: &str) -> bool {
 }
 
 /// A scratch folder, which is also the current folder of the commands run in it.
-pub struct Scratch(tempfile::TempDir);
+pub struct Scratch {
+    folder: tempfile::TempDir,
+    pub cache: tempfile::TempDir,
+}
+
+/// Without a reference or rules, a failure is told as it is, which spares a test of running programs
+/// the diagnosis. The flag that names it is [`PLAIN`].
+pub const PLAIN_ASSIGNMENT: (&str, &str) = ("plain/assignment.toml", "name = \"plain\"\n");
+pub const PLAIN: &str = "--assignment=plain";
 
 impl Scratch {
     pub fn new() -> Self {
-        Self(tempfile::Builder::new().prefix("test-").tempdir().unwrap())
+        let new = || tempfile::Builder::new().prefix("test-").tempdir().unwrap();
+        Self { folder: new(), cache: new() }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
@@ -61,8 +70,8 @@ impl Scratch {
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(BINARY);
-        command.args(arguments).current_dir(self.0.path());
-        command.env("XDG_CACHE_HOME", self.path(".cache"));
+        command.args(arguments).current_dir(self.folder.path());
+        command.env("XDG_CACHE_HOME", self.cache.path());
         // Hints take longer than the check, so a test that wants them has to say so.
         let is_check = arguments.first().is_some_and(|word| *word == "check" || word.contains('.'));
         if is_check && !arguments.iter().any(|word| word.starts_with("--hints") || *word == "--") {

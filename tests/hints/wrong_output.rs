@@ -74,3 +74,42 @@ fn every_format_shows_the_line_as_text_unless_its_case_is_withheld() {
         assert!(!page.contains("# <b>"));
     }
 }
+
+#[test]
+fn a_fault_is_repaired_in_whichever_file_it_is_and_under_file_io() {
+    let cpp = [
+        (
+            "sum.hpp",
+            "inline int sum(int n) {\n    int total = 0;\n    for (int i = 1; i < n; i++) total += i;\n    return total;\n}\n",
+        ),
+        (
+            "main.cpp",
+            "#include <fstream>\n#include \"sum.hpp\"\nint main(int, char **files) {\n    int n;\n    std::ifstream(files[1]) >> n;\n    std::ofstream(files[2]) << \"Sum: \" << sum(n) << '\\n';\n}\n",
+        ),
+    ];
+    let python = [
+        (
+            "app/adding.py",
+            "def add_up(n):\n    total = i = 0\n    while i < n - 1:\n        i += 1\n        total += i\n    return total\n",
+        ),
+        (
+            "app/main.py",
+            "from .adding import add_up\nif __name__ == '__main__':\n    print('Sum:', add_up(int(input())))\n",
+        ),
+    ];
+    for (_, files) in [("c++", cpp), ("python3", python)].into_iter().filter(|it| have(it.0)) {
+        let scratch = course();
+        files.iter().for_each(|(name, text)| _ = scratch.write(&format!("work/{name}"), text));
+        let report = scratch.check(&[&["work", "--hints=repair"], SUM].concat());
+        let first = &report["findings"][0]["locations"][0];
+        assert!(first["file"] == files[0].0 && first["line"] == 3, "{report:#}");
+    }
+}
+
+#[test]
+fn a_ready_program_gets_a_note_in_place_of_hints() {
+    let scratch = course();
+    scratch.script("work/run", "#!/bin/sh\necho 'Sum: 0'\n");
+    let report = scratch.check(&[&["work/run", "--hints=repair"], SUM].concat());
+    assert!(report["notes"].to_string().contains("check the sources"), "{report:#}");
+}

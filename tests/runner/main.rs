@@ -31,7 +31,7 @@ fn folder(files: &[(&str, &str)]) -> Scratch {
 }
 
 fn with_corpus(cases: usize) -> Scratch {
-    let scratch = folder(&[]);
+    let scratch = folder(&[common::PLAIN_ASSIGNMENT]);
     for lines in 1..=cases {
         scratch.write(&format!("corpus/{lines}.in"), "Print()\n".repeat(lines));
         scratch.write(&format!("corpus/{lines}.out"), "root\n".repeat(lines));

@@ -12,7 +12,10 @@ fn right_solutions_pass_in_all_five_languages() {
         let report = Scratch::new().check(&[path.to_str().unwrap(), "--cases", "30"]);
         assert_passed(&report);
         assert_eq!(report["program"]["io_source"], "detected");
-        assert_eq!(report["program"]["warm"], ["java", "python"].contains(&language));
+        assert_eq!(
+            report["program"]["warm"],
+            cfg!(target_os = "linux") || ["java", "python"].contains(&language)
+        );
     }
 }
 

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::common::{Scratch, have, project};
+use crate::common::{PLAIN, Scratch, have, project};
 use crate::with_corpus;
 
 const PYTHON_START: &str = "import os, sys\nanswer = 'root\\n' * len(sys.stdin.readlines())\n";
@@ -13,8 +13,8 @@ const PYTHON_START: &str = "import os, sys\nanswer = 'root\\n' * len(sys.stdin.r
 #[track_caller]
 fn stays_warm(scratch: &Scratch, arguments: &[&str], outcome: &str) -> bool {
     let [warm, _]: [Value; 2] = [&[][..], &["--fresh"]].map(|flags| {
-        let report =
-            scratch.check(&[&["--corpus", "corpus", "--io", "stdio"], arguments, flags].concat());
+        let report = scratch
+            .check(&[&[PLAIN, "--corpus", "corpus", "--io", "stdio"], arguments, flags].concat());
         let seen = report["findings"].get(0).map_or(&report["verdict"], |finding| &finding["kind"]);
         assert_eq!(seen, outcome, "{arguments:?} {flags:?} {report:#}");
         report

@@ -17,6 +17,7 @@ fn check_after(scratch: &Scratch, setup: &str, flags: &[&str]) -> Value {
     let mut shell = Command::new("bash");
     shell.args(["-c", &format!("{setup} && exec \"$@\""), "-", BINARY, "check", "work"]);
     shell.args(["--input", "print.txt", "--io", "stdio", "--format", "json"]).args(flags);
+    shell.env("XDG_CACHE_HOME", scratch.cache.path());
     Run::from(shell.current_dir(scratch.path("")).output().unwrap()).json()
 }
 

@@ -82,7 +82,7 @@ fn the_checker_stays_small_under_a_flood_of_output() {
 fn full_standard_error_and_unread_input_block_nothing() {
     for machine in machines() {
         assert_passed(&machine.attempt("flood-errors", "", &[]));
-        machine.file("print.txt", &("DelL(nothing-of-this-name)\n".repeat(4000) + "Print()\n"));
+        machine.file("case/1.in", &("DelL(nothing-of-this-name)\n".repeat(4000) + "Print()\n"));
         assert_passed(&machine.attempt("nothing", "", &[]));
     }
 }

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-use crate::common::{BINARY, Run, Scratch, have, project};
+use crate::common::{BINARY, PLAIN, PLAIN_ASSIGNMENT, Run, Scratch, have, project};
 
 const NOBODY: u32 = 65534;
 pub const OFF: &[&str] = &["--sandbox", "off"];
@@ -62,7 +62,11 @@ impl Machine {
             fs::create_dir_all(this.scratch.path(folder)).unwrap();
             this.hand_over(&this.scratch.path(folder));
         }
-        this.scratch.write("print.txt", "Print()\n");
+        let case =
+            [("print.txt", "Print()\n"), ("case/1.in", "Print()\n"), ("case/1.out", "root\n")];
+        for (name, content) in case.into_iter().chain([PLAIN_ASSIGNMENT]) {
+            this.scratch.write(name, content);
+        }
         install(HELPERS.join("subject"), &this.scratch.path("subject"));
         this
     }
@@ -86,7 +90,7 @@ impl Machine {
         command.arg(&self.flags).arg(&self.checker).args(arguments).current_dir(at(""));
         let path = format!("{}:{}", at("bin").display(), std::env::var("PATH").unwrap());
         command.env("HOME", at("home")).env("TMPDIR", at("tmp")).env("PATH", path);
-        command.env("COURSE_TOKEN", "made up");
+        command.env_remove("XDG_CACHE_HOME").env("COURSE_TOKEN", "made up");
         command
     }
 
@@ -97,7 +101,8 @@ impl Machine {
 
     /// The report on the single case `Print()`.
     pub fn check(&self, arguments: &[&str]) -> Value {
-        self.run(&[&["--input", "print.txt", "--io", "stdio"], arguments].concat()).json()
+        self.run(&[&[PLAIN, "--corpus=case", "--io=stdio", "--hints=none"], arguments].concat())
+            .json()
     }
 
     pub fn attempt(&self, action: &str, argument: &str, flags: &[&str]) -> Value {

@@ -64,16 +64,14 @@ fn a_timeout_ends_the_children_too() {
 #[test]
 fn nothing_survives_the_checker_being_interrupted_or_killed() {
     for machine in machines() {
-        for (signal, sandbox) in [
-            (Signal::INT, "auto"),
-            (Signal::KILL, "auto"),
-            (Signal::INT, "off"),
-            (Signal::KILL, "off"),
-        ] {
+        let signals = [Signal::INT, Signal::KILL].into_iter();
+        let set_ups = signals.flat_map(|it| [(it, "auto"), (it, "off")]);
+        for ((signal, sandbox), is_fresh) in set_ups.flat_map(|it| [(it, true), (it, false)]) {
             let mut command = machine.command(&["check", "--cmd", "./subject sleep @"]);
             command.args(["--input", "print.txt", "--time-limit", "60", "--sandbox", sandbox]);
+            command.args(is_fresh.then_some("--fresh"));
             let mut checker = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-            let started = eventually(|| machine.processes() == 2);
+            let started = eventually(|| machine.processes() == if is_fresh { 2 } else { 3 });
             kill_process(Pid::from_child(&checker), signal).unwrap();
             let status = checker.wait().unwrap();
             assert!(started && !matches!(status.code(), Some(0 | 1)), "{status}");

@@ -109,7 +109,7 @@ impl Keeper {
         };
         let answer = answer.and_then(|it| Answer::read(&it, &job.limits).ok_or(Ending::Undecided));
         match (&answer, &mut self.resident) {
-            (Ok(answer), Some(resident)) => {
+            (Ok(answer), Some(resident)) if answer.ending != Ending::Undecided => {
                 resident.has_to_unwind = answer.cpu_seconds.is_none();
                 resident.jobs_left -= 1;
             }

@@ -17,7 +17,7 @@ import types
 from importlib.machinery import SourceFileLoader
 
 ORDERS, ANSWERS, STREAMS = 3, 4, (5, 6, 7)
-# One that is slow to import and harmless to have imported, and no more.
+# These are slow to import, and harmless to have imported already.
 STATEFUL = "argparse fileinput json logging queue runpy threading traceback"
 STATELESS = """abc array bisect builtins collections copy dataclasses enum functools heapq io itertools math operator
 pathlib re string sys typing __future__"""
@@ -92,7 +92,8 @@ class Worker:
         gc.freeze()
 
     def is_own(self, names: "dict[str, object]") -> bool:
-        return str(names.get("__file__")).startswith(self.folder + os.sep)
+        path = str(names.get("__file__"))
+        return path.startswith(self.folder + os.sep) and path.endswith(".py") or path == self.script
 
     def watch_imports(self) -> None:
         usual_import, usual_code = builtins.__import__, SourceFileLoader.get_code
