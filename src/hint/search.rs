@@ -224,7 +224,9 @@ impl<'a> Search<'a> {
                 continue;
             }
             let is_new = refuted.is_none();
-            match refuted.map_or_else(|| verify::verify(self, &self.build(candidate)?), Ok)? {
+            match refuted
+                .map_or_else(|| verify::verify(self, candidate, &self.build(candidate)?), Ok)?
+            {
                 Verdict::Holds { is_whole } => {
                     return Ok(Some(Verified { candidate: candidate.clone(), is_whole }));
                 }

@@ -22,7 +22,7 @@ const UNOPTIMISED_RUST: &[&str] = &["-g", "-Cdebug-assertions=no", "-Coverflow-c
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Flavour {
-    /// Just as the check built it.
+    /// Just as the check built it, but that the compiler may warn.
     Plain,
     /// With symbols and unoptimised, for a debugger.
     Debug,
@@ -259,6 +259,10 @@ fn overwrite(path: &Path, text: &str) -> Result<()> {
 
 fn set_options(step: &mut Vec<OsString>, language: Language, flavour: Flavour, is_last: bool) {
     let options: &[&str] = match (language.family(), flavour) {
+        (Language::C, Flavour::Plain) => {
+            step.retain(|word| word != "-w");
+            &[]
+        }
         (_, Flavour::Plain) | (Language::Python, _) => &[],
         (Language::Java, _) => &["-g", "-Xmaxerrs", "5000"],
         (Language::Rust, _) => {

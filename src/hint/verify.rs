@@ -2,11 +2,13 @@
 
 use anyhow::Result;
 
+use super::candidate::Candidate;
 use super::search::Search;
 use super::variant::Variant;
 use crate::assignment::LARGE_INPUT;
 use crate::parallel;
 use crate::submission::Warmth;
+use crate::submission::sources::pattern;
 use crate::suite::Case;
 
 /// Where runs differ, any edit may pass by chance.
@@ -18,7 +20,7 @@ pub enum Verdict<'a> {
         /// Whether every case passes.
         is_whole: bool,
     },
-    /// It does not build, or does not mend the finding's input.
+    /// It does not build soundly, or does not mend the finding's input.
     Useless,
     /// On a case that it must not fail. `passed` is of the unchanged program.
     Fails {
@@ -28,8 +30,20 @@ pub enum Verdict<'a> {
     OutOfTime,
 }
 
-pub fn verify<'a>(search: &Search<'a>, copy: &Variant) -> Result<Verdict<'a>> {
+pub fn verify<'a>(
+    search: &Search<'a>,
+    candidate: &Candidate,
+    copy: &Variant,
+) -> Result<Verdict<'a>> {
     let shop = search.shop;
+    // C lets an address stand for a number, which may work by luck and is nothing to teach.
+    let confusions = pattern!(
+        r"(?m)^.+?:(\d+):\d+: warning: .*\[-W(?:int-conversion|incompatible-pointer-types)\]"
+    );
+    if confusions.captures_iter(&copy.log).any(|found| found[1].parse() == Ok(candidate.edit.line))
+    {
+        return Ok(Verdict::Useless);
+    }
     let running = shop.start(copy);
     for _ in 0..if search.is_erratic { REPEATS } else { 1 } {
         if !copy.is_built
