@@ -1,6 +1,7 @@
 //! Work spread over a few threads.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, anyhow};
 use rayon::iter::{ParallelBridge, ParallelIterator};
@@ -32,21 +33,33 @@ fn spread<T: Sync, R: Send>(
     settle: fn(thread: usize, threads: usize),
     work: impl Fn(&T) -> R + Sync,
 ) -> Vec<R> {
-    let threads = jobs.min(items.len());
+    let results = Vec::from_iter(items.iter().map(|_| Mutex::new(None)));
+    for_each_index(items.len(), jobs, settle, &|index| {
+        let result = work(&items[index]);
+        *results[index].lock().unwrap_or_else(PoisonError::into_inner) = Some(result);
+    });
+    results.into_iter().filter_map(|result| result.into_inner().ok()?).collect()
+}
+
+/// Not generic, so that rayon's code is compiled once and not for each caller.
+fn for_each_index(
+    count: usize,
+    jobs: usize,
+    settle: fn(thread: usize, threads: usize),
+    work: &(dyn Fn(usize) + Sync),
+) {
+    let threads = jobs.min(count);
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(threads)
         .start_handler(move |thread| settle(thread, threads));
     let Some(Ok(pool)) = (threads > 1).then(|| pool.build()) else {
-        return items.iter().map(work).collect();
+        return (0..count).for_each(work);
     };
     // The bridge hands items out in their order, one at a time.
-    let run =
-        || items.iter().enumerate().par_bridge().map(|(index, item)| (index, work(item))).collect();
+    let run = || (0..count).par_bridge().for_each(work);
     // A thread of an outer pool would start other work while it waited, perhaps under a lock.
     let ended = std::thread::scope(|scope| scope.spawn(|| pool.install(run)).join());
-    let mut done: Vec<(usize, R)> = ended.unwrap_or_else(|panic| resume_unwind(panic));
-    done.sort_by_key(|(index, _)| *index);
-    done.into_iter().map(|(_, result)| result).collect()
+    ended.unwrap_or_else(|panic| resume_unwind(panic));
 }
 
 #[cfg(target_os = "linux")]
