@@ -165,6 +165,16 @@ pub trait Generator: Oracle {
         self.fixed_cases() + self.fixed_cases() / 10
     }
 
+    /// How many cases are picked for a compact corpus.
+    fn compact_cases(&self) -> usize {
+        200
+    }
+
+    /// Lines that write nothing, and after this input restore the state that a program starts in.
+    fn undo(&self, _input: &str) -> Option<String> {
+        None
+    }
+
     /// Cases that are run beside any others.
     fn given_cases(&self) -> &[Given] {
         &[]

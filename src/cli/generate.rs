@@ -12,7 +12,7 @@ use crate::text::count;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Without --cases, the corpus is a compact suite of at most 200 cases that covers every rule.
+    after_help = "Without --cases, the corpus is a compact suite that covers every rule: under 100 cases, or 200 for your own assignment.
 
 Examples:
   tritree-check gen --out tests
@@ -39,7 +39,7 @@ pub fn run(flags: Flags) -> Result<()> {
     let generate = |cases| Suite::draw(&*assignment, seed, cases, jobs).map(|suite| suite.cases);
     let cases = match session.flags.generating.cases {
         Some(cases) => generate(cases as usize)?,
-        None if assignment.fixed_cases() == 0 => generate(compact::MAX_CASES)?,
+        None if assignment.fixed_cases() == 0 => generate(assignment.compact_cases())?,
         None => compact::select(&*assignment, generate(assignment.fixed_cases())?, jobs),
     };
     corpus::write(&flags.out, &*assignment, seed, &cases)?;

@@ -9,7 +9,9 @@ use crate::assignment::trace::Fact;
 use crate::assignment::{Assignment, LARGE_INPUT};
 use crate::parallel;
 
-pub const MAX_CASES: usize = 200;
+const MOST_LARGE: usize = 25;
+/// A few hundred lines, which can still be read and shrunk.
+const MOST_CHAINED_BYTES: usize = 6000;
 
 /// Whether a program with this catalogued mistake fails the case.
 pub fn catches(assignment: &dyn Assignment, compare: Compare, case: &Case, mistake: usize) -> bool {
@@ -35,9 +37,9 @@ pub fn select(assignment: &dyn Assignment, pool: Vec<Case>, jobs: usize) -> Vec<
     let mut met: BTreeMap<&Goal, u32> = BTreeMap::new();
     let mut chosen: Vec<usize> = (0..pool.len())
         .filter(|&index| pool[index].input.len() >= LARGE_INPUT)
-        .take(MAX_CASES / 8)
+        .take(MOST_LARGE)
         .collect();
-    while chosen.len() < MAX_CASES {
+    while chosen.len() < assignment.compact_cases() {
         let worth = |goal| {
             let times = met.get(goal).copied().unwrap_or(0);
             let first = if matches!(goal, Goal::Combine(..)) { 100 } else { 1000 };
@@ -54,13 +56,38 @@ pub fn select(assignment: &dyn Assignment, pool: Vec<Case>, jobs: usize) -> Vec<
         goals[best].iter().for_each(|goal| *met.entry(goal).or_default() += 1);
         chosen.push(best);
     }
-    let aim = |case: &Case| case.name.split_once('-').map_or("", |(_, aim)| aim).to_owned();
     chosen.sort_by_key(|&index| (aim(&pool[index]), pool[index].bulk(), index));
-    let renamed = |(number, &index): (usize, &usize)| Case {
-        name: format!("{number:03}-{}", aim(&pool[index])),
-        ..pool[index].clone()
+    let cases = chain(assignment, chosen.iter().map(|&index| &pool[index]));
+    let renamed = |(number, mut case): (usize, Case)| {
+        case.name = format!("{number:03}-{}", aim(&case));
+        case
     };
-    (1..).zip(&chosen).map(renamed).collect()
+    (1..).zip(cases).map(renamed).collect()
+}
+
+fn aim(case: &Case) -> &str {
+    case.name.split_once('-').map_or("", |(_, aim)| aim)
+}
+
+/// Small cases of one aim become one, where each can start from the state that a program starts in.
+fn chain<'a>(assignment: &dyn Assignment, cases: impl Iterator<Item = &'a Case>) -> Vec<Case> {
+    let mut chains: Vec<Case> = Vec::new();
+    for case in cases {
+        let extended = |first: &Case| {
+            let fits = aim(first) == aim(case)
+                && case.input.len() < LARGE_INPUT
+                && first.input.len() + case.input.len() <= MOST_CHAINED_BYTES;
+            let before = str::from_utf8(&first.input).ok().filter(|_| fits)?;
+            let input = [before, &assignment.undo(before)?, str::from_utf8(&case.input).ok()?];
+            let both = Case::graded(assignment, &input.concat())?;
+            Some(Case::new(first.name.clone(), both.input, both.expected))
+        };
+        match chains.iter_mut().find_map(|first| Some((extended(first)?, first))) {
+            Some((both, first)) => *first = both,
+            None => chains.push(case.clone()),
+        }
+    }
+    chains
 }
 
 fn goals(assignment: &dyn Assignment, case: &Case) -> Vec<Goal> {

@@ -91,6 +91,10 @@ impl Generator for Nary {
         Ok((0..count).map(|index| generator::case(seed, index, wide)).collect())
     }
 
+    fn compact_cases(&self) -> usize {
+        60
+    }
+
     fn probes(&self) -> &'static [&'static str] {
         &["7 #\n", "4 8 # #\n", "1 2 3 4 # # # #\n"]
     }

@@ -85,6 +85,10 @@ impl Generator for Plates {
         Ok((0..count).map(|index| generator::case(seed, index, wide)).collect())
     }
 
+    fn compact_cases(&self) -> usize {
+        60
+    }
+
     fn probes(&self) -> &'static [&'static str] {
         &[
             "1\n1\nplate\n0\n",

@@ -54,6 +54,17 @@ impl Generator for Tritree {
         generator::round()
     }
 
+    fn undo(&self, input: &str) -> Option<String> {
+        let output = |more: &str| {
+            String::from_utf8(self.solve([input, more].concat().as_bytes()).ok()?.output).ok()
+        };
+        let (before, printed) = (output("")?, output("Print()\n")?);
+        let top = printed.strip_prefix(&before)?.lines().next()?;
+        let lines = format!("DelL({top})\nDelM({top})\nDelR({top})\nExchange({top},root)\n");
+        // They miss the root if a deeper node has its payload.
+        (output(&format!("{lines}Print()\n"))? == before + "root\n").then_some(lines)
+    }
+
     fn probes(&self) -> &'static [&'static str] {
         &[
             "Print()\n",
