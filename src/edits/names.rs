@@ -190,7 +190,9 @@ impl<'a> Names<'a> {
         let calls = self.mentions.iter().filter(|(role, _)| matches!(role, Role::Function(_)));
         calls.flat_map(|(_, calls)| calls).filter(is_within).all(|it| self.is_declared(it.name, at))
             && all[from..].iter().take_while(|it| it.at < borrowed.end_byte()).all(|named| {
-                let is_constant = named.name.starts_with(char::is_uppercase);
+                let is_local =
+                    named.scope.is_some() && self.types.contains_key(&(named.scope, named.name));
+                let is_constant = named.name.starts_with(char::is_uppercase) && !is_local;
                 is_constant || all.iter().any(|it| it.name == named.name && it.reach.contains(&at))
             })
     }

@@ -112,7 +112,12 @@ fn operation(editor: &mut Editor, node: Node, operator: Node) {
         absolute(editor, right);
     }
     match sign {
-        "=" if is_statement => editor.replace(operator, "+=", Kind::Operator),
+        "=" if is_statement => {
+            editor.replace(operator, "+=", Kind::Operator);
+            if right.kind() == "identifier" || super::expressions::is_access(right) {
+                editor.replace(node, format!("{second} = {first}"), Kind::Variable);
+            }
+        }
         "=" => editor.replace(operator, "==", Kind::Operator),
         "==" if is_statement => editor.replace(operator, "=", Kind::Operator),
         "==" | "!="
@@ -152,6 +157,11 @@ fn operation(editor: &mut Editor, node: Node, operator: Node) {
         "&&" | "||" | "and" | "or" => {
             editor.replace(node, first, Kind::Condition);
             editor.replace(node, second, Kind::Condition);
+            // A whole chain with the wrong junction.
+            if left.child_by_field_name("operator").is_some_and(|it| it.kind() == sign) {
+                let rival = rivals(sign, editor.language)[0];
+                editor.replace(node, rejoined(editor, node, sign, rival), Kind::Operator);
+            }
         }
         "+" | "-" => editor.replace(node, first, Kind::Bound),
         "/" if editor.language != Language::Python => {
@@ -159,6 +169,15 @@ fn operation(editor: &mut Editor, node: Node, operator: Node) {
         }
         _ if ORDERINGS.contains(&sign) => bound(editor, right),
         _ => {}
+    }
+}
+
+fn rejoined(editor: &Editor, node: Node, sign: &str, rival: &str) -> String {
+    match (node.child_by_field_name("operator"), &syntax::parts(node)[..]) {
+        (Some(own), [left, right]) if own.kind() == sign => {
+            format!("{} {rival} {}", rejoined(editor, *left, sign, rival), editor.text(*right))
+        }
+        _ => editor.text(node).into(),
     }
 }
 

@@ -72,6 +72,14 @@ fn a_step_too_many_or_too_few_and_a_missing_part_have_their_edit() {
 }
 
 #[test]
+fn a_chain_changes_as_one_and_another_function_s_local_is_not_borrowed() {
+    let c = "int f(int a, int b) { if (a || b || a > b) a = b; return a; }\nint g(int a) { int N = 3; if (a < N) return 1; return 0; }";
+    let edits = edits(Language::C, c);
+    assert!(offers(&edits, c, "(a && b && a > b)") && offers(&edits, c, ") b = a;"));
+    assert!(!edits.iter().any(|edit| edit.line == 1 && edit.replacement.contains('N')));
+}
+
+#[test]
 fn strings_are_edited_towards_the_right_output() {
     let source = r#"int main() { printf("Sum is %d", s); printf(" , "); printf("%d", t); }"#;
     for (actual, expected, wanted) in [

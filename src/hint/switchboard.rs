@@ -12,6 +12,8 @@ use crate::edits::{Kind, syntax};
 use crate::submission::sources::{Language, pattern};
 
 const MOST_BUILDS: usize = 6;
+/// A compiler may tell of a fault only once, so after this many builds a refusal takes its whole kind out.
+const PATIENT_BUILDS: usize = 3;
 const MOST_EDITS: usize = 2500;
 
 /// A copy of the build for each thread, and the numbers of the edits that are left in it.
@@ -26,7 +28,7 @@ pub fn build(shop: &Workshop, candidates: &[&Candidate]) -> Result<Option<Built>
     let fitting =
         numbered.filter(|(_, file, edit)| instrument::can_switch(&shop.code, *file, edit));
     let mut edits = Vec::from_iter(fitting.take(MOST_EDITS));
-    for _ in (0..MOST_BUILDS).take_while(|_| shop.budget.spent() < super::BUDGET) {
+    for turn in (0..MOST_BUILDS).take_while(|_| shop.budget.spent() < super::BUDGET) {
         let texts = instrument::texts(&shop.code, &edits);
         let copy = Variant::build(shop, Flavour::Switched, &texts)?;
         if copy.is_built {
@@ -45,7 +47,9 @@ pub fn build(shop: &Workshop, candidates: &[&Candidate]) -> Result<Option<Built>
         if refused.is_empty() {
             break;
         }
-        edits.retain(|(number, ..)| !refused.contains(number));
+        let spoilt = edits.iter().filter(|it| turn >= PATIENT_BUILDS && refused.contains(&it.0));
+        let spoilt = HashSet::<Kind>::from_iter(spoilt.map(|(.., edit)| edit.kind));
+        edits.retain(|(number, _, edit)| !refused.contains(number) && !spoilt.contains(&edit.kind));
     }
     Ok(None)
 }

@@ -261,7 +261,7 @@ fn set_options(step: &mut Vec<OsString>, language: Language, flavour: Flavour, i
     let options: &[&str] = match (language.family(), flavour) {
         (Language::C, Flavour::Plain) => {
             step.retain(|word| word != "-w");
-            &[]
+            &["-Wformat"]
         }
         (_, Flavour::Plain) | (Language::Python, _) => &[],
         (Language::Java, _) => &["-g", "-Xmaxerrs", "5000"],

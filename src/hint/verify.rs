@@ -6,6 +6,7 @@ use super::candidate::Candidate;
 use super::search::Search;
 use super::variant::Variant;
 use crate::assignment::LARGE_INPUT;
+use crate::edits::{Edit, Kind};
 use crate::parallel;
 use crate::submission::Warmth;
 use crate::submission::sources::pattern;
@@ -36,12 +37,13 @@ pub fn verify<'a>(
     copy: &Variant,
 ) -> Result<Verdict<'a>> {
     let shop = search.shop;
-    // C lets an address stand for a number, which may work by luck and is nothing to teach.
+    // C lets one type stand for another, which may work by luck and is nothing to teach.
     let confusions = pattern!(
-        r"(?m)^.+?:(\d+):\d+: warning: .*\[-W(?:int-conversion|incompatible-pointer-types)\]"
+        r"(?m)^.+?:(\d+):\d+: warning: .*\[-W(int-conversion|incompatible-pointer-types|format)=?\]"
     );
-    if confusions.captures_iter(&copy.log).any(|found| found[1].parse() == Ok(candidate.edit.line))
-    {
+    let Edit { line, kind, .. } = candidate.edit;
+    let mut on_line = confusions.captures_iter(&copy.log).filter(|it| it[1].parse() == Ok(line));
+    if on_line.any(|found| &found[2] != "format" || kind == Kind::Format) {
         return Ok(Verdict::Useless);
     }
     let running = shop.start(copy);
