@@ -72,7 +72,9 @@ pub(super) fn propose(editor: &mut Editor, node: Node) {
         }
         ("subscript_expression" | "array_access" | "subscript", [_, index]) => {
             let is_list = index.kind() == "subscript_argument_list";
-            bound(editor, index.named_child(0).filter(|_| is_list).unwrap_or(*index));
+            // A shifted index can make up for a wrong bound, which is the commoner slip.
+            let index = index.named_child(0).filter(|_| is_list).unwrap_or(*index);
+            shift(editor, index, Kind::Expression);
         }
         ("init_declarator" | "variable_declarator", [_, value])
             if value.kind() == "binary_expression" =>
@@ -182,12 +184,16 @@ fn rejoined(editor: &Editor, node: Node, sign: &str, rival: &str) -> String {
 }
 
 fn bound(editor: &mut Editor, node: Node) {
+    shift(editor, node, Kind::Bound);
+}
+
+fn shift(editor: &mut Editor, node: Node, kind: Kind) {
     let is_arithmetic = node
         .child_by_field_name("operator")
         .is_some_and(|operator| ["+", "-", "*", "/", "//", "%"].contains(&operator.kind()));
     if TERMS.contains(&node.kind()) || is_arithmetic {
         for step in ["+ 1", "- 1"] {
-            editor.replace(node, format!("{} {step}", editor.text(node)), Kind::Bound);
+            editor.replace(node, format!("{} {step}", editor.text(node)), kind);
         }
     }
 }
