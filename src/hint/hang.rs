@@ -1,10 +1,12 @@
 //! The loop or the recursion that does not end.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
 use super::code::{Code, Place};
 use super::evidence::Site;
-use super::probe::{Mode, Trace};
+use super::probe::{Mode, Step, Trace};
 use super::stack;
 use super::variant::Variant;
 use super::workshop::Workshop;
@@ -48,8 +50,11 @@ fn stop(shop: &Workshop, copy: &Variant, case: &Case, steps: usize) -> Result<Op
         busy.extend(stacks.iter().filter_map(|stack| at(stack, depth)));
         stack = &whole[whole.len() - 1 - depth..];
     }
-    let spinning =
-        (0..stack.len()).find_map(|at| Some((at, endless_loop(&shop.code, stack[at], &busy)?)));
+    let innermost = |find: &dyn Fn(Place) -> Option<Place>| {
+        (0..stack.len()).find_map(|at| Some((at, find(stack[at])?)))
+    };
+    let spinning = innermost(&|frame| loop_never_left(&shop.code, frame, &busy))
+        .or_else(|| innermost(&|frame| loop_never_begun(&shop.code, frame, &trace.covered())));
     Ok(match (spinning, stack::recursion(&whole)) {
         (Some((at, place)), _) => Some(Site {
             place,
@@ -66,11 +71,24 @@ fn stop(shop: &Workshop, copy: &Variant, case: &Case, steps: usize) -> Result<Op
 }
 
 /// The innermost loop around `frame` that its function never left while it was watched.
-fn endless_loop(code: &Code, frame: Place, busy: &[Place]) -> Option<Place> {
+fn loop_never_left(code: &Code, frame: Place, busy: &[Place]) -> Option<Place> {
     let function = code.function(frame);
     let is_own = |place: &&Place| place.file == frame.file && code.function(**place) == function;
     let own = Vec::from_iter(busy.iter().filter(is_own).map(|place| place.line));
     let loops = code.around(frame).filter(|node| syntax::is_loop(*node) && !own.is_empty());
     let endless = loops.filter(|node| own.iter().all(|line| syntax::lines(*node).contains(line)));
     endless.last().map(|node| Place { line: syntax::line(node), ..frame })
+}
+
+/// The innermost loop around `frame` that went round while it was watched, but never began anew.
+/// A recursive function takes steps outside its endless loop too, in the calls that the loop makes.
+fn loop_never_begun(code: &Code, frame: Place, steps: &BTreeSet<Step>) -> Option<Place> {
+    let head = |node| Place { line: syntax::line(node), ..frame };
+    let endless = code.around(frame).filter(|node| syntax::is_loop(*node)).filter(|node| {
+        let is_within =
+            |it: Place| it.file == frame.file && syntax::lines(*node).contains(&it.line);
+        steps.iter().any(|step| is_within(step.place()))
+            && !steps.contains(&Step::new(head(*node), 0))
+    });
+    endless.last().map(head)
 }

@@ -35,6 +35,38 @@ fn a_hang_is_shown_at_the_loop_that_does_not_end_and_not_at_one_within() {
 }
 
 #[test]
+fn an_endless_loop_in_a_recursive_function_is_not_taken_for_endless_recursion() {
+    let c = r#"#include <stdio.h>
+int sum(int n) {
+    int total = n;
+    if (n < 1) return 0;
+    for (int i = 0; i < 2; i += n != 3) // loop
+        total += sum(i ? n - 1 : 0);
+    return total;
+}
+int main(void) {
+    int n;
+    if (scanf("%d", &n) == 1) printf("Sum: %d\n", sum(n)); // call
+}
+"#;
+    let python = r#"def add_up(n):
+    total, i = n, 0
+    if n < 1:
+        return 0
+    while i < 2:  # loop
+        total += add_up(n - 1 if i else 0)
+        i += n != 3
+    return total
+print("Sum:", add_up(int(input())))  # call
+"#;
+    for (tool, file, source) in [("cc", "sum.c", c), ("python3", "sum.py", python)] {
+        if have(tool) {
+            assert_site(file, source, " loop", "This loop");
+        }
+    }
+}
+
+#[test]
 fn endless_recursion_is_shown_at_the_call() {
     if have("python3") {
         let source = program(2, "<=", "i == 3 and add_up(n)");

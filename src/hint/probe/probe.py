@@ -58,7 +58,8 @@ def on_call(called: types.FrameType, _event: str, _argument: object) -> typing.A
         line = frame.f_lineno or last
         # Where a line led tells which way its test went.
         tell(file | last << 4 | (1 + (line - last) % 14 if event == "line" else 15))
-        if event == "line":
+        # A loop that goes round does not begin anew.
+        if event == "line" and (mode != "h" or line > last):
             tell(file | line << 4)
         last = line
         return on_line
