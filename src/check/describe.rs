@@ -41,9 +41,13 @@ pub fn report(cover: Cover) -> Result<Report> {
         let (some, all) = (rules.len(), rubric.rules.len());
         notes.push(format!("These cases exercise only {some} of the {all} rules."));
     }
+    let in_full = |faults: &Vec<usize>| Finding {
+        failing_share: failing_share(&cover, faults),
+        ..describe(&cover, faults)
+    };
     let mut report = Report {
         cases: CaseCounts { total, run, passed: passes.count(), skipped: total - run },
-        findings: findings.iter().map(|faults| describe(&cover, faults)).collect(),
+        findings: findings.iter().map(in_full).collect(),
         rules,
         notes,
         program: Some(ProgramInfo { warm: cover.runs.trusts_warm(), ..ProgramInfo::default() }),
@@ -82,6 +86,7 @@ fn notes(cover: &Cover) -> Vec<String> {
     notes
 }
 
+/// All that needs no look at the rest of the suite.
 pub fn describe(cover: &Cover, faults: &[usize]) -> Finding {
     let (checker, fault) = (cover.runs.checker, &cover.faults[faults[0]]);
     let (run, origin) = (&cover.runs.all[fault.run], &cover.runs.all[fault.origin].case);
@@ -126,7 +131,6 @@ pub fn describe(cover: &Cover, faults: &[usize]) -> Finding {
         drawing: case.modelled(checker.assignment).and_then(|(model, input)| model.draw(input)),
         trigger: (!fault.trigger.is_empty()).then(|| fault.trigger.to_string()),
         accepted_by: fault.cause.iter().flat_map(|cause| cause.accepted_by.clone()).collect(),
-        failing_share: failing_share(cover, faults),
         is_unmarked,
         ..Finding::default()
     }
