@@ -99,6 +99,9 @@ fn leave_out(editor: &mut Editor, node: Node) {
                 cores.extend([left, right]);
                 let turned = [editor.text(*right), sign, editor.text(*left)].concat();
                 editor.replace(node, turned, Kind::Expression);
+                if syntax::callee(*right).is_some() {
+                    editor.replace(*right, "1", Kind::Expression);
+                }
             }
         }
         _ => cores.extend(syntax::arguments(node).into_iter().take(2)),

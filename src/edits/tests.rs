@@ -36,7 +36,7 @@ fn common_slips_have_their_edit_in_each_language() {
 
 #[test]
 fn a_step_too_many_or_too_few_and_a_missing_part_have_their_edit() {
-    let c = "int g(int);\nint f(char *s, int d) {\n if (strncmp(s, \"a\", 1)) return g(d);\n for (int i = 0; i < d; i++) printf(s);\n return 0; }\nint late(int n) { return late(n); }";
+    let c = "int g(int);\nint f(char *s, int d) {\n if (strncmp(s, \"a\", 1)) return g(d);\n for (int i = 0; i < d; i++) printf(s);\n return d + g(0); }\nint late(int n) { return late(n); }";
     let java = "class A { Node f(String s) {\n Node last = null;\n for (Node n : all) { if (s.trim().matches(\"(.*)\")) return n; }\n return last; } }";
     let python =
         "def f(xs, b):\n    if ')' in b:\n        return xs[0]\n    print(b.lower(), file=err)\n";
@@ -46,6 +46,7 @@ fn a_step_too_many_or_too_few_and_a_missing_part_have_their_edit() {
             c,
             &[
                 "g(d + 1)",
+                "return d + 1;",
                 "strcmp(s, \"a\")",
                 "s != NULL && strncmp",
                 "i = d - 1; i >= 0; i--",

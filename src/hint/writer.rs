@@ -58,6 +58,19 @@ fn wording(text: &str) -> String {
     pattern!(r#"%[-\d.]*l*[a-z]|\\[nt]|[-+]?\d+(\.\d+)?|["\s]"#).replace_all(text, "").into()
 }
 
+/// The run of letters that holds this byte, or else its character.
+fn word_at(text: &str, byte: usize) -> &str {
+    let mut words = pattern!(r"(?s)[[:alpha:]]+|.").find_iter(text);
+    words.find(|word| word.range().contains(&byte)).map_or("", |word| word.as_str())
+}
+
+/// Whether the line's own strings hold the word. If not, the line only passes on a wrong value.
+fn is_spelt_out(code: &Code, place: Place, word: &str) -> bool {
+    let strings = code.around(place).filter(|node| syntax::is_string(*node));
+    let own = String::from_iter(strings.map(|node| wording(code.text(place.file, node))));
+    own.contains(&wording(word))
+}
+
 pub fn weigh(code: &Code, trace: &Trace, expected: &[u8], evidence: &mut Evidence) {
     let (actual, expected) =
         (String::from_utf8_lossy(&trace.output), String::from_utf8_lossy(expected));
@@ -96,6 +109,7 @@ pub fn weigh(code: &Code, trace: &Trace, expected: &[u8], evidence: &mut Evidenc
     let is_wording = right_place.is_none()
         && !right.is_empty()
         && (due != wording(wrong) || places(wrong) != places(right))
+        && is_spelt_out(code, writer, word_at(&actual, byte))
         || wrong
             .split_whitespace()
             .flat_map(str::chars)

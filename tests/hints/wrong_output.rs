@@ -47,6 +47,16 @@ fn an_edit_that_mends_one_case_and_breaks_another_is_no_repair() {
 }
 
 #[test]
+fn a_line_that_only_passes_on_a_wrong_word_is_not_blamed_for_it() {
+    if have("python3") {
+        let source = "n = int(input())\nlabel = type(n).__name__\nprint(label, n * (n + 1) // 2, end='\\n')\n";
+        let finding = &check(&course(), "sum.py", source, &["--hints=line"])["findings"][0];
+        assert_eq!(finding["kind"], "wrong-output");
+        assert_ne!(finding["locations"][0]["line"], 3, "{finding:#}");
+    }
+}
+
+#[test]
 fn every_format_shows_the_line_as_text_unless_its_case_is_withheld() {
     if !have("python3") {
         return;
