@@ -40,7 +40,7 @@ use workshop::Workshop;
 use wrong_output::Lead;
 
 /// For all the hints, in units of the check's own time.
-const BUDGET: f64 = 2.85;
+const BUDGET: f64 = 2.7;
 
 const NEEDS_SOURCES: &str =
     "To see the lines behind these findings, check the sources in place of a ready program.";

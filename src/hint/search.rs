@@ -24,6 +24,8 @@ const MOST_BROKEN: usize = 4;
 const MOST_BUILT_ALONE: usize = 12;
 /// After this many candidates, the search stops if one has held up.
 const BATCH: usize = 300;
+/// Enough to name a line.
+const UNVERIFIED: f64 = 0.25;
 
 pub struct Search<'a> {
     pub shop: &'a Workshop<'a>,
@@ -92,7 +94,7 @@ impl<'a> Search<'a> {
         if verified.is_none() && !self.is_alone {
             verified = self.verify(&mut menders, |it| it.broken == 0, &mut refuters)?;
         }
-        weigh(&menders, evidence);
+        weigh(&menders, verified.is_none() && !self.is_alone, evidence);
         Ok(verified)
     }
 
@@ -249,8 +251,12 @@ fn rank(menders: &mut [Mender], evidence: &Evidence) {
     menders.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
 }
 
-fn weigh(menders: &[Mender], evidence: &mut Evidence) {
-    for mender in menders {
+/// `lacks_repair` is for one of several findings. What an edit leaves failing may then be the
+/// others', so the best that has broken nothing is evidence, though it was never verified.
+fn weigh(menders: &[Mender], lacks_repair: bool, evidence: &mut Evidence) {
+    let is_harmless = |it: &Mender| lacks_repair && it.broken == 0 && it.kept >= ROUNDS[0].2;
+    let harmless = menders.iter().position(is_harmless);
+    for (at, mender) in menders.iter().enumerate() {
         let Mender { candidate: Candidate { edit, .. }, mends, broken, kept } = mender;
         tracing::trace!(edit.line, ?edit.kind, ?mends, broken, kept, ?edit.replacement, "mender");
         let why = match (mender.broken, mender.is_flawless()) {
@@ -260,6 +266,34 @@ fn weigh(menders: &[Mender], evidence: &mut Evidence) {
             (0, _) => "A small change to this line makes this input pass, though not every other.",
             _ => "A small change to this line makes this input pass, but makes others fail.",
         };
-        evidence.add(mender.candidate.place(), Source::Edit, 0.8 * mender.strength(), why.into());
+        let least: f64 = if harmless == Some(at) { UNVERIFIED } else { 0.0 };
+        let strength = least.max(0.8 * mender.strength());
+        evidence.add(mender.candidate.place(), Source::Edit, strength, why.into());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::edits::Edit;
+
+    #[test]
+    fn an_edit_that_breaks_nothing_counts_though_another_findings_cases_still_fail() {
+        let mender = |line, broken| {
+            let edit = Edit { line, range: 0..1, replacement: "1".into(), kind: Kind::Constant };
+            Mender {
+                candidate: Candidate { file: 0, edit },
+                mends: vec![false; 24],
+                broken,
+                kept: 20,
+            }
+        };
+        let menders = [mender(1, 1), mender(2, 0), mender(3, 0)];
+        for lacks_repair in [true, false] {
+            let mut evidence = Evidence::default();
+            weigh(&menders, lacks_repair, &mut evidence);
+            let counts = menders.each_ref().map(|it| evidence.score(it.candidate.place()) > 3.0);
+            assert_eq!(counts, [false, lacks_repair, false]);
+        }
     }
 }
