@@ -10,7 +10,7 @@ use super::probe::{Mode, Step, Trace};
 use super::stack;
 use super::variant::Variant;
 use super::workshop::Workshop;
-use crate::edits::syntax;
+use crate::edits::syntax::{self, Node};
 use crate::submission::sources::Language;
 use crate::suite::Case;
 
@@ -50,11 +50,9 @@ fn stop(shop: &Workshop, copy: &Variant, case: &Case, steps: usize) -> Result<Op
         busy.extend(stacks.iter().filter_map(|stack| at(stack, depth)));
         stack = &whole[whole.len() - 1 - depth..];
     }
-    let innermost = |find: &dyn Fn(Place) -> Option<Place>| {
-        (0..stack.len()).find_map(|at| Some((at, find(stack[at])?)))
-    };
-    let spinning = innermost(&|frame| loop_never_left(&shop.code, frame, &busy))
-        .or_else(|| innermost(&|frame| loop_never_begun(&shop.code, frame, &trace.covered())));
+    let (code, covered) = (&shop.code, trace.covered());
+    let spinning = innermost_loop(code, stack, |frame, it| is_never_left(code, frame, it, &busy))
+        .or_else(|| innermost_loop(code, stack, |frame, it| is_never_begun(frame, it, &covered)));
     Ok(match (spinning, stack::recursion(&whole)) {
         (Some((at, place)), _) => Some(Site {
             place,
@@ -70,25 +68,31 @@ fn stop(shop: &Workshop, copy: &Variant, case: &Case, steps: usize) -> Result<Op
     })
 }
 
-/// The innermost loop around `frame` that its function never left while it was watched.
-fn loop_never_left(code: &Code, frame: Place, busy: &[Place]) -> Option<Place> {
+/// The head of the innermost endless loop on the stack, with the index of its frame.
+fn innermost_loop(
+    code: &Code,
+    stack: &[Place],
+    is_endless: impl Fn(Place, Node) -> bool,
+) -> Option<(usize, Place)> {
+    stack.iter().enumerate().find_map(|(at, &frame)| {
+        let loops = code.around(frame).filter(|node| syntax::is_loop(*node));
+        let endless = loops.filter(|node| is_endless(frame, *node)).last()?;
+        Some((at, Place { line: syntax::line(endless), ..frame }))
+    })
+}
+
+/// Whether the frame's function never left this loop while it was watched.
+fn is_never_left(code: &Code, frame: Place, node: Node, busy: &[Place]) -> bool {
     let function = code.function(frame);
     let is_own = |place: &&Place| place.file == frame.file && code.function(**place) == function;
     let own = Vec::from_iter(busy.iter().filter(is_own).map(|place| place.line));
-    let loops = code.around(frame).filter(|node| syntax::is_loop(*node) && !own.is_empty());
-    let endless = loops.filter(|node| own.iter().all(|line| syntax::lines(*node).contains(line)));
-    endless.last().map(|node| Place { line: syntax::line(node), ..frame })
+    !own.is_empty() && own.iter().all(|line| syntax::lines(node).contains(line))
 }
 
-/// The innermost loop around `frame` that went round while it was watched, but never began anew.
-/// A recursive function takes steps outside its endless loop too, in the calls that the loop makes.
-fn loop_never_begun(code: &Code, frame: Place, steps: &BTreeSet<Step>) -> Option<Place> {
-    let head = |node| Place { line: syntax::line(node), ..frame };
-    let endless = code.around(frame).filter(|node| syntax::is_loop(*node)).filter(|node| {
-        let is_within =
-            |it: Place| it.file == frame.file && syntax::lines(*node).contains(&it.line);
-        steps.iter().any(|step| is_within(step.place()))
-            && !steps.contains(&Step::new(head(*node), 0))
-    });
-    endless.last().map(head)
+/// Whether this loop went round while it was watched, but never began anew. A recursive function
+/// takes steps outside its endless loop too, in the calls that the loop makes.
+fn is_never_begun(frame: Place, node: Node, steps: &BTreeSet<Step>) -> bool {
+    let is_within = |it: Place| it.file == frame.file && syntax::lines(node).contains(&it.line);
+    let start = Step::new(Place { line: syntax::line(node), ..frame }, 0);
+    steps.iter().any(|step| is_within(step.place())) && !steps.contains(&start)
 }
