@@ -10,6 +10,7 @@ const LAYERS: &[&str] = &[
     "sandbox",
     "assignment",
     "suite",
+    "mark",
     "submission",
     "edits",
     "custom",

@@ -24,9 +24,9 @@ pub struct Rule {
     pub name: &'static str,
     pub sentence: &'static str,
     pub tier: Tier,
-    /// An earlier rule that has to be seen at work, or this one could hold by doing nothing.
+    /// An earlier rule without which this one is not earned. Unless it is basic, one pass will do.
     pub prerequisite: Option<&'static str>,
-    /// It says that nothing happens. No output can show that, so a basic prerequisite must be earned.
+    /// It says that nothing happens, so it gets no larger share than its prerequisite.
     pub is_idle: bool,
 }
 
@@ -38,6 +38,10 @@ impl Rule {
     pub const fn needs(mut self, prerequisite: &'static str) -> Self {
         self.prerequisite = Some(prerequisite);
         self
+    }
+
+    pub fn is_of_size(&self) -> bool {
+        group_of(self.name) == "size"
     }
 
     pub const fn idle_beside(mut self, prerequisite: &'static str) -> Self {

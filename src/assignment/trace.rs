@@ -12,6 +12,9 @@ pub struct Fact {
     pub detail: &'static str,
 }
 
+/// Of an input that does not stand for everyday use, whatever its rules: an invalid one, say.
+pub const UNUSUAL: Fact = Fact { rule: "", detail: "an unusual input" };
+
 /// By lengths first, which spares most comparisons of text.
 impl Ord for Fact {
     fn cmp(&self, other: &Self) -> Ordering {

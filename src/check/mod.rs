@@ -1,38 +1,33 @@
 //! From a program and a suite to a report. Nothing here prints.
 
-mod cover;
-mod describe;
-mod finding;
-mod imitation;
-mod isolate;
-mod marks;
-mod preview;
+mod diagnose;
+mod examine;
+mod form;
+mod ledger;
+mod marking;
+mod pattern;
 mod process;
 pub mod result;
 mod runs;
-mod scheme;
-mod shrink;
+mod screen;
 mod student;
 mod subject;
-mod suspects;
 mod tally;
 #[cfg(test)]
 mod tests;
-mod trigger;
-mod witness;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::assignment::compare::Comparison;
 use crate::assignment::{Assignment, Judged, Judgement};
+use crate::mark::{Scheme, Sheet};
+use crate::parallel;
 use crate::sandbox::{Limits, Workspace};
 use crate::submission::Prepared;
-use crate::suite::{Case, Suite};
-use cover::Cover;
-pub use marks::by_group;
+use crate::suite::{Case, Origin, Suite};
+pub use marking::by_group;
 pub use process::{Io, Way};
 use result::{CaseCounts, Finding, Kind, Report, Verdict};
-pub use scheme::Scheme;
 use subject::{Observation, Subject};
 
 /// All that a check needs but the program.
@@ -58,10 +53,11 @@ pub type Observer<'a> = &'a (dyn Fn(Progress) + Sync);
 /// It is shown a first failure long before the report is ready.
 pub type Onlooker<'a> = Option<&'a dyn Fn(Finding)>;
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
     /// A report in which no case was run.
     pub fn report(&self, verdict: Verdict, message: Option<String>) -> Report {
         let total = self.suite.cases.len() + self.suite.skipped;
+        let zero = (verdict == Verdict::BuildError).then_some(0.0);
         Report {
             format: result::FORMAT,
             version: env!("CARGO_PKG_VERSION").into(),
@@ -69,6 +65,8 @@ impl Checker<'_> {
             seed: self.suite.seed,
             suite_hash: self.suite.hash().into(),
             verdict,
+            score: zero,
+            exact_score: zero,
             message,
             cases: CaseCounts { total, skipped: total, ..CaseCounts::default() },
             ..Report::default()
@@ -82,31 +80,52 @@ impl Checker<'_> {
         observer: Observer,
         onlooker: Onlooker,
     ) -> Result<(Report, Option<Way>)> {
-        let (mut report, way) = process::check(self, prepared, observer, onlooker)?;
-        self.mark(&mut report);
-        Ok((report, way))
+        process::check(self, prepared, observer, onlooker)
     }
 
-    /// Gives the report's rules their points, sets its score, and puts the costliest finding first.
-    pub fn mark(&self, report: &mut Report) {
-        marks::mark(report, self.assignment.rubric(), self.scheme);
-    }
-
-    /// The findings, and which rules hold; no score yet. Also whether each case that ran passed.
+    /// Also returns whether each case that ran passed.
     fn examine(
         &self,
         subject: &dyn Subject,
         observer: Observer,
         onlooker: Onlooker,
     ) -> Result<(Report, Vec<Option<bool>>)> {
-        let mut subject = preview::Stocked::new(subject);
+        let mut subject = diagnose::Stocked::new(subject);
         if let Some(show) = onlooker {
             subject.preview(self, observer)?.into_iter().for_each(show);
         }
-        let mut cover = Cover::new(self, &subject, observer);
-        cover.run()?;
-        let passed = cover.passed();
-        Ok((describe::report(cover)?, passed))
+        let (mut report, passed) = examine::examine(self, &subject, observer)?;
+        ensure!(
+            self.mark(&mut report),
+            "the findings do not explain the mark; please report this as a bug"
+        );
+        let (some, all) = (report.rules.len(), self.assignment.rubric().rules.len());
+        if report.verdict == Verdict::Pass && some < all {
+            report.notes.push(format!("These cases exercise only {some} of the {all} rules."));
+        }
+        Ok((report, passed))
+    }
+
+    /// Those that the mark rests on.
+    fn fixed_cases(&self, with_bare: bool) -> Vec<&'a Case> {
+        let bare = if with_bare { self.suite.bare_cases(self.assignment, self.jobs) } else { &[] };
+        self.suite.cases.iter().filter(|case| case.origin != Origin::Seed).chain(bare).collect()
+    }
+
+    fn seed_cases(&self) -> Vec<&'a Case> {
+        self.suite.cases.iter().filter(|case| case.origin == Origin::Seed).collect()
+    }
+
+    fn sheet(&self, cases: &[&Case]) -> Sheet {
+        parallel::map(cases, self.jobs, |case| case.trace(self.assignment).is_some());
+        Sheet::new(self.assignment, cases, self.scheme)
+    }
+
+    /// Whether the case has a share of the mark to itself, and so a right to the full limits.
+    fn counts_singly(&self, case: &Case) -> bool {
+        let has_rules =
+            !self.assignment.rubric().rules.is_empty() && self.scheme.folders.is_empty();
+        self.assignment.scoring().is_some() || !has_rules && !case.origin.is_generated()
     }
 
     /// How many bytes of an output can matter. Prompts grow with the input.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::ledger::Ledger;
 pub use super::student::Student;
 pub use crate::assignment::model::Drawing;
 
@@ -17,6 +18,12 @@ pub struct Report {
     pub verdict: Verdict,
     /// 100 exactly with `pass`; none with `no-submission` and `checker-error`.
     pub score: Option<f64>,
+    /// The score before it is rounded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exact_score: Option<f64>,
+    /// How the score of a program that fails adds up.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<MarkStep>,
     pub message: Option<String>,
     pub build_log: Option<String>,
     pub cases: CaseCounts,
@@ -49,6 +56,22 @@ pub struct Report {
     /// Who handed it in; only from `grade`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub student: Option<Student>,
+    /// For the teacher, beside a low score: an edit that makes every case pass. Only from `grade`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub one_edit: Option<Repair>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ledger: Option<Ledger>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct MarkStep {
+    pub step: String,
+    /// The sum, with its numbers.
+    pub how: String,
+    /// What it adds to the score; negative for what it takes off.
+    pub value: f64,
+    /// The most that it can add.
+    pub most: f64,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -89,6 +112,17 @@ pub struct RuleResult {
     pub status: RuleStatus,
     /// Its points.
     pub weight: f64,
+    /// Read it through [`RuleResult::earned`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub earned: Option<f64>,
+    /// The mark leaves out the cases that exercise it, since failures stand among them.
+    #[serde(default, rename = "set_aside", skip_serializing_if = "std::ops::Not::not")]
+    pub is_set_aside: bool,
+    /// For a program that fails: how many cases exercise the rule, and how many of those fail.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cases: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failed: Option<usize>,
     /// The rule in one sentence.
     #[serde(default)]
     pub text: String,
@@ -98,6 +132,13 @@ pub struct RuleResult {
     /// The rule without which it cannot be earned, if that is how it was lost.
     #[serde(default)]
     pub prerequisite: Option<String>,
+}
+
+impl RuleResult {
+    /// A report without the key gave a rule all of its points or none.
+    pub fn earned(&self) -> f64 {
+        self.earned.unwrap_or(if self.status == RuleStatus::Passed { self.weight } else { 0.0 })
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -179,7 +220,7 @@ pub struct Finding {
     /// For `inconsistent`: what another run on the same input wrote.
     #[serde(default)]
     pub other_actual: Option<String>,
-    /// Further rules that the same fault seems to break. They cost nothing.
+    /// Further rules that the same fault breaks.
     #[serde(default)]
     pub also: Vec<AlsoBroken>,
     /// Hints, and why shrinking stopped early: a sentence each.
@@ -191,13 +232,16 @@ pub struct Finding {
     /// The right tree at the end of `input`.
     #[serde(default)]
     pub drawing: Option<Drawing>,
-    /// What it takes off the score; none where the score is the share of cases passed.
+    /// What it takes off the score; none where a package adds the score up in its own way.
     #[serde(default)]
     pub cost: Option<f64>,
     /// What the failing inputs have in common.
     #[serde(default)]
     pub trigger: Option<String>,
-    /// For a slip of form: the lines of a configuration that would accept it.
+    /// It is a slip of form: the rest of the mark is given as if it were not there.
+    #[serde(default, rename = "slip", skip_serializing_if = "std::ops::Not::not")]
+    pub is_slip: bool,
+    /// The lines of a configuration that would accept this output, if safe ones do.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub accepted_by: Vec<String>,
     /// For a fault that no rule is about: the share of the cases that it fails.
@@ -215,6 +259,13 @@ pub struct Finding {
     /// An edit that was verified on all the cases.
     #[serde(default)]
     pub repair: Option<Repair>,
+}
+
+impl Finding {
+    /// All the rules that it breaks.
+    pub fn rules(&self) -> impl Iterator<Item = &str> {
+        self.rule.as_deref().into_iter().chain(self.also.iter().map(|also| &*also.rule))
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

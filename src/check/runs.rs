@@ -1,7 +1,6 @@
-//! Every run of the subject so far, and the one budget that bounds them.
+//! Every run of the subject so far, and which of them stands as each case's result.
 //!
-//! The budget counts runs, and results are taken in the order asked for, so the outcome depends
-//! neither on the number of jobs nor on the load.
+//! Results are taken in the order asked for, so they do not depend on the number of jobs.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -10,7 +9,6 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use anyhow::Result;
 
 use super::Checker;
-use super::imitation::Imitation;
 use super::result::Kind;
 use super::subject::{Observation, Request, Start, Subject};
 use crate::assignment::trace::Trace;
@@ -18,20 +16,15 @@ use crate::assignment::{Judgement, LARGE_INPUT};
 use crate::parallel;
 use crate::suite::Case;
 
-/// In runs on small inputs.
-const BUDGET: usize = 16_000;
-/// What a run costs that is stopped at the short time limit, and one that is stopped at the full.
-pub const SHORT_WAIT: usize = 100;
-const FULL_WAIT: usize = 800;
 const SHORTEST_LIMIT: f64 = 0.1;
-/// After this many disagreements with a fresh process, warm runs count for nothing.
-const MAX_DOUBTS: usize = 2;
+/// After this many disagreements with a fresh process, warm failures count for nothing.
+pub const MAX_DOUBTS: usize = 2;
 
 pub type RunId = usize;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Mode {
-    /// A small input warm and under the short limit, a large one fresh.
+    /// A small input warm and under the screening's limit, a large one fresh.
     Screen,
     /// Warm, under this time limit.
     Within(f64),
@@ -42,34 +35,30 @@ pub enum Mode {
 
 pub struct Run<'a> {
     pub case: Cow<'a, Case>,
+    pub mode: Mode,
     pub seen: Observation,
     /// None if the case passed.
     pub failure: Option<Kind>,
     pub judgement: Judgement,
-    /// It failed just as the imitation predicts.
-    pub is_imitated: bool,
     /// It failed, but the same input did not fail when it mattered.
     pub is_retracted: bool,
-    /// A step of shrinking, or a repeat: it tells little that its neighbours do not.
-    pub is_trial: bool,
 }
 
 impl Run<'_> {
-    /// Right, or wrong only in ways that are already known.
-    pub fn is_as_predicted(&self) -> bool {
-        self.failure.is_none() || self.is_imitated
-    }
-
     pub fn is_costly(&self) -> bool {
         self.failure.is_some_and(Kind::is_costly)
+    }
+
+    /// It was stopped short of the full time limit, and might have ended within that.
+    pub fn is_in_doubt(&self) -> bool {
+        self.failure == Some(Kind::Timeout) && self.seen.is_provisional
     }
 
     /// Which limit stops a runaway program first is a matter of chance.
     pub fn fails_like(&self, other: &Self) -> bool {
         let sites = self.seen.site.as_ref().zip(other.seen.site.as_ref());
-        !self.is_as_predicted()
-            && (self.is_costly() || sites.is_none_or(|(one, other)| one == other))
-            && (self.failure == other.failure || self.is_costly() && other.is_costly())
+        self.is_costly() && other.is_costly()
+            || self.failure == other.failure && sites.is_none_or(|(one, other)| one == other)
     }
 }
 
@@ -77,33 +66,31 @@ pub struct Runs<'a> {
     pub checker: &'a Checker<'a>,
     pub subject: &'a dyn Subject,
     pub all: Vec<Run<'a>>,
-    pub imitation: Imitation<'a>,
+    /// Time enough for a small case, in most programs.
     pub short_limit: f64,
-    /// The screening's limit as a multiple of the short one. It grows for a slow program.
-    pub patience: f64,
+    /// For screening small cases. It starts as the short limit, and grows for a slow program.
+    pub limit: f64,
+    /// How often a warm run and a fresh one have disagreed.
     pub doubts: usize,
-    pub spent: usize,
-    screened: HashMap<Vec<u8>, RunId>,
+    /// What all runs have taken, in the program's time.
+    pub seconds: f64,
+    results: HashMap<Vec<u8>, RunId>,
 }
 
 impl<'a> Runs<'a> {
     pub fn new(checker: &'a Checker<'a>, subject: &'a dyn Subject) -> Self {
+        let short_limit = SHORTEST_LIMIT.max(4.0 * subject.easy_seconds());
+        let (all, results) = Default::default();
         Self {
             checker,
             subject,
-            all: Vec::new(),
-            imitation: Imitation::new(checker),
-            short_limit: SHORTEST_LIMIT.max(4.0 * subject.easy_seconds()),
-            // Where single cases carry points, each gets the full limit.
-            patience: if checker.assignment.scoring().is_some() { f64::MAX } else { 1.0 },
+            all,
+            short_limit,
+            limit: short_limit,
             doubts: 0,
-            spent: 0,
-            screened: HashMap::new(),
+            seconds: 0.0,
+            results,
         }
-    }
-
-    pub fn is_exhausted(&self) -> bool {
-        self.spent >= BUDGET
     }
 
     pub fn trusts_warm(&self) -> bool {
@@ -111,34 +98,35 @@ impl<'a> Runs<'a> {
     }
 
     pub fn is_trusted(&self, run: &Run) -> bool {
-        !run.is_retracted && (self.trusts_warm() || !run.seen.warm)
+        !run.is_retracted && (self.trusts_warm() || !run.seen.warm || run.failure.is_none())
     }
 
-    pub fn has_screened(&self, case: &Case) -> bool {
-        self.screened.get(&case.input).is_some_and(|&id| self.is_trusted(&self.all[id]))
+    pub fn result(&self, case: &Case) -> Option<RunId> {
+        self.results.get(&case.input).copied().filter(|&id| self.is_trusted(&self.all[id]))
+    }
+
+    /// Makes this run its case's result.
+    pub fn settle(&mut self, id: RunId) {
+        self.results.insert(self.all[id].case.input.clone(), id);
+    }
+
+    /// As `settle`, for a run under the full limits. If it was merely slow, others get more time too.
+    pub fn settle_in_full(&mut self, id: RunId) {
+        self.settle(id);
+        let run = &self.all[id];
+        if !run.is_costly() && run.seen.seconds > self.limit && run.case.input.len() < LARGE_INPUT {
+            self.limit = 2.0 * run.seen.seconds;
+            self.forget(|run| run.is_in_doubt());
+        }
+    }
+
+    /// Has the cases of these runs screened again.
+    pub fn forget(&mut self, is_void: impl Fn(&Run) -> bool) {
+        self.results.retain(|_, id| !is_void(&self.all[*id]));
     }
 
     pub fn trace(&self, id: RunId) -> Option<&Trace> {
         self.all[id].case.trace(self.checker.assignment)
-    }
-
-    /// Traces are made when they are first needed, which would be on one core.
-    pub fn trace_all(&self) {
-        parallel::map(&self.all, self.checker.jobs, |run| {
-            run.case.trace(self.checker.assignment).is_some()
-        });
-    }
-
-    /// The trusted runs before `end`, with their traces.
-    pub fn evidence(&self, end: RunId) -> impl Iterator<Item = (&Run<'a>, Option<&Trace>)> {
-        let trusted = self.all[..end].iter().filter(|run| self.is_trusted(run));
-        trusted.map(|run| (run, run.case.trace(self.checker.assignment)))
-    }
-
-    pub fn imitate(&mut self, imitation: Imitation<'a>) {
-        let predicted = parallel::map(&self.all, self.checker.jobs, |run| imitation.explains(run));
-        self.all.iter_mut().zip(predicted).for_each(|(run, is)| run.is_imitated = is);
-        self.imitation = imitation;
     }
 
     pub fn run(&mut self, case: Cow<'a, Case>, mode: Mode) -> Result<RunId> {
@@ -150,8 +138,8 @@ impl<'a> Runs<'a> {
         self.run(self.all[id].case.clone(), mode)
     }
 
-    /// Runs the cases in parallel, but none that has been screened before. The results end with the
-    /// first new run that is stopped at a limit, whatever later ones happened to be under way.
+    /// Runs the cases in parallel, but none that has a result. The results end with the first new
+    /// run that is stopped at a limit, whatever later ones happened to be under way.
     pub fn screen(
         &mut self,
         cases: &[Cow<'a, Case>],
@@ -160,8 +148,8 @@ impl<'a> Runs<'a> {
         let (end, indices) = (AtomicUsize::new(cases.len()), Vec::from_iter(0..cases.len()));
         let observed = parallel::map(&indices, self.checker.jobs, |&index| {
             (index < end.load(Relaxed)).then(on_each)?;
-            let run = (!self.has_screened(&cases[index]))
-                .then(|| self.observe(cases[index].clone(), Mode::Screen))?;
+            let is_due = self.result(&cases[index]).is_none();
+            let run = is_due.then(|| self.observe(cases[index].clone(), Mode::Screen))?;
             if run.as_ref().map_or(true, Run::is_costly) {
                 end.fetch_min(index + 1, Relaxed);
             }
@@ -169,12 +157,11 @@ impl<'a> Runs<'a> {
         });
         let mut ids = Vec::new();
         for (case, run) in cases.iter().zip(observed).take(end.into_inner()) {
-            let id = match run {
-                Some(run) => self.record(Run { is_trial: false, ..run? }),
-                None => self.screened[&case.input],
-            };
-            self.screened.insert(case.input.clone(), id);
-            ids.push(id);
+            if let Some(run) = run {
+                let id = self.record(run?);
+                self.settle(id);
+            }
+            ids.push(self.results[&case.input]);
         }
         Ok(ids)
     }
@@ -183,7 +170,7 @@ impl<'a> Runs<'a> {
         let warm = if self.trusts_warm() { Start::Warm } else { Start::Fresh };
         let (start, seconds) = match mode {
             Mode::Screen if case.input.len() < LARGE_INPUT => {
-                (warm, Some(self.short_limit * self.patience))
+                (warm, Some(self.limit).filter(|_| !self.checker.counts_singly(&case)))
             }
             Mode::Within(seconds) => (warm, Some(seconds)),
             Mode::Screen | Mode::Fresh => (Start::Fresh, None),
@@ -202,25 +189,13 @@ impl<'a> Runs<'a> {
         if failure.is_none() || mode != Mode::Confirm {
             seen.stderr = String::new();
         }
-        let mut run = Run {
-            case,
-            seen,
-            failure,
-            judgement,
-            is_imitated: false,
-            is_retracted: false,
-            is_trial: true,
-        };
-        run.is_imitated = self.imitation.explains(&run);
-        Ok(run)
+        Ok(Run { case, mode, seen, failure, judgement, is_retracted: false })
     }
 
     fn record(&mut self, run: Run<'a>) -> RunId {
         let input = String::from_utf8_lossy(&run.case.input[..run.case.input.len().min(200)]);
-        tracing::trace!(?input, failure = ?run.failure, imitated = run.is_imitated, "run");
-        if run.is_costly() {
-            self.spent += if run.seen.is_provisional { SHORT_WAIT } else { FULL_WAIT };
-        }
+        tracing::trace!(?input, mode = ?run.mode, failure = ?run.failure, run.seen.seconds, "run");
+        self.seconds += run.seen.seconds;
         self.all.push(run);
         self.all.len() - 1
     }

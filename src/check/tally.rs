@@ -4,15 +4,15 @@ use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 
-use super::cover::{Cover, Item};
 use super::result::{FolderResult, GroupResult, Kind, Report, Verdict};
+use super::runs::Runs;
 use crate::assignment::CaseResult;
-use crate::suite::Origin;
+use crate::suite::Case;
 
 const NAMED_FAILURES: usize = 200;
 
-pub fn fill_in(report: &mut Report, cover: &Cover) -> Result<()> {
-    let result = |item: &Item| match item.result.map(|id| &cover.runs.all[id]) {
+pub fn fill_in(report: &mut Report, runs: &Runs) -> Result<()> {
+    let result = |case: &Case| match runs.result(case).map(|id| &runs.all[id]) {
         None => CaseResult::Slow,
         Some(run) => match run.failure {
             None => CaseResult::Right(run.judgement.score),
@@ -21,12 +21,9 @@ pub fn fill_in(report: &mut Report, cover: &Cover) -> Result<()> {
             Some(_) => CaseResult::Crashed,
         },
     };
-    let stored = cover
-        .items
-        .iter()
-        .filter(|item| matches!(item.case.origin, Origin::Stored | Origin::Sample));
+    let stored = runs.checker.suite.cases.iter().filter(|case| !case.origin.is_generated());
     let results: HashMap<&str, CaseResult> =
-        stored.map(|item| (&*item.case.name, result(item))).collect();
+        stored.map(|case| (&*case.name, result(case))).collect();
     let mut folders: BTreeMap<&str, FolderResult> = BTreeMap::new();
     for (name, result) in BTreeMap::from_iter(&results) {
         let is_right = matches!(result, CaseResult::Right(_));
@@ -38,12 +35,15 @@ pub fn fill_in(report: &mut Report, cover: &Cover) -> Result<()> {
             });
             (tally.passed, tally.total) = (tally.passed + usize::from(is_right), tally.total + 1);
         }
-        if !is_right && report.rules.is_empty() && report.failed_cases.len() < NAMED_FAILURES {
+        if !is_right
+            && runs.checker.assignment.rubric().rules.is_empty()
+            && report.failed_cases.len() < NAMED_FAILURES
+        {
             report.failed_cases.push((*name).into());
         }
     }
     report.folders = folders.into_values().collect();
-    let Some(scoring) = cover.runs.checker.assignment.scoring() else { return Ok(()) };
+    let Some(scoring) = runs.checker.assignment.scoring() else { return Ok(()) };
     let scored = scoring.score(&|name| results.get(name).copied().unwrap_or(CaseResult::Slow))?;
     report.groups = scored
         .groups

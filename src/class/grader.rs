@@ -20,6 +20,9 @@ use crate::settings::Running;
 use crate::submission::{self, MissingMain, Prepared, Site};
 use crate::text::hex_digest;
 
+/// Below this, the teacher is told if one edit makes every case pass.
+pub const LOW_SCORE: f64 = 50.0;
+
 /// Two parts: what bears on the runs, and the points, which only bear on the sum.
 pub fn settings_hash(checker: &Checker, running: &Running) -> Result<String> {
     let runs = json!([
@@ -30,7 +33,7 @@ pub fn settings_hash(checker: &Checker, running: &Running) -> Result<String> {
         checker.suite.hash(),
         running.bearing_on_results()?,
     ]);
-    let points = json!([checker.scheme.key(), checker.scheme.table()]);
+    let points = json!(checker.scheme);
     let hash = |value: serde_json::Value| {
         hex_digest(Sha256::new_with_prefix(value.to_string()))[..16].to_owned()
     };
@@ -101,7 +104,6 @@ impl Grader<'_> {
         let (mut report, is_anew) = graded.unwrap_or_else(|error| {
             (self.checker.report(Verdict::CheckerError, Some(format!("{error:#}"))), true)
         });
-        self.checker.mark(&mut report);
         report.student = Some(student);
         if stored.as_ref() != Some(&report) {
             let _verdict = (self.unless_interrupted)();
@@ -139,7 +141,11 @@ impl Grader<'_> {
             report.verdict != Verdict::CheckerError
                 && report.student.as_ref().is_some_and(is_current)
         }) {
-            return Ok((report.clone(), false));
+            let (mut report, then) = (report.clone(), report.student.as_ref());
+            let is_marked = then.is_some_and(|then| then.settings_hash == self.settings_hash);
+            if is_marked || self.checker.mark(&mut report) {
+                return Ok((report, false));
+            }
         }
         let started = Instant::now();
         let request = self.running.request(Some(folder.path()));
@@ -149,13 +155,13 @@ impl Grader<'_> {
         let (mut report, way) = self.checker.check(&prepared, &|_| {}, None)?;
         if let (Prepared::Ready(program), Some(way)) = (&prepared, &way) {
             let level = self.running.hints.unwrap_or(Level::FOR_MARKING);
-            hint::add(
-                &mut report,
-                level,
-                (&self.checker, self.site),
-                (program, way),
-                started.elapsed(),
-            );
+            let (site, took) = ((&self.checker, self.site), started.elapsed());
+            let mut whole = hint::add(&mut report, level, site, (program, way), took);
+            let is_low = report.score.is_some_and(|score| score < LOW_SCORE);
+            if is_low && level < Level::Line {
+                whole = hint::add(&mut report.clone(), Level::Line, site, (program, way), took);
+            }
+            report.one_edit = whole;
         }
         Ok((report, true))
     }

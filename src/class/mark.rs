@@ -11,6 +11,8 @@ use crate::text::count;
 pub struct Mark {
     pub score: Option<f64>,
     pub computed: Option<f64>,
+    /// The score with nothing rounded on the way, for scaling to other points.
+    pub exact: Option<f64>,
     /// For the student: how one became the other, a sentence each.
     pub reasons: Vec<String>,
     pub comments: Vec<String>,
@@ -47,10 +49,27 @@ impl Mark {
         let is_mark = !matches!(report.verdict, Verdict::NoSubmission | Verdict::CheckerError);
         let score = report.score.filter(|score| is_mark && score.is_finite()).map(rounded);
         let is_late = report.student.as_ref().is_some_and(|student| student.late);
-        Self { score, computed: score, is_late, ..Self::default() }
+        let exact = score.and(report.exact_score).or(score);
+        Self { score, computed: score, exact, is_late, ..Self::default() }
     }
 
-    pub(super) fn new(
+    /// From a plain mark.
+    pub(super) fn adjusted(
+        &self,
+        lateness: Lateness,
+        adjustments: Vec<Dated>,
+        submission: &str,
+    ) -> Self {
+        let [mark, exact] = [self.computed, self.exact]
+            .map(|computed| Self::unrounded(computed, lateness, adjustments.clone(), submission));
+        Self {
+            score: mark.score.map(rounded),
+            exact: exact.score.map(|it| it.clamp(0.0, 100.0)),
+            ..mark
+        }
+    }
+
+    fn unrounded(
         computed: Option<f64>,
         lateness: Lateness,
         adjustments: Vec<Dated>,
@@ -77,7 +96,7 @@ impl Mark {
         }
         let comments = adjustments.iter().map(|dated| dated.adjustment.comment.clone());
         let comments = comments.filter(|comment| !comment.is_empty()).collect();
-        Self { score: mark.score.map(rounded), comments, adjustments, ..mark }
+        Self { comments, adjustments, ..mark }
     }
 
     /// The reasons and the comments, for one cell.
@@ -132,7 +151,11 @@ mod tests {
             submission: "now".into(),
         };
         let lateness = Lateness { is_late: penalty > 0.0, penalty, ..Lateness::default() };
-        Mark::new(computed, lateness, rows.iter().map(dated).collect(), "now")
+        Mark { computed, exact: computed, ..Mark::default() }.adjusted(
+            lateness,
+            rows.iter().map(dated).collect(),
+            "now",
+        )
     }
 
     #[test]

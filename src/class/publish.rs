@@ -130,7 +130,7 @@ impl Publisher<'_> {
         let marks: Vec<Scored> = (rows.iter())
             .map(|row| Scored {
                 student: row.student.clone(),
-                score: row.mark.score,
+                score: row.mark.exact,
                 remark: row.mark.remark(),
             })
             .collect();

@@ -9,7 +9,7 @@ use super::edits::Published;
 use super::grades::{self, GRADES_FILE, Row};
 use super::grading::Grading;
 use super::history::{Change, History};
-use super::mark::{Mark, shown};
+use super::mark::shown;
 use super::people::People;
 use super::store::Store;
 use super::{Voice, adjustments, late};
@@ -46,8 +46,7 @@ impl Register {
         for Row { student, mark, .. } in &mut rows {
             let own = adjustments.remove(&student.key).unwrap_or_default();
             let own = history.date(&student.key, own, &student.submission_hash);
-            *mark =
-                Mark::new(mark.computed, policy.lateness(student)?, own, &student.submission_hash);
+            *mark = mark.adjusted(policy.lateness(student)?, own, &student.submission_hash);
         }
         let changes = history.update(&rows, &grading.changed);
         Ok(Self { rows, history, changes })

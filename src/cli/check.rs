@@ -133,6 +133,8 @@ fn check(
             {
                 warn_of_gaps(&sandbox.unprotected);
             }
+            // Only a stored result is ever marked again.
+            report.ledger = None;
             report.replay = Some(replay(arguments, (!settings.stored.is_given()).then_some(seed)));
             if let Some(folder) = flags
                 .save_failures

@@ -11,7 +11,7 @@ use super::terminal::{self, BOLD};
 use crate::assignment::Assignment;
 use crate::assignment::readings::Choice;
 use crate::assignment::rubric::group_of;
-use crate::check::Scheme;
+use crate::mark::Scheme;
 use crate::report::points;
 use crate::settings::Topic;
 use crate::text::printable;
@@ -27,10 +27,10 @@ pub struct Flags {
 
 pub fn run(flags: Flags) -> Result<()> {
     let session = Session::new(flags.topic)?;
-    let (assignment, scheme) = (session.load()?.assignment, session.flags.scheme()?);
+    let (assignment, scheme) = (session.load()?.assignment, session.scheme()?);
     match flags.format {
-        Plain::Text => terminal::print_styled(&as_text(&*assignment, &scheme)?),
-        Plain::Json => terminal::print_json(&as_json(&*assignment, &scheme)),
+        Plain::Text => terminal::print_styled(&as_text(&*assignment, scheme)?),
+        Plain::Json => terminal::print_json(&as_json(&*assignment, scheme)),
     }
 }
 
@@ -45,14 +45,21 @@ fn as_text(assignment: &dyn Assignment, scheme: &Scheme) -> Result<String> {
     for group in rubric.rules.chunk_by(|a, b| group_of(a.name) == group_of(b.name)) {
         text.push('\n');
         for rule in group {
-            let (name, worth) =
-                (printable(rule.name), points::number(scheme.worth(rubric, rule.name)));
+            let (name, worth) = (printable(rule.name), points::number(scheme.points(rule.name)));
             writeln!(
                 text,
                 "  {BOLD}{name:width$}{BOLD:#}  {worth:>5}  {}",
                 printable(rule.sentence)
             )?;
         }
+    }
+    if scheme.everyday > 0.0 {
+        let (everyday, rules) =
+            (points::number(scheme.everyday), points::number(100.0 - scheme.everyday));
+        writeln!(
+            text,
+            "\nThe rules give {rules}% of the mark, and everyday use gives {everyday}%."
+        )?;
     }
     let Some(model) = assignment.model() else { return Ok(text) };
     writeln!(
@@ -78,7 +85,7 @@ fn as_json(assignment: &dyn Assignment, scheme: &Scheme) -> serde_json::Value {
         .rubric()
         .rules
         .iter()
-        .map(|rule| json!({ "rule": rule.name, "text": rule.sentence, "points": scheme.worth(assignment.rubric(), rule.name), "prerequisite": rule.prerequisite }));
+        .map(|rule| json!({ "rule": rule.name, "text": rule.sentence, "points": scheme.points(rule.name), "prerequisite": rule.prerequisite }));
     let mistakes = model.iter().flat_map(|model| model.mistakes());
     let mistakes = mistakes.map(|mistake| json!({ "mistake": mistake.name, "rule": mistake.rule, "message": mistake.message }));
     let readings = assignment.readings().choices().iter().map(|Choice { reading, value, open }| {
@@ -88,6 +95,7 @@ fn as_json(assignment: &dyn Assignment, scheme: &Scheme) -> serde_json::Value {
         "format": 1,
         "assignment": assignment.name(),
         "rules": Vec::from_iter(rules),
+        "everyday": scheme.everyday,
         "readings": Vec::from_iter(readings),
         "mistakes": Vec::from_iter(mistakes),
         "bounds": model.map(|model| model.bounds()),

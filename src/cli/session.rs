@@ -10,10 +10,11 @@ use clap::ValueEnum;
 use super::terminal;
 use crate::assignment::compare::Comparison;
 use crate::assignment::{self, Assignment};
-use crate::check::{Checker, Scheme};
+use crate::check::Checker;
 use crate::class::grading::GRADING_FILE;
 use crate::custom::kattis::Package;
 use crate::custom::{Custom, Place, definition};
+use crate::mark::Scheme;
 use crate::report::Format;
 use crate::sandbox::{Access, Workspace, toolchains};
 use crate::settings::{Sandbox, Settings};
@@ -26,7 +27,7 @@ pub struct Session {
     /// With the configuration file filled in.
     pub flags: Settings,
     pub format: Option<Format>,
-    scheme: Scheme,
+    scheme: OnceCell<Scheme>,
     place: Option<Place>,
     /// Known once the assignment is loaded.
     comparison: OnceCell<Comparison>,
@@ -71,11 +72,11 @@ impl Session {
                 anyhow!("in {}: format must be text, json, junit or gradescope", file.display())
             })
         });
-        let (format, scheme) = (format.transpose()?, settings.scheme()?);
+        let format = format.transpose()?;
         Ok(Self {
             flags: settings,
             format,
-            scheme,
+            scheme: OnceCell::new(),
             place,
             comparison: OnceCell::new(),
             overlay,
@@ -101,7 +102,7 @@ impl Session {
         let comparison = self.flags.running.comparison(1)?;
         let custom = Custom::load(file, comparison.mode, self.workspace()?, self.jobs())?;
         let custom = custom.with_samples(self.comparison.get_or_init(|| comparison))?;
-        self.validate_points(&custom).map(|()| Some(custom))
+        self.load_points(&custom).map(|()| Some(custom))
     }
 
     pub fn load(&self) -> Result<Loaded<'_>> {
@@ -130,10 +131,10 @@ impl Session {
         };
         let comparison = self.flags.running.comparison(loaded.assignment.optional_newlines())?;
         self.comparison.get_or_init(|| comparison);
-        self.validate_points(&*loaded.assignment).map(|()| loaded)
+        self.load_points(&*loaded.assignment).map(|()| loaded)
     }
 
-    fn validate_points(&self, assignment: &dyn Assignment) -> Result<()> {
+    fn load_points(&self, assignment: &dyn Assignment) -> Result<()> {
         let is_folder = |name: &str| {
             self.own_files().any(|cases| cases.join(name).is_dir())
                 || assignment
@@ -148,9 +149,14 @@ impl Session {
             .as_deref()
             .or(self.flags.assignment_file())
             .unwrap_or(Path::new(""));
-        self.scheme
-            .validate(assignment, &is_folder)
-            .with_context(|| format!("in {}", file.display()))
+        let scheme = self.flags.points()?.scheme(assignment, &is_folder);
+        let scheme = scheme.with_context(|| format!("in {}", file.display()))?;
+        self.scheme.get_or_init(|| scheme);
+        Ok(())
+    }
+
+    pub fn scheme(&self) -> Result<&Scheme> {
+        self.scheme.get().context("the assignment is not loaded")
     }
 
     pub fn comparison(&self) -> Result<&Comparison> {
@@ -235,7 +241,7 @@ impl Session {
             comparison: self.comparison()?,
             io: running.io.unwrap_or_default(),
             jobs: self.jobs(),
-            scheme: &self.scheme,
+            scheme: self.scheme()?,
         })
     }
 }

@@ -28,7 +28,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::check::result::{Finding, Kind, Report};
+use crate::check::result::{Finding, Kind, Repair, Report};
 use crate::check::{Checker, Way};
 use crate::parallel;
 use crate::submission::sources::Language;
@@ -67,23 +67,25 @@ impl Level {
 }
 
 /// Gives the report's findings their locations and repairs. The check took `check`. The report
-/// gets a note for each kind of hint that had to be dropped.
+/// gets a note for each kind of hint that had to be dropped. Returns the edit that makes every case
+/// pass, if one was found.
 pub fn add(
     report: &mut Report,
     level: Level,
     (checker, site): (&Checker, &Site),
     (program, way): (&Program, &Way),
     check: Duration,
-) {
+) -> Option<Repair> {
     if level == Level::None || report.findings.is_empty() {
-        return;
+        return None;
     }
+    let mut whole = None;
     let notes = parallel::without_panic(|| {
         let Some(mut shop) = Workshop::new((checker, site), program, way, check)? else {
             return Ok(Vec::from_iter((level > Level::Crash).then(|| NEEDS_SOURCES.into())));
         };
         shop.builds_many = level >= Level::Line && shop.code.language != Language::Rust;
-        for_each_finding(&shop, &mut report.findings, level)?;
+        whole = for_each_finding(&shop, &mut report.findings, level)?;
         tracing::debug!(
             checks = shop.budget.spent(),
             check_seconds = check.as_secs_f64(),
@@ -96,9 +98,14 @@ pub fn add(
         tracing::debug!(?error, "hints failed");
         vec!["Some hints are missing: a tool failed, and -v tells how.".into()]
     }));
+    whole
 }
 
-fn for_each_finding(shop: &Workshop, findings: &mut [Finding], level: Level) -> Result<()> {
+fn for_each_finding(
+    shop: &Workshop,
+    findings: &mut [Finding],
+    level: Level,
+) -> Result<Option<Repair>> {
     let warnings = std::thread::scope(|scope| {
         if shop.builds_many && shop.copies() > 1 {
             scope.spawn(|| shop.traced().is_ok());
@@ -124,7 +131,7 @@ fn for_each_finding(shop: &Workshop, findings: &mut [Finding], level: Level) -> 
     for Lead { finding, evidence, .. } in leads {
         finding.locations = evidence.locations(&shop.code, &warnings);
     }
-    pursued.unwrap_or(Ok(()))
+    pursued.unwrap_or(Ok(None))
 }
 
 fn find_site(

@@ -15,7 +15,7 @@ use super::search::{Search, Verified};
 use super::warnings::Warning;
 use super::workshop::Workshop;
 use super::{BUDGET, switchboard, writer};
-use crate::check::result::{Finding, Kind};
+use crate::check::result::{Finding, Kind, Repair};
 use crate::suite::Case;
 
 /// In units of the check's own time: by when coverage has to be known, and what verifying one repair needs.
@@ -31,13 +31,14 @@ pub struct Lead<'f> {
     pub evidence: Evidence,
 }
 
-/// `may_tell` says whether an edit may be told, and not just its line.
+/// `may_tell` says whether an edit may be told, and not just its line. Returns the edit that
+/// makes every case pass, if there is one.
 pub fn pursue(
     shop: &Workshop,
     leads: &mut [Lead],
     warnings: &[Warning],
     may_tell: bool,
-) -> Result<()> {
+) -> Result<Option<Repair>> {
     let (traces, all) = std::thread::scope(|scope| {
         let all = scope.spawn(|| candidate::all(&shop.code));
         (follow(shop, leads, warnings), all.join().unwrap_or_default())
@@ -86,7 +87,7 @@ pub fn pursue(
         lead.finding.repair = verified.candidate.repair(&shop.code).filter(|_| may_tell);
         whole = whole.or(verified.is_whole.then_some(verified));
     }
-    Ok(())
+    Ok(whole.and_then(|whole| whole.candidate.repair(&shop.code)))
 }
 
 /// Each finding's likeliest edit, then each one's second, and so on.
@@ -106,7 +107,7 @@ fn follow(
         Some(shop.traced()?).filter(|it| it.is_built).map(|it| it.twins(shop)).transpose()?;
     let board = copies.as_ref().map(|copies| Board::new(shop, copies, HashMap::new()));
     // A slip of form spoils the other findings' outputs too, so their first wrong byte is its.
-    let has_slip = leads.iter().any(|lead| !lead.finding.accepted_by.is_empty());
+    let has_slip = leads.iter().any(|lead| lead.finding.is_slip);
     let (mut coverage, mut traces) = (Coverage::default(), Vec::new());
     for Lead { finding, case, evidence } in leads {
         if !traces.is_empty() && shop.budget.spent() > BUDGET / 2.0 {
@@ -119,7 +120,7 @@ fn follow(
         };
         // Output that goes to a file, or past the probe, is not seen here.
         let is_own_output = matches!(finding.kind, Kind::WrongOutput | Kind::Inconsistent)
-            && (!has_slip || !finding.accepted_by.is_empty())
+            && (!has_slip || finding.is_slip)
             && shop.way.writes_to_stdout();
         let mode = if is_own_output { Mode::Trace } else { Mode::Cover };
         let trace = board.with(None, |seat| shop.trace(seat, mode, case))?;

@@ -8,6 +8,9 @@ use crate::check::result::{AlsoBroken, Drawing, Finding, Kind};
 
 const WITHHELD: &str = "This is one of the course's own test cases, so it is not shown.";
 
+pub const ADVICE: &str = "A teacher can accept this with:";
+
+const LONGEST_ADVICE: usize = 2000;
 const MOST_ALSO: usize = 6;
 const MOST_ALSO_LINES: usize = 6;
 
@@ -31,6 +34,8 @@ pub struct Shown {
     /// A sentence for each further rule.
     pub also: Vec<String>,
     pub notes: Vec<String>,
+    /// Lines of a configuration, to be copied as they are. They may quote the case too.
+    pub advice: Vec<String>,
     /// None if withheld: a reason or a repair may quote the case, and a program can choose its line by it.
     pub hints: Vec<Hint>,
 }
@@ -56,12 +61,12 @@ impl Shown {
             evidence: is_revealed.then(|| Evidence::new(finding, compare, room)),
             also: finding.also.iter().take(MOST_ALSO).map(also_broken).collect(),
             hints: if is_revealed { hint::hints(finding, "".as_ref()) } else { Vec::new() },
+            advice: (finding.accepted_by.iter().filter(|_| is_revealed).take(MOST_ALSO))
+                .map(|line| visible::clipped(line, LONGEST_ADVICE))
+                .collect(),
             // Notes may quote the case.
             notes: match is_revealed {
-                true => {
-                    let notes = finding.notes.iter().cloned().chain(acceptance(finding));
-                    notes.map(|note| visible::prose(&note)).collect()
-                }
+                true => finding.notes.iter().map(|note| visible::prose(note)).collect(),
                 false => vec![WITHHELD.into()],
             },
         }
@@ -94,19 +99,14 @@ impl Evidence {
     }
 }
 
-fn acceptance(finding: &Finding) -> Option<String> {
-    let keys = Vec::from_iter(finding.accepted_by.iter().map(|key| format!("`{key}`")));
-    (!keys.is_empty()).then(|| format!("A teacher can accept this with {}.", keys.join(" and ")))
-}
-
 fn also_broken(also: &AlsoBroken) -> String {
     let (rule, lines) = (visible::name(&also.rule), also.input.lines().count());
     if !(1..=MOST_ALSO_LINES).contains(&lines) {
-        return format!("Also breaks {rule}, at no further cost.");
+        return format!("Also breaks {rule}.");
     }
     let lines = visible::listing(&also.input, MOST_ALSO_LINES, 40);
     let lines: Vec<String> = lines.iter().map(|line| format!("`{}`", line.text())).collect();
-    format!("Also breaks {rule}, at no further cost, on {}.", lines.join(" / "))
+    format!("Also breaks {rule}, on {}.", lines.join(" / "))
 }
 
 pub fn kind_phrase(kind: Kind) -> &'static str {

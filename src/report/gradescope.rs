@@ -36,7 +36,7 @@ pub fn render(report: &Report, points: f64, reveal_corpus: bool) -> String {
         }));
     }
     super::json::render(&json!({
-        "score": scaled(summary::score(report).unwrap_or(0.0), points),
+        "score": scaled(summary::score(report).map_or(0.0, |it| report.exact_score.unwrap_or(it)), points),
         "output": bounded(&output),
         "output_format": "text",
         "test_output_format": "text",

@@ -37,8 +37,13 @@ pub fn outcomes(report: &Report, reveal_corpus: bool) -> Vec<Outcome> {
             _ => Vec::new(),
         };
         let sentence = visible::prose(&rule.text);
-        let loss = points::loss(report, rule)
-            .map(|loss| format!("0 of {} points: {loss}.", points::number(rule.weight)));
+        let loss = points::loss(report, rule).map(|loss| {
+            format!(
+                "{} of {} points: {loss}.",
+                points::number(rule.earned()),
+                points::number(rule.weight)
+            )
+        });
         let evidence = match (rule.status, points::finding_for(report, rule)) {
             (RuleStatus::Failed, Some(number)) if own.is_empty() => vec![details(number - 1)],
             _ => own.iter().map(|&index| details(index)).collect(),

@@ -199,7 +199,10 @@ pub fn hostile() -> Report {
         text: text(),
         finding: Some(1),
         prerequisite: Some(text()),
+        ..RuleResult::default()
     });
+    report.steps = vec![MarkStep { step: text(), how: text(), value: 9.5, most: 100.0 }];
+    report.one_edit = Some(Repair { file: text(), line: 1, before: text(), after: text() });
     report.program = Some(ProgramInfo {
         description: text(),
         io: text(),

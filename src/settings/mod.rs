@@ -19,8 +19,9 @@ use serde_json::{Map, Value};
 
 use crate::assignment::builtin_names;
 use crate::assignment::compare::{Compare, Comparison, Tolerance};
-use crate::check::{Io, Scheme};
+use crate::check::Io;
 use crate::hint::Level;
+use crate::mark::Keys;
 use crate::sandbox::Limits;
 use crate::submission::Request;
 use crate::text::MIB;
@@ -52,6 +53,8 @@ layered! {
         pub points: Option<toml::Table>,
         #[arg(skip)]
         pub weights: Option<toml::Table>,
+        #[arg(skip)]
+        pub everyday: Option<f64>,
         #[arg(skip)]
         pub late: Option<Late>,
     }
@@ -196,8 +199,8 @@ impl Settings {
         builtin_names().all(|known| known != name).then(|| Path::new(name))
     }
 
-    pub fn scheme(&self) -> Result<Scheme> {
-        Scheme::new(self.points.clone(), self.weights.clone())
+    pub fn points(&self) -> Result<Keys> {
+        Keys::new(self.points.clone(), self.weights.clone(), self.everyday)
     }
 
     /// The keys that are set, as a file spells them.
@@ -219,7 +222,7 @@ impl Settings {
         );
         self.running.comparison(1)?;
         self.late.iter().try_for_each(Late::validate)?;
-        self.scheme().map(drop)
+        self.points().map(drop)
     }
 }
 

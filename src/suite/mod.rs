@@ -1,6 +1,7 @@
 //! Cases: generated, read from a corpus, written to one, audited. It knows nothing of submissions.
 
 pub mod audit;
+mod bare;
 pub mod compact;
 pub mod corpus;
 pub mod pairing;
@@ -32,6 +33,14 @@ pub enum Origin {
     Sample,
     /// A teacher's, which feedback must not give away.
     Stored,
+    /// Made for a rule, with as little else in it as can be.
+    Bare,
+}
+
+impl Origin {
+    pub fn is_generated(self) -> bool {
+        !matches!(self, Self::Sample | Self::Stored)
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -84,6 +93,7 @@ pub struct Suite {
     hash: OnceLock<String>,
     shown: OnceLock<BTreeSet<&'static str>>,
     spare: OnceLock<Vec<Case>>,
+    bare: OnceLock<Vec<Case>>,
 }
 
 impl Suite {
@@ -201,15 +211,23 @@ impl Suite {
         })
     }
 
-    /// Small cases to test a guess or a rule on, the same for every seed.
-    pub fn test_cases(&self, assignment: &dyn Assignment) -> impl Iterator<Item = &Case> + use<'_> {
+    /// A few further cases for each rule, unless all cases are a teacher's. They take time to make,
+    /// and only a program that fails needs them.
+    pub fn bare_cases(&self, assignment: &dyn Assignment, jobs: usize) -> &[Case] {
+        self.bare.get_or_init(|| bare::make(assignment, &self.cases, jobs))
+    }
+
+    /// Small cases to test a guess on, unless the suite has them all.
+    pub fn spare_cases(
+        &self,
+        assignment: &dyn Assignment,
+    ) -> impl Iterator<Item = &Case> + use<'_> {
         let spare = self.spare.get_or_init(|| {
             let spare = (!self.is_full)
                 .then(|| Self::draw(assignment, FIXED_SEED, assignment.fixed_cases(), 1).ok());
             spare.flatten().map(|suite| suite.cases).unwrap_or_default()
         });
-        let own = self.cases.iter().filter(|case| self.is_full && case.origin == Origin::Generated);
-        own.chain(spare).filter(|case| case.input.len() < LARGE_INPUT)
+        spare.iter().filter(|case| case.input.len() < LARGE_INPUT)
     }
 
     /// A few easy cases with different answers: the assignment's own, or else the suite's smallest.

@@ -4,26 +4,20 @@ use crate::common::{Scratch, Subject, have, project, replace_once};
 use crate::{c_subject, check_c, findings, groups};
 
 #[test]
-fn each_fault_seen_in_the_field_gets_a_finding_of_its_group_and_hardly_any_more() {
+fn each_fault_seen_in_the_field_gets_one_finding_of_its_group() {
     if !have("cc") {
         return;
     }
-    let (subject, mut split) = (c_subject(), Vec::new());
+    let subject = c_subject();
     for (seed, fault) in subject.faults.iter().filter(|fault| fault.field).enumerate() {
         let report = check_c(
             &subject.with(&[&fault.name]),
             &["--seed", &seed.to_string(), "--time-limit", "1"],
         );
         assert_eq!(report["verdict"], "fail", "{}", fault.name);
-        let named = groups(&report);
-        assert!(
-            fault.groups.iter().any(|due| named.contains(&&**due)),
-            "{}: {named:?}",
-            fault.name
-        );
-        split.extend((named.len() > 1).then_some(&fault.name));
+        let [group] = groups(&report)[..] else { panic!("{}: {report:#}", fault.name) };
+        assert!(fault.groups.iter().any(|due| due == group), "{}: {group}", fault.name);
     }
-    assert!(split.len() <= 2, "{split:?}");
 }
 
 #[test]

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::text;
 pub use numbers::Tolerance;
-use numbers::{around_numbers, numbers};
+use numbers::{around_numbers, numbers, places};
 
 /// Each forgives more than the one before it.
 #[derive(
@@ -105,10 +105,14 @@ impl Comparison {
     }
 
     pub fn equal(&self, expected: &[u8], actual: &[u8]) -> bool {
-        let erased = |eraser: &Regex| {
-            self.equal_as_is(&eraser.replace_all(expected, b""), &eraser.replace_all(actual, b""))
-        };
-        self.equal_as_is(expected, actual) || self.erasers.iter().any(erased)
+        let mut forms = self.erased(expected).zip(self.erased(actual));
+        forms.any(|(expected, actual)| self.equal_as_is(&expected, &actual))
+    }
+
+    /// The text as it is, and then in each way without what is ignored.
+    fn erased<'t>(&self, text: &'t [u8]) -> impl Iterator<Item = Cow<'t, [u8]>> {
+        let erased = self.erasers.iter().map(|eraser| eraser.replace_all(text, b""));
+        [Cow::Borrowed(text)].into_iter().chain(erased)
     }
 
     fn equal_as_is(&self, expected: &[u8], actual: &[u8]) -> bool {
@@ -128,7 +132,13 @@ impl Comparison {
 
 fn agree(expected: &[u8], actual: &[u8], tolerance: Tolerance) -> bool {
     let mut given = numbers(actual);
-    numbers(expected).all(|right| given.next().is_some_and(|it| tolerance.accepts(right, it)))
+    let agrees = |right: &str, given: &str| {
+        // A count is never nearly right.
+        let is_count = places(right) == 0 && !right.contains(['e', 'E']);
+        let is_whole = given.parse::<f64>().is_ok_and(|it| it.fract() == 0.0);
+        if is_count && is_whole { Tolerance::default() } else { tolerance }.accepts(right, given)
+    };
+    numbers(expected).all(|right| given.next().is_some_and(|it| agrees(right, it)))
         && given.next().is_none()
 }
 
@@ -150,8 +160,11 @@ mod tests {
             ("5\n", "The sum is 5.\n", [true, false]),
             ("x 0.5\n", "x 5e-1\n", [true, true]),
             ("0.3333333\n", "0.333333\n", [false, true]),
-            ("1000000000\n", "1000000500\n", [false, true]),
-            ("9007199254740993\n", "9007199254740992\n", [false, true]),
+            ("1000000000.0\n", "1000000500\n", [false, true]),
+            ("1000000000\n", "1000000000.5\n", [false, true]),
+            ("1000000000\n", "1000000500\n", [false, false]),
+            ("1000000000\n", "1000000001.0\n", [false, false]),
+            ("9007199254740993\n", "9007199254740992\n", [false, false]),
             ("0.00\n", "-0.0\n", [true, true]),
             ("1.0\n", "1.00001\n", [false, false]),
             ("1 2\n", "1\n", [false, false]),

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+pub static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     let pattern =
         r"(?i-u)[-+]?(?:(?:\d+(?:\.\d+)?|\B\.\d+)(?:e[-+]?\d+)?|\b(?:inf|infinity|nan)\b)";
     Regex::new(pattern).expect("the pattern is valid")
@@ -42,6 +42,12 @@ impl Tolerance {
 fn digits(number: &str) -> String {
     let mantissa = number.split(['e', 'E']).next().unwrap_or(number);
     mantissa.replace(|c: char| !c.is_ascii_digit(), "").trim_matches('0').into()
+}
+
+/// How many decimals it is written with.
+pub fn places(number: &str) -> usize {
+    let decimals = number.split_once('.').map_or("", |(_, decimals)| decimals);
+    decimals.bytes().take_while(u8::is_ascii_digit).count()
 }
 
 pub fn numbers(text: &[u8]) -> impl Iterator<Item = &str> {

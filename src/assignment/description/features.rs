@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::tree::{Node, Tree, Value};
 use super::{Description, Entry};
-use crate::assignment::trace::{Size, Trace, intern};
+use crate::assignment::trace::{Size, Trace, UNUSUAL, intern};
 
 /// From this many items on, their number may be what a fault needs.
 const MANY: usize = 9;
@@ -92,6 +92,9 @@ impl Description {
         facts
             .into_iter()
             .for_each(|(kind, name)| trace.note("", intern(&format!("{kind} `{name}`"))));
+        if tree.0.iter().any(|node| matches!(node.value, Value::Broken(_))) {
+            trace.facts.insert(UNUSUAL);
+        }
         for (_, name, arm) in taken.iter().filter(|(own, ..)| own.is_empty()) {
             trace.note("", intern(&format!("alternative {} of `{name}`", arm + 1)));
         }

@@ -27,13 +27,12 @@ pub struct Fit {
 pub fn fit(
     model: &dyn Model,
     outputs: &[Option<Vec<String>>],
-    mistakes: &[usize],
     optional_newlines: usize,
 ) -> Option<Fit> {
     [false, true].into_iter().find_map(|blurred| {
         let mut layout = Layout::standard(model.slots());
         for (calibration, outputs) in model.calibrations().iter().zip(outputs) {
-            let solver = Solver { model, calibration, mistakes, blurred, optional_newlines };
+            let solver = Solver { model, calibration, blurred, optional_newlines };
             match outputs.as_ref().and_then(|outputs| solver.solve(&layout, outputs)) {
                 Some(solved) => layout = solved,
                 None if calibration.essential => return None,
@@ -47,7 +46,6 @@ pub fn fit(
 struct Solver<'a> {
     model: &'a dyn Model,
     calibration: &'a Calibration,
-    mistakes: &'a [usize],
     blurred: bool,
     optional_newlines: usize,
 }
@@ -64,11 +62,8 @@ impl Solver<'_> {
         }
         let tidy = |text: &str| if self.blurred { blur(text) } else { text.to_owned() };
         // All inputs as one text, with a NUL after each, so that a slot has one text in all of them.
-        let templates = self
-            .calibration
-            .inputs
-            .iter()
-            .map(|input| self.model.predict(input, self.mistakes, &marked));
+        let templates =
+            self.calibration.inputs.iter().map(|input| self.model.predict(input, &[], &marked));
         let template: String = templates.map(|template| tidy(&template) + "\0").collect();
         // Fewer newlines may have been written than meant. The most are tried first.
         let solved = (0..=self.optional_newlines).rev().filter_map(|restored| {

@@ -54,7 +54,7 @@ pub const RULES: &[Rule] = &[
     Rule::new("add.deepest", Special, "Of several matching nodes, Add picks one on the deepest level.").needs("add.child"),
     Rule::new("add.rightmost", Special, "Of the deepest matching nodes, Add picks the rightmost.").needs("add.child"),
     Rule::new("add.pick-first", Special, "Add picks its node first, and tries no other if the place is taken.").needs("add.child"),
-    Rule::new("add.root-name", Special, "`root` is a payload like any other: it need not name the root.").needs("add.child"),
+    Rule::new("add.root-name", Special, "To Add, `root` is a payload like any other: it need not name the root, and the root may have another.").needs("add.child"),
     Rule::new("add.exact-match", Special, "Add matches a payload only if it is equal, character for character.").needs("add.child"),
 
     Rule::new("del.child", Basic, "DelL, DelM and DelR remove the node's left, middle or right child, and no other.").needs("syntax.valid"),
@@ -65,6 +65,7 @@ pub const RULES: &[Rule] = &[
     Rule::new("del.leftmost", Special, "Of the deepest matching nodes, Del picks the leftmost.").needs("del.child"),
     Rule::new("del.pick-first", Special, "Del picks its node first, and tries no other if the place is empty.").idle_beside("del.child"),
     Rule::new("del.gone", Special, "Deleted nodes match no later command, and their place is free again.").needs("del.child"),
+    Rule::new("del.root-name", Special, "To Del, `root` is a payload like any other: it need not name the root, and the root may have another.").needs("del.child"),
     Rule::new("del.exact-match", Special, "Del matches a payload only if it is equal, character for character.").needs("del.child"),
 
     Rule::new("exchange.rename", Basic, "Exchange(a,b) turns the payload a into b, and changes nothing else.").needs("syntax.valid"),
@@ -121,6 +122,7 @@ pub const KIN: &[Kin] = &[
     ("Add among several", &["add.deepest", "add.rightmost", "add.pick-first"]),
     ("Del among several", &["del.deepest", "del.leftmost", "del.pick-first"]),
     ("matches on several levels", &["add.deepest", "del.deepest"]),
+    ("`root` and the root apart", &["add.root-name", "del.root-name"]),
     ("a near match", &["add.exact-match", "del.exact-match", "exchange.exact-match"]),
     ("a changed name", &["exchange.new-name", "dollar.new-name", "del.gone"]),
     ("Add with `$`", &["dollar.overwrite", "dollar.free-place"]),

@@ -7,7 +7,7 @@ use super::model::tree::{Id, ROOT};
 use super::rules::KIN;
 use super::syntax::{self, Command, Invalid, SIDES, Side};
 use crate::assignment::readings::Readings;
-use crate::assignment::trace::{Fact, Size, Trace, intern};
+use crate::assignment::trace::{Fact, Size, Trace, UNUSUAL, intern};
 
 /// The rule, the unit, and the amount from which on the rule is exercised.
 const MEASURES: [(&str, &str, usize); 12] = [
@@ -173,6 +173,7 @@ impl<'a> Tracer<'a> {
     fn invalid(&mut self, line: &str, invalid: Invalid) {
         let verb = ["Add", "Del", "Exchange", "Print"].into_iter().find(|verb| line.contains(verb));
         self.when(true, "", "an invalid line");
+        self.facts.push(UNUSUAL);
         self.when(true, invalid.rule, invalid.why);
         self.when(line.matches(',').count() > 1, "comma.first", "");
         self.when(true, invalid.rule, verb.unwrap_or(""));
@@ -223,6 +224,9 @@ impl<'a> Tracer<'a> {
         self.amounts.payload = self.amounts.payload.max(payload.len());
         self.when(payload.contains('('), "syntax.inner-parenthesis", "(");
         self.when(payload.contains(')'), "syntax.inner-parenthesis", ")");
+        if payload.contains(|sign| PUNCTUATION.contains(sign)) {
+            self.facts.push(UNUSUAL);
+        }
         for kind in peculiarities(payload) {
             self.when(true, "syntax.payload", kind);
         }
@@ -250,6 +254,11 @@ impl<'a> Tracer<'a> {
         matches
     }
 
+    fn root_name(&mut self, a: &str, matches: &[Id], rule: &'static str) {
+        self.when(a == "root" && matches != [ROOT], rule, "another node");
+        self.when(a != "root" && matches.contains(&ROOT), rule, "another name");
+    }
+
     fn ties(&mut self, matches: &[Id], [deepest, tie]: [&'static str; 2], side: Side) {
         let tied = self.machine.tree.deepest(matches).len();
         self.when(tied < matches.len(), deepest, SIDES[side]);
@@ -261,7 +270,7 @@ impl<'a> Tracer<'a> {
         let (matches, letter) = (self.search(a, "add.exact-match"), SIDES[side]);
         let after_dollar = b.strip_prefix('$');
         self.when(true, "", ["AddL", "AddM", "AddR"][side]);
-        self.when(a == "root" && matches != [ROOT], "add.root-name", "");
+        self.root_name(a, &matches, "add.root-name");
         let Some(&parent) = matches.last() else {
             self.when(after_dollar.is_some(), "dollar.no-match", "Add");
             return self.when(true, "add.no-match", letter);
@@ -292,7 +301,7 @@ impl<'a> Tracer<'a> {
         let (matches, letter) = (self.search(a, "del.exact-match"), SIDES[side]);
         self.when(true, "", "Del");
         self.when(true, "", ["DelL", "DelM", "DelR"][side]);
-        self.when(a == "root" && matches != [ROOT], "", "Del of another `root`");
+        self.root_name(a, &matches, "del.root-name");
         let tree = &self.machine.tree;
         let Some(&parent) = tree.deepest(&matches).first() else {
             return self.when(true, "del.no-match", letter);

@@ -15,7 +15,6 @@ use crate::suite::Case;
 pub use again::Way;
 pub use probe::Io;
 
-/// A report without a score.
 pub fn check(
     checker: &Checker,
     prepared: &Prepared,

@@ -27,7 +27,7 @@ fn time_that_explodes_with_depth_costs_one_rule_of_size_and_little_waiting() {
     assert_eq!(lost(&report), ["size.depth"]);
     assert_eq!(report.findings.len(), 1);
     assert!(report.notes[0].starts_with("Skipped"), "{:?}", report.notes);
-    assert!(*total.lock().unwrap() < 16.0, "{total:?}");
+    assert!(*total.lock().unwrap() < 14.0, "{total:?}");
 }
 
 #[test]

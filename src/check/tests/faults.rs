@@ -22,12 +22,11 @@ fn each_catalogued_mistake_is_one_finding_by_its_name() {
     for name in ["tritree", "plates", "nary"] {
         let assignment = builtin(name, &[]).unwrap();
         let mut course =
-            Course { suite: Suite::draw(&*assignment, 0, 500, 1).unwrap(), assignment };
+            Course { suite: Suite::draw(&*assignment, 0, 700, 1).unwrap(), assignment };
         course.suite.cases.retain(|case| !case.bulk().0);
         let catalogue = course.assignment.model().unwrap().mistakes();
         let (mut caught, mut exact) = (0, 0);
-        let tried =
-            Vec::from_iter(catalogue.iter().filter(|it| group_of(it.rule) != "size").step_by(3));
+        let tried = Vec::from_iter(catalogue.iter().filter(|it| group_of(it.rule) != "size"));
         for mistake in &tried {
             let report = course.program(&[mistake.name]).check();
             caught += usize::from(!report.findings.is_empty());
@@ -36,7 +35,7 @@ fn each_catalogued_mistake_is_one_finding_by_its_name() {
             );
         }
         assert!(
-            10 * caught >= 9 * tried.len() && 10 * exact >= 9 * caught,
+            10 * caught >= 9 * tried.len() && 100 * exact >= 95 * caught,
             "{name}: {exact} of {caught}"
         );
     }
@@ -46,7 +45,7 @@ fn each_catalogued_mistake_is_one_finding_by_its_name() {
 fn mixtures_of_unknown_mistakes_are_covered_and_never_score_more_than_their_parts() {
     let (narrow, mut dice) = (narrow_mistakes(&TRITREE), Dice::new(1, 0));
     let (mut faults, mut exposed, mut findings) = (0, 0, 0);
-    for _ in 0..3 {
+    for _ in 0..8 {
         let mut chosen: Vec<(&str, &str)> = Vec::new();
         while chosen.len() < 6 {
             let more = [&chosen[..], &[dice.pick(&narrow)]].concat();
@@ -71,7 +70,7 @@ fn mixtures_of_unknown_mistakes_are_covered_and_never_score_more_than_their_part
         assert!(fewer.score >= report.score, "{names:?}: {:?}, {:?}", lost(&fewer), lost(&report));
     }
     assert!(
-        10 * exposed >= 9 * faults && 2 * findings <= 3 * faults,
+        10 * exposed >= 9 * faults && 4 * findings <= 5 * faults,
         "{exposed} and {findings} for {faults}"
     );
 }

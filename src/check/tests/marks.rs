@@ -76,28 +76,3 @@ fn answers_learnt_by_heart_earn_little() {
     let report = program.check();
     assert!(report.score < Some(90.0), "{:?}", lost(&report));
 }
-
-#[test]
-fn points_go_by_group_or_rule_and_weights_keep_their_sum() {
-    let mut report = TRITREE.program(&["add-leftmost"]).check();
-    let rubric = TRITREE.assignment.rubric();
-    for (points, weights, score) in [
-        (Some(""), None, 98.3),
-        (Some("add = 120"), None, 95.0),
-        (Some("add.rightmost = 10\n[del]"), None, 90.8),
-        (Some("\"add.rightmost\" = 10\nadd = 20"), None, 90.0),
-        (None, Some(""), 98.3),
-        (None, Some("add = 6"), 94.0),
-    ] {
-        let [points, weights] = [points, weights].map(|text| text.map(|it| it.parse().unwrap()));
-        super::super::marks::mark(&mut report, rubric, &Scheme::new(points, weights).unwrap());
-        assert_eq!(report.score, Some(score));
-    }
-    let refusal = |table: &str| {
-        let scheme = Scheme::new(table.parse().ok(), None).unwrap();
-        scheme.validate(&*TRITREE.assignment, &|_| false).unwrap_err().to_string()
-    };
-    assert!(refusal("add = 5\n\"add.child\" = 6").contains("its rules are given 6"));
-    assert!(refusal("ad = 5").contains("no rule or group `ad`"));
-    assert!(Scheme::new(Some(toml::Table::new()), Some(toml::Table::new())).is_err());
-}

@@ -11,7 +11,7 @@ use anyhow::Result;
 
 use super::result::{Kind, Report, RuleStatus};
 use super::subject::{Observation, Request, Subject};
-use super::{Checker, Io, Scheme};
+use super::{Checker, Io};
 use crate::assignment::compare::{Compare, Comparison};
 use crate::assignment::layout::Layout;
 use crate::assignment::readings::Readings;
@@ -19,6 +19,7 @@ use crate::assignment::rubric::Rubric;
 use crate::assignment::shrink::Shrinker;
 use crate::assignment::trace::Trace;
 use crate::assignment::{Answer, Assignment, Draft, Generator, Oracle, builtin};
+use crate::mark::Keys;
 use crate::sandbox::{Limits, Workspace};
 use crate::suite::Suite;
 
@@ -116,10 +117,13 @@ impl Course {
             comparison: &Comparison::new(Compare::Lines, assignment.optional_newlines()),
             io: Io::Auto,
             jobs,
-            scheme: &Scheme::default(),
+            scheme: &Keys::default().scheme(&*self.assignment, &|_| false).unwrap(),
         };
-        let (mut report, _) = checker.examine(subject, &|_| {}, onlooker).unwrap();
-        checker.mark(&mut report);
+        let (report, _) = checker.examine(subject, &|_| {}, onlooker).unwrap();
+        assert_adds_up(&report);
+        let mut again = report.clone();
+        assert!(checker.mark(&mut again));
+        assert_eq!(again, report);
         report
     }
 }
@@ -169,6 +173,21 @@ impl Subject for Program<'_> {
         let mut seen = Observation { output, is_provisional, ..Observation::default() };
         self.twists.iter().for_each(|twist| twist(request, &mut seen));
         Ok(seen)
+    }
+}
+
+/// What holds of every report.
+fn assert_adds_up(report: &Report) {
+    let costs: f64 = report.findings.iter().filter_map(|finding| finding.cost).sum();
+    let steps: f64 = report.steps.iter().map(|step| step.value).sum();
+    if report.findings.iter().any(|finding| !finding.is_unmarked) {
+        assert!((report.score.unwrap() + costs - 100.0).abs() < 1e-6, "{costs} {:?}", report.score);
+        assert!((report.exact_score.unwrap() - steps).abs() < 1e-4, "{:?}", report.steps);
+    }
+    for rule in &report.rules {
+        let is_named = report.findings.iter().any(|it| it.rules().any(|name| name == rule.rule));
+        assert!(!is_named || rule.status == RuleStatus::Failed, "{rule:?}");
+        assert!(rule.earned() == rule.weight || rule.finding.is_some(), "{rule:?}");
     }
 }
 

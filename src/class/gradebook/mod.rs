@@ -230,7 +230,7 @@ fn assign<'a>(
 
 /// To two decimals. Only a score of 100 gets full points.
 fn scale(score: f64, points: f64) -> f64 {
-    if score >= 100.0 {
+    if score >= 100.0 - 1e-9 {
         return points;
     }
     let most_hundredths = (points * 100.0 - 1e-6).ceil() - 1.0;

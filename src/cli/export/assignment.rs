@@ -27,6 +27,7 @@ const PACKED_KEYS: &[&str] = &[
     "sanitize",
     "points",
     "weights",
+    "everyday",
 ];
 
 #[derive(clap::Args)]
@@ -58,6 +59,8 @@ pub fn pack(flags: Flags) -> Result<()> {
     export(&flags, &|session, assignment, custom, mut suite| {
         let mut keys: toml::Table = session.flags.to_toml()?.parse()?;
         keys.retain(|key, _| PACKED_KEYS.contains(&key));
+        let everyday = session.scheme()?.everyday;
+        keys.extend((everyday > 0.0).then(|| ("everyday".into(), everyday.into())));
         // Beside generated cases, a teacher's own are hidden ones.
         suite.cases.retain(|case| case.origin != Origin::Stored || session.flags.stored.is_given());
         pack::write(&flags.out, assignment, custom, &suite, keys)

@@ -67,7 +67,7 @@ def above(picked: Node, matches: list[Node]) -> list[Node]:
 def add(side: str, a: str, b: str) -> None:
     leave_out_if(b == "$")
     matches, overwrites = search("add", a), b.startswith("$")
-    rule("add.root-name", a == "root" and matches != [root])
+    rule("add.root-name", matches != [root] if a == "root" else root in matches)
     rule("dollar.no-match", overwrites and not matches)
     if not matches:
         return
@@ -93,6 +93,7 @@ def add(side: str, a: str, b: str) -> None:
 def delete(side: str, a: str) -> None:
     rule("comma.del", "," in a)
     matches = search("del", a)
+    rule("del.root-name", matches != [root] if a == "root" else root in matches)
     if not matches:
         return
     parent = pick("del", matches, side, "del.leftmost", DEL_PICKS)

@@ -5,6 +5,7 @@ import json
 import math
 import re
 import sys
+from decimal import Decimal
 
 ONLY_NUMBERS, IGNORE_CASE, TOLERANCE, IGNORED = json.loads("[false, false, null, []]")
 NUMBER = re.compile(r"(?i)[-+]?(?:(?:\d+(?:\.\d+)?|\B\.\d+)(?:e[-+]?\d+)?|\b(?:inf|infinity|nan)\b)")
@@ -24,8 +25,9 @@ def agree(right: str, given: str) -> bool:
         return True
     if not (NUMBER.fullmatch(right) and NUMBER.fullmatch(given)) or not (ONLY_NUMBERS or TOLERANCE):
         return False
-    if not TOLERANCE and right.lstrip("+-").isdigit() and given.lstrip("+-").isdigit():
-        return int(right) == int(given)
+    # A count is never nearly right.
+    if right.lstrip("+-").isdigit() and float(given).is_integer():
+        return Decimal(right) == Decimal(given)
     return math.isclose(float(right), float(given), rel_tol=TOLERANCE or 0, abs_tol=TOLERANCE or 0)
 
 

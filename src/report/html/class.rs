@@ -10,6 +10,7 @@ use super::{finding, status_word};
 use crate::check::by_group;
 use crate::check::result::{Finding, GroupResult, Kind, Report, RuleStatus, Verdict};
 use crate::class::dissent::Dissent;
+use crate::class::grader::LOW_SCORE;
 use crate::class::grades;
 use crate::class::history::Change;
 use crate::class::mark::{self, Mark};
@@ -26,14 +27,27 @@ const RULES_RANKED: usize = 10;
 
 /// Why a student may need a person, as a heading and a test.
 type Concern = (&'static str, fn(&Report, &Mark) -> bool);
-const CONCERNS: [Concern; 6] = [
+const CONCERNS: [Concern; 7] = [
     ("No score", |_, mark| mark.score.is_none()),
     ("Adjustment to review", |_, mark| !mark.doubts.is_empty()),
     ("Build error", |report, _| report.verdict == Verdict::BuildError),
+    ("One edit from passing", |report, _| one_edit(report).is_some()),
     ("Several versions", |report, _| grades::has_several_versions(report)),
     ("Late", |_, mark| mark.is_late),
     ("Adjusted", |_, mark| !mark.adjustments.is_empty()),
 ];
+
+/// A low score for a program that is nearly right may be unfair.
+fn one_edit(report: &Report) -> Option<String> {
+    let edit =
+        report.one_edit.as_ref().filter(|_| report.score.is_some_and(|it| it < LOW_SCORE))?;
+    Some(format!(
+        "Every case passes with `{}` as line {} of {}.",
+        edit.after.trim(),
+        edit.line,
+        edit.file
+    ))
+}
 
 /// Takes reports one at a time, and keeps a row for each and an example for each mistake.
 #[derive(Default)]
@@ -109,7 +123,9 @@ impl ClassPage {
         let who = report.student.clone().unwrap_or_default();
         let name = [&who.name, &who.key].into_iter().find(|name| !name.is_empty());
         let name = visible::name(name.map_or("Unnamed", |name| name));
-        let remarks = [mark.doubts.clone(), grades::remarks(report), vec![mark.remark()]].concat();
+        let edit = Vec::from_iter(one_edit(report));
+        let remarks =
+            [mark.doubts.clone(), edit, grades::remarks(report), vec![mark.remark()]].concat();
         let remarks = remarks.iter().filter(|remark| !remark.is_empty());
 
         let (mut statuses, mut causes, mut earned) = Default::default();

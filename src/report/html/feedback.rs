@@ -29,6 +29,7 @@ struct Page<'a> {
     build_log: Vec<String>,
     findings: Vec<(Shown, String)>,
     groups: Vec<(String, String, Vec<Rule>)>,
+    steps: Vec<[String; 3]>,
 }
 
 struct Rule {
@@ -67,10 +68,7 @@ pub(super) fn page(report: &Report, mark: &Mark, reveal_corpus: bool) -> String 
             status: rule.status,
             finding: points::finding_for(report, rule),
             loss: points::loss(report, rule),
-            points: match rule.status {
-                RuleStatus::Passed => points::number(rule.weight),
-                _ => format!("0/{}", points::number(rule.weight)),
-            },
+            points: points::earned(rule),
         });
         (visible::name(group), points::fraction(&sum), rules.collect())
     });
@@ -92,6 +90,7 @@ pub(super) fn page(report: &Report, mark: &Mark, reveal_corpus: bool) -> String 
         build_log: visible::log_start(build_log.unwrap_or(""), BUILD_LOG_ROWS),
         findings: findings.collect(),
         groups: groups.collect(),
+        steps: points::steps(report),
     })
 }
 

@@ -8,7 +8,7 @@ mod wrap;
 use anstyle::{AnsiColor, Style};
 
 use super::diff::{Compare, Diff, Row};
-use super::finding::{Evidence, Room, Shown};
+use super::finding::{ADVICE, Evidence, Room, Shown};
 use super::summary;
 use super::visible::{self, Line, columns};
 use crate::check::result::{Report, Verdict};
@@ -42,6 +42,7 @@ pub fn render(report: &Report) -> String {
         page.space();
         page.points_table(report);
     }
+    page.sum(report);
     page.space();
     for note in &report.notes {
         page.labelled("Note", note);
@@ -80,6 +81,7 @@ pub(super) fn plain_summary(report: &Report) -> String {
         page.space();
         page.points_table(report);
     }
+    page.sum(report);
     page.space();
     for note in &report.notes {
         page.labelled("Note", note);
@@ -246,6 +248,11 @@ impl Page {
         }
         for sentence in afterwards {
             self.wrapped(INDENT, &sentence, PLAIN);
+        }
+        if !finding.advice.is_empty() {
+            self.space();
+            self.wrapped(INDENT, ADVICE, PLAIN);
+            finding.advice.iter().for_each(|line| self.line(format!("{INDENT}{INDENT}{line}")));
         }
         if !finding.hints.is_empty() {
             self.space();

@@ -17,6 +17,19 @@ fn status_style(status: RuleStatus) -> Style {
 }
 
 impl Page {
+    pub(super) fn sum(&mut self, report: &Report) {
+        let steps = points::steps(report);
+        let width = steps.iter().map(|[.., value]| value.len()).max().unwrap_or(0);
+        for (index, [name, how, value]) in steps.iter().enumerate() {
+            if index == 0 {
+                self.space();
+            }
+            let title = paint(BOLD, if index == 0 { "Score" } else { "     " });
+            let lead = format!("{title}    {value:>width$}  ");
+            self.hanging(&lead, width + 11, &format!("{name}: {how}"), Style::new());
+        }
+    }
+
     pub(super) fn points_table(&mut self, report: &Report) {
         if !report.groups.is_empty() && report.groups != by_group(&report.rules) {
             self.line(format!("{}   by groups of cases", paint(BOLD, "Points")));

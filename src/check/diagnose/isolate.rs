@@ -1,0 +1,201 @@
+//! From one failure to a fault: repeated, shrunk, confirmed, and given its trigger.
+
+use anyhow::Result;
+
+use super::Diagnosis;
+use super::shrink::Shrunk;
+use super::trigger::Candidates;
+use crate::assignment::LARGE_INPUT;
+use crate::check::pattern::Pattern;
+use crate::check::result::Kind;
+use crate::check::runs::{Mode, RunId, Runs};
+use crate::check::screen::Slowness;
+
+/// How often a failure must repeat; and how often, once the program is known to be erratic.
+const REPEATS: [usize; 2] = [2, 8];
+
+#[derive(Clone, Default)]
+pub struct Fault {
+    /// The confirming run, on the simplest input that fails under the full limits.
+    pub run: RunId,
+    /// A run on the same input that came out differently.
+    pub other: Option<RunId>,
+    /// The failure that it was shrunk from.
+    pub origin: RunId,
+    pub is_cut_short: bool,
+    pub trigger: Pattern,
+    /// Whether other inputs are kept clear of its trigger, as they are unless it can be predicted.
+    pub is_avoided: bool,
+    /// Whether most runs fail that hold the trigger, and one feature is all there is to it.
+    pub is_sharp: bool,
+    /// An earlier fault of which it is one more showing.
+    pub same_as: Option<usize>,
+    pub rule: Option<&'static str>,
+    /// Whether a known way of breaking that rule gives this very output.
+    pub is_rule_shown: bool,
+    /// An index into the catalogue.
+    pub mistake: Option<usize>,
+    /// What the program does, where that is known.
+    pub account: Option<String>,
+    /// Whether the mark forgives it as a slip of form.
+    pub is_slip: bool,
+    pub advice: Vec<String>,
+}
+
+impl Fault {
+    pub fn of_slowness(runs: &Runs, Slowness { run, seconds }: Slowness) -> Self {
+        let rules = || runs.checker.assignment.rubric().rules.iter().filter(|it| it.is_of_size());
+        let own = rules().find(|rule| runs.trace(run).is_some_and(|it| it.exercises(rule.name)));
+        let account = format!(
+            "The program is slow on every input: a middling case takes {seconds:.2} s. {}",
+            runs.all[run].seen.account
+        );
+        let rule = own.or(rules().next()).map(|rule| rule.name);
+        Self { run, origin: run, rule, account: Some(account), ..Self::default() }
+    }
+}
+
+impl Diagnosis<'_> {
+    /// Adds a fault, unless the failure does not come again. `hang` has the runs that are like it.
+    pub(super) fn isolate(
+        &mut self,
+        failure: RunId,
+        avoided: &[Pattern],
+        hang: &[RunId],
+    ) -> Result<()> {
+        if let Some(passed) = self.repeat(failure)? {
+            self.retract(failure, passed);
+            return Ok(());
+        }
+        let Shrunk { path, is_finished } =
+            self.shrink(failure, avoided, &|it, id| it.fails_as(id, failure))?;
+        let waited_out = hang.iter().copied().find(|&id| self.runs.all[id].mode == Mode::Confirm);
+        let (screened, run) =
+            match self.confirm(&path, waited_out, &|it, id| !it.is_predicted[id])? {
+                Ok(confirmed) => confirmed,
+                Err(passed) => {
+                    self.retract(failure, passed);
+                    return Ok(());
+                }
+            };
+        let (minimal, other) = (path[path.len() - 1], self.other_answer(screened, run)?);
+        let candidates = Candidates::of_failure(self, minimal, avoided);
+        let trigger = candidates.best();
+        let mut fault = Fault {
+            run,
+            other,
+            origin: if screened == run { run } else { failure },
+            is_cut_short: !is_finished || screened != minimal,
+            is_sharp: candidates.is_sharp(&trigger),
+            rule: candidates.blame(&trigger),
+            trigger,
+            is_avoided: true,
+            ..Fault::default()
+        };
+        self.imitate(&mut fault)?;
+        if fault.mistake.is_none() {
+            self.tell_unforgiven_slip(&mut fault);
+            fault.same_as = self.shown_before(&fault, minimal)?;
+        }
+        let input: String =
+            String::from_utf8_lossy(&self.runs.all[run].case.input).chars().take(200).collect();
+        let (trigger, seconds) = (fault.trigger.to_string(), self.runs.seconds);
+        tracing::debug!(
+            ?input,
+            ?trigger,
+            fault.rule,
+            fault.is_sharp,
+            fault.mistake,
+            fault.same_as,
+            seconds,
+            "fault"
+        );
+        self.faults.push(fault);
+        Ok(())
+    }
+
+    pub(super) fn fails_as(&self, id: RunId, failure: RunId) -> bool {
+        !self.is_predicted[id] && self.runs.all[id].fails_like(&self.runs.all[failure])
+    }
+
+    /// A fresh run that gives another wrong answer than the confirming one did.
+    fn other_answer(&mut self, mut screened: RunId, confirming: RunId) -> Result<Option<RunId>> {
+        let differs = |runs: &Runs, other: RunId| {
+            let [one, other] = [confirming, other].map(|id| &runs.all[id]);
+            [one, other].iter().all(|run| run.failure == Some(Kind::WrongOutput))
+                && one.seen.output != other.seen.output
+        };
+        if differs(&self.runs, screened) && self.runs.all[screened].seen.warm {
+            screened = self.rerun(screened, Mode::Fresh)?;
+        }
+        Ok(differs(&self.runs, screened).then_some(screened))
+    }
+
+    /// A run of the same case that passes, if there is one.
+    fn repeat(&mut self, failure: RunId) -> Result<Option<RunId>> {
+        let first = &self.runs.all[failure];
+        let repeats = match first.case.input.len() >= LARGE_INPUT {
+            _ if first.is_costly() || self.is_out_of_time() => 0,
+            true => 1,
+            false => REPEATS[usize::from(!self.erratic.is_empty())],
+        };
+        for _ in 0..repeats {
+            let again = self.rerun(failure, Mode::Screen)?;
+            if self.is_predicted[again] {
+                return Ok(Some(again));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Draws the conclusion from a failure that did not come again.
+    pub(super) fn retract(&mut self, failure: RunId, passed: RunId) {
+        let (first, second) = (&self.runs.all[failure], &self.runs.all[passed]);
+        tracing::debug!(case = ?first.case.name, kind = ?first.failure, "did not fail again");
+        let is_warm = first.seen.warm || second.seen.warm;
+        if first.is_costly() || is_warm {
+            self.runs.doubts += usize::from(!first.is_costly());
+            self.runs.all[failure].is_retracted = true;
+            self.runs.settle_in_full(passed);
+            return;
+        }
+        self.erratic.insert(failure);
+        if self.erratic_fault().is_none() {
+            self.faults.push(Fault {
+                run: failure,
+                other: Some(passed),
+                origin: failure,
+                ..Fault::default()
+            });
+        }
+    }
+
+    pub(super) fn erratic_fault(&self) -> Option<usize> {
+        self.faults.iter().position(|fault| self.erratic.contains(&fault.run))
+    }
+
+    /// The last failure on the path that a plain run repeats, with that run; or else a plain run
+    /// that passes the first. Shrinking leads right up to the limit of a stack or a clock.
+    pub(super) fn confirm(
+        &mut self,
+        path: &[RunId],
+        waited_out: Option<RunId>,
+        fails: &dyn Fn(&Self, RunId) -> bool,
+    ) -> Result<Result<(RunId, RunId), RunId>> {
+        let mut places = vec![path.len() - 1, (path.len() - 1) / 2, 0];
+        places.dedup();
+        for at in places {
+            if self.runs.all[path[at]].mode == Mode::Confirm {
+                return Ok(Ok((path[at], path[at])));
+            }
+            let run = self.rerun(path[at], Mode::Confirm)?;
+            match waited_out {
+                _ if fails(self, run) => return Ok(Ok((path[at], run))),
+                Some(known) => return Ok(Ok((known, known))),
+                None => self.runs.all[run].is_retracted = at > 0,
+            }
+        }
+        path[1..].iter().for_each(|&id| self.runs.all[id].is_retracted = true);
+        Ok(Err(self.runs.all.len() - 1))
+    }
+}

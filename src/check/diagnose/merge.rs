@@ -1,0 +1,158 @@
+//! Which faults are told as one finding, so that one slip in the source is told once. No failure
+//! goes unexplained because two faults look alike.
+
+use std::cmp::Reverse;
+
+use anyhow::Result;
+
+use super::Diagnosis;
+use super::isolate::Fault;
+use super::trigger::{Candidates, Sample};
+use crate::assignment::LARGE_INPUT;
+use crate::assignment::rubric::group_of;
+use crate::assignment::trace::Trace;
+use crate::check::runs::{Mode, RunId};
+use crate::suite::Case;
+use crate::suite::compact::catches;
+
+/// How well a feature that faults share has to separate, as a share of how well their triggers do.
+const AS_WELL: f64 = 0.62;
+/// A mistake is rare if fewer than one in eight of this many cases show it.
+const RARITY_SAMPLE: usize = 240;
+const FEW_LINES: usize = 12;
+
+impl Diagnosis<'_> {
+    /// Places each fault that is in no finding yet.
+    pub(super) fn merge(&mut self) {
+        for index in self.findings.iter().map(Vec::len).sum()..self.faults.len() {
+            let fault = &self.faults[index];
+            let is_same =
+                |&at: &usize| fault.same_as == Some(at) || self.are_one(&self.faults[at], fault);
+            let likeness = |finding: &Vec<usize>| {
+                self.likeness(&Vec::from_iter(
+                    finding.iter().map(|&at| &self.faults[at]).chain([fault]),
+                ))
+            };
+            let known = self.findings.iter().position(|it| it.iter().any(is_same)).or_else(|| {
+                let scored =
+                    self.findings.iter().map(likeness).enumerate().filter(|it| it.1 >= AS_WELL);
+                scored.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(at, _)| at)
+            });
+            match known {
+                Some(at) => self.findings[at].push(index),
+                None => self.findings.push(vec![index]),
+            }
+        }
+    }
+
+    fn are_one(&self, one: &Fault, other: &Fault) -> bool {
+        let both = |is_so: &dyn Fn(&Fault) -> bool| is_so(one) && is_so(other);
+        let is_alike = self.runs.all[one.run].fails_like(&self.runs.all[other.run]);
+        // Where answers change from run to run, shrinking ends anywhere.
+        both(&|it| it.other.is_some() && it.rule.is_none())
+            || both(&|it| self.runs.all[it.run].is_costly() && is_of_size(it))
+            || both(&|it| it.rule.is_some() && !it.is_slip)
+                && one.rule == other.rule
+                && !both(&|it| it.mistake.is_some())
+                && (is_alike || !both(&|it| it.is_sharp || it.mistake.is_some()))
+    }
+
+    /// The earlier fault that this one is a further showing of. Where no features fit a fault well,
+    /// shrinking dodges its trigger and finds it again, with whatever it took to dodge as a trigger.
+    pub(super) fn shown_before(&mut self, fault: &Fault, minimal: RunId) -> Result<Option<usize>> {
+        let is_alike =
+            |it: &Self, known: &Fault| known.is_avoided && it.fails_as(minimal, known.run);
+        let held = |it: &Self, id: RunId| {
+            let trace = it.runs.trace(id);
+            let distance = |&at: &usize| {
+                let facts = it.runs.trace(it.faults[at].run).zip(trace);
+                Reverse(
+                    facts.map(|(one, other)| one.facts.symmetric_difference(&other.facts).count()),
+                )
+            };
+            let is_held =
+                |&at: &usize| is_alike(it, &it.faults[at]) && it.faults[at].trigger.is_in(trace);
+            (0..it.faults.len()).filter(is_held).max_by_key(distance)
+        };
+        let known = held(self, minimal).filter(|&at| self.faults[at].is_sharp || !fault.is_sharp);
+        let known = known.or_else(|| self.rests_on(minimal));
+        let is_doubtful = !fault.is_sharp && !self.runs.all[minimal].is_costly();
+        if known.is_some() || !is_doubtful || !self.faults.iter().any(|it| is_alike(self, it)) {
+            return Ok(known);
+        }
+        let free =
+            self.shrink(minimal, &self.triggers(true), &|it, id| it.fails_as(id, minimal))?.path;
+        let last = free[free.len() - 1];
+        // One feature of another group is reason enough for a fault of its own.
+        let is_near = |&at: &usize| {
+            fault.trigger.0.len() > 1
+                || self.faults[at].rule.map(group_of) == fault.rule.map(group_of)
+        };
+        Ok(held(self, last).filter(is_near).filter(|_| !fault.trigger.is_in(self.runs.trace(last))))
+    }
+
+    /// The known mistake that shrinking could not take out of this input, though few inputs show it.
+    /// The failure is then that fault's, which the mistake has only nearly right.
+    fn rests_on(&self, minimal: RunId) -> Option<usize> {
+        let (checker, case) = (self.runs.checker, &*self.runs.all[minimal].case);
+        // A later line may undo what the mistake does in the model, and not in the program.
+        let lines = Vec::from_iter(str::from_utf8(&case.input).ok()?.split_inclusive('\n'));
+        let without = |at: usize| {
+            Case::graded(checker.assignment, &[&lines[..at], &lines[at + 1..]].concat().concat())
+        };
+        let is_due = lines.len() <= FEW_LINES && !self.mistakes.is_empty();
+        let shorter = (0..lines.len()).filter(|_| is_due).filter_map(without);
+        let near = Vec::from_iter(shorter.chain([case.clone()]));
+        self.faults.iter().position(|known| {
+            known.mistake.is_some_and(|mistake| {
+                let shows = |case: &&Case| {
+                    catches(checker.assignment, checker.comparison.mode, case, mistake)
+                };
+                let others = checker.suite.cases.iter().filter(|it| it.input.len() < LARGE_INPUT);
+                near.iter().any(|case| shows(&case))
+                    && 8 * others.clone().take(RARITY_SAMPLE).filter(shows).count()
+                        < others.count().min(RARITY_SAMPLE)
+            })
+        })
+    }
+
+    /// How well one trigger would do for all these faults, against their own: about 1 if as well.
+    fn likeness(&self, faults: &[&Fault]) -> f64 {
+        let runs = &self.runs;
+        let (first, last) = (&runs.all[faults[0].run], &runs.all[faults[faults.len() - 1].run]);
+        let is_unlike = |it: &&Fault| !it.is_avoided || is_of_size(it) != is_of_size(faults[0]);
+        // A cause that is known says all that there is to say of its fault.
+        if faults.iter().any(is_unlike) {
+            return 0.0;
+        }
+        if let (Some(one), Some(other)) = (&first.seen.site, &last.seen.site) {
+            return f64::from(one == other);
+        }
+        let traces = faults.iter().map(|fault| runs.trace(fault.run));
+        let Some(traces) = traces.collect::<Option<Vec<&Trace>>>() else { return 0.0 };
+        let is_theirs = |trace: &Trace| faults.iter().any(|fault| fault.trigger.is_in(Some(trace)));
+        let is_other = |it: &&Fault| it.is_avoided && !faults.iter().any(|own| own.run == it.run);
+        let others = Vec::from_iter(self.faults.iter().filter(is_other));
+        let bears =
+            |&id: &RunId| self.is_evidence(id) && !matches!(runs.all[id].mode, Mode::Within(_));
+        let samples = (0..runs.all.len()).filter(bears).filter_map(|id| {
+            let trace = runs
+                .trace(id)
+                .filter(|it| !others.iter().any(|other| other.trigger.is_in(Some(it))))?;
+            Some(Sample::new(&runs.all[id], trace, !self.is_predicted[id] && is_theirs(trace)))
+        });
+        let candidates =
+            Candidates::shared(runs.checker.assignment.rubric(), &traces, samples.collect());
+        let shared = candidates.best();
+        let apart = candidates.lift(|_, sample| is_theirs(sample.trace));
+        let together = candidates.lift(|_, sample| shared.is_in(Some(sample.trace)));
+        let likeness = if apart > 0.0 && !shared.0.is_empty() { together / apart } else { 0.0 };
+        let triggers = Vec::from_iter(faults.iter().map(|fault| fault.trigger.to_string()));
+        tracing::debug!(?triggers, shared = ?shared.to_string(), likeness, "one fault?");
+        likeness
+    }
+}
+
+fn is_of_size(fault: &Fault) -> bool {
+    fault.rule.map(group_of) == Some("size")
+}
