@@ -37,16 +37,16 @@ class Bench:
         source.write_text(subject.source_with(faults) or "")
         return source
 
-    def check(self, subject: Subject, faults: list[Fault], seed: int = 0) -> Report:
-        flags = ["--assignment", self.options.assignment or subject.assignment, "--seed", str(seed)]
+    def check(self, subject: Subject, faults: list[Fault], seed: int = 0, jobs: int = 1) -> Report:
+        flags = ["--assignment", self.options.assignment or subject.assignment, "--seed", str(seed), f"-j{jobs}"]
         command = [self.options.binary, "check", self.write(subject, faults), *flags]
         started = time.monotonic()
-        run = subprocess.run([*command, "-j1", "--hints=none", "--format=json"], capture_output=True, check=False)
+        run = subprocess.run([*command, "--hints=none", "--format=json"], capture_output=True, check=False)
         report: Report = json.loads(run.stdout)
         report["seconds"] = time.monotonic() - started
         names = "+".join(fault.name for fault in faults)
         found = [f"{finding['rule']}:{finding['input'].count(chr(10))}" for finding in report["findings"]]
-        print(f"  {names} {report['verdict']} {report['score']} {report['seconds']:.1f}s", *found, flush=True)
+        print(f"  {names} {report['verdict']} {report['score']} {report['seconds']:.1f}s", *found, charged(report), flush=True)
         return report
 
     def is_exposed(self, subject: Subject, fault: Fault, report: Report) -> bool:
@@ -77,8 +77,10 @@ def share(label: str, flags: Iterable[bool]) -> None:
     print(f"{label}: {sum(listed)} of {len(listed)}", flush=True)
 
 
-def with_status(report: Report, status: str) -> int:
-    return sum(rule["status"] == status for rule in report["rules"])
+def charged(report: Report) -> list[str]:
+    """The rules that the mark sets aside, and those of its slips of form."""
+    slips = [finding["rule"] for finding in report["findings"] if finding.get("slip")]
+    return [rule["rule"] for rule in report["rules"] if rule.get("set_aside") or rule["rule"] in slips]
 
 
 def singles(bench: Bench, subject: Subject) -> None:
@@ -87,12 +89,15 @@ def singles(bench: Bench, subject: Subject) -> None:
     caught = [(fault, report) for fault, report in zip(faults, reports, strict=True) if report["findings"]]
     share("caught", (report["verdict"] == "fail" for report in reports))
     share("one finding", (len(report["findings"]) == 1 for _, report in caught))
-    share("one rule broken", (with_status(report, "failed") == 1 for _, report in caught))
-    share("and none lost with it", (with_status(r, "failed") + with_status(r, "untested") == 1 for _, r in caught))
-    labelled = [(fault, str(report["findings"][0]["rule"])) for fault, report in caught if fault.groups]
-    share("right group", (rule.split(".")[0] in fault.groups for fault, rule in labelled))
-    print("findings:", sum(len(report["findings"]) for _, report in caught))
+    labelled = [(fault, report) for fault, report in caught if fault.groups]
+    share("named in its group", (is_own(fault, [report["findings"][0]["rule"]]) for fault, report in labelled))
+    share("charged within its group", (is_own(fault, charged(report)) for fault, report in labelled))
+    print("charged elsewhere:", *(fault.name for fault, report in labelled if not is_own(fault, charged(report))))
     print("median lines:", statistics.median(report["findings"][0]["input"].count("\n") for _, report in caught))
+
+
+def is_own(fault: Fault, rules: list[str]) -> bool:
+    return all(str(rule).split(".")[0] in fault.groups for rule in rules)
 
 
 def draw(subject: Subject, count: int, size: int) -> list[list[Fault]]:
@@ -106,23 +111,32 @@ def draw(subject: Subject, count: int, size: int) -> list[list[Fault]]:
 
 
 def mixtures(bench: Bench, subject: Subject) -> None:
-    def measure(faults: list[Fault]) -> tuple[int, int, bool]:
-        report, better = bench.check(subject, faults), bench.check(subject, faults[1:])
+    def measure(faults: list[Fault]) -> tuple[int, int, list[bool]]:
+        report = bench.check(subject, faults)
         hidden = [fault.name for fault in faults if not bench.is_exposed(subject, fault, report)]
         print("    hidden:", *hidden, flush=True)
-        return len(hidden), len(report["findings"]), better["score"] >= report["score"]
+        return len(hidden), len(report["findings"]), [is_no_lower(faults, report, it) for it in faults[: bench.options.mend]]
+
+    def is_no_lower(faults: list[Fault], report: Report, mended: Fault) -> bool:
+        better = bench.check(subject, [fault for fault in faults if fault != mended])
+        failed = {rule["rule"]: rule["failed"] for rule in report["rules"]}
+        if worse := [rule["rule"] for rule in better["rules"] if rule.get("failed", 0) > failed[rule["rule"]]]:
+            print(f"    without {mended.name}, more cases fail of", *worse, flush=True)
+        if better["exact_score"] < report["exact_score"]:
+            print(f"    without {mended.name}, {report['score']} falls to {better['score']}", flush=True)
+        return bool(better["exact_score"] >= report["exact_score"])
 
     results = bench.each(measure, draw(subject, bench.options.mixtures, bench.options.size))
     faults = len(results) * bench.options.size
     print(f"faults exposed: {faults - sum(result[0] for result in results)} of {faults}")
     print(f"findings: {sum(result[1] for result in results)}")
-    share("with a fault fewer, no lower score", (result[2] for result in results))
+    share("with a fault mended, no lower score", (flag for result in results for flag in result[2]))
 
 
 def seeds(bench: Bench, subject: Subject) -> None:
     [faults] = draw(subject, 1, bench.options.size)
-    scores = bench.each(lambda seed: bench.check(subject, faults, seed)["score"], range(bench.options.seeds))
-    print(f"scores over {len(scores)} seeds:", sorted(set(scores)))
+    scores = bench.each(lambda seed: bench.check(subject, faults, seed, 1 + seed % 2)["exact_score"], range(bench.options.seeds))
+    print(f"scores over {len(scores)} seeds, with one job and two by turns:", sorted(set(scores)))
 
 
 def main() -> None:
@@ -133,6 +147,7 @@ def main() -> None:
     parser.add_argument("--every", type=int, default=1, help="check every so-manieth fault alone; 0 for none")
     parser.add_argument("--mixtures", type=int, default=0, help="how many programs with several faults")
     parser.add_argument("--size", type=int, default=6, help="how many faults those have")
+    parser.add_argument("--mend", type=int, default=0, help="how many of those to mend, one at a time")
     parser.add_argument("--seeds", type=int, default=0, help="check the first mixture on this many seeds")
     parser.add_argument("--jobs", type=int, default=2)
     options = parser.parse_args()

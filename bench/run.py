@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints the speed and memory figures of docs/figures.md. Run it on a quiet machine."""
+"""Prints the figures on speed, memory and marks of docs/figures.md. Run it on a quiet machine."""
 
 import argparse
 import os
@@ -10,6 +10,7 @@ from pathlib import Path
 
 from bounded import bounded
 from classroom import classroom
+from marks import marks
 from publishing import publishing
 from scale import references
 from speed import native
@@ -23,6 +24,7 @@ PARTS: dict[str, Callable[[Path, Path], None]] = {
     "builds": builds,
     "references": references,
     "bounded": bounded,
+    "marks": marks,
     "publishing": publishing,
     "class": classroom,
 }

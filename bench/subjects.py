@@ -54,3 +54,9 @@ class Subject:
                 return None
             source = source.replace(find, replace)
         return source
+
+    def edited(self, find: str, replace: str) -> str:
+        source = self.source_with([Fault("", (), False, ((find, replace),))])
+        if source is None:
+            raise ValueError(f"{self.path} does not have `{find}` exactly once")
+        return source

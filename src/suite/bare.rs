@@ -1,85 +1,140 @@
 //! Bare cases: for each rule, a few that exercise as little else as can be. Without them, a cheap
 //! rule that happens to stand in all of a fault's cases would be charged in its place.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::compact::catches;
 use super::{Case, Origin};
 use crate::assignment::compare::Compare;
-use crate::assignment::rubric::Rule;
+use crate::assignment::rubric::{Rule, Tier};
 use crate::assignment::shrink::{Shrinker, Trial};
-use crate::assignment::{Assignment, LARGE_INPUT};
+use crate::assignment::trace::Fact;
+use crate::assignment::{Assignment, LARGE_INPUT, Steering};
 use crate::parallel;
 
-/// How many of a rule's cases are shrunk, beside one for each of its catalogued mistakes.
-const FOR_A_RULE: usize = 3;
+/// How many cases are made for one aim, each without the stray rules of those before it.
+const ROUNDS: usize = 3;
+/// Among how many cases one without those rules is looked for.
+const SEARCHED: usize = 40;
+/// A detail that fewer cases have is an accident of theirs, such as a payload.
+const FEWEST: usize = 4;
 /// How many simpler inputs are looked at for a case, for each that steering may trace.
-const EFFORT: usize = 6;
+const EFFORT: usize = 4;
+
+type Rules = BTreeSet<&'static str>;
 
 /// Each is named for its rule, and the most telling of a rule's comes first.
 pub fn make(assignment: &dyn Assignment, suite: &[Case], jobs: usize) -> Vec<Case> {
-    let rubric = assignment.rubric();
-    if rubric.rules.is_empty() || assignment.shrink_obstacle().is_some() {
+    let rules = assignment.rubric().rules;
+    if rules.is_empty() || assignment.shrink_obstacle().is_some() {
         return Vec::new();
     }
     let is_small =
         |case: &&Case| case.origin == Origin::Generated && case.input.len() < LARGE_INPUT;
     let small = Vec::from_iter(suite.iter().filter(is_small));
-    let sets = parallel::map(&small, jobs, |case| rules_of(assignment, case));
+    let narrow =
+        Rules::from_iter(rules.iter().filter(|it| it.tier > Tier::Basic).map(|it| it.name));
+    let maker = Maker { assignment, narrow };
+    let sets = parallel::map(&small, jobs, |case| maker.narrow_rules(case));
     let mut small = Vec::from_iter(small.into_iter().zip(sets));
     small.sort_by_cached_key(|(case, rules)| (rules.len(), case.bulk()));
-    let catalogue = assignment.model().map(|model| model.mistakes()).unwrap_or_default();
-    let for_rule = |rule: &Rule| {
-        let shows =
-            |case: &Case| case.trace(assignment).is_some_and(|it| it.shown.contains(rule.name));
-        let own = Vec::from_iter(small.iter().filter(|(case, _)| shows(case)));
-        let (mut bare, mut sets) = (Vec::new(), HashSet::new());
-        // The answer depends on the rule if a known way of breaking it changes the answer.
+    parallel::map(rules, jobs, |rule| maker.for_rule(rule, &small)).concat()
+}
+
+struct Maker<'a> {
+    assignment: &'a dyn Assignment,
+    /// The rules that are not basic. Only those are cheap enough to be charged in another's place.
+    narrow: Rules,
+}
+
+impl Maker<'_> {
+    fn narrow_rules(&self, case: &Case) -> Rules {
+        let rules = case.trace(self.assignment).into_iter().flat_map(|trace| trace.rules());
+        rules.filter(|rule| self.narrow.contains(rule)).collect()
+    }
+
+    /// The aims are each known way of breaking the rule, the rule itself, and each of its details.
+    fn for_rule(&self, rule: &Rule, small: &[(&Case, Rules)]) -> Vec<Case> {
+        let assignment = self.assignment;
+        let has = |case: &Case, fact: &Fact| {
+            case.trace(assignment)
+                .is_some_and(|it| it.shown.contains(rule.name) && it.facts.contains(fact))
+        };
+        let whole = Fact { rule: rule.name, detail: "" };
+        let own = Vec::from_iter(small.iter().filter(|(case, _)| has(case, &whole)));
+        let catalogue = assignment.model().map(|model| model.mistakes()).unwrap_or_default();
+        let mut bare = Vec::new();
         for mistake in (0..catalogue.len()).filter(|&at| catalogue[at].rule == rule.name) {
-            let shows =
-                |case: &Case| catches(assignment, Compare::Lines, case, mistake) && shows(case);
-            let first = own.iter().find(|(case, _)| shows(case));
-            bare.extend(first.map(|(case, _)| strip(assignment, case, &shows)));
+            let shows = |case: &Case| {
+                has(case, &whole) && catches(assignment, Compare::Lines, case, mistake)
+            };
+            bare.extend(self.for_aim(rule, &own, ROUNDS, &shows));
         }
-        let unlike = own.iter().filter(|(_, rules)| sets.insert(rules)).take(FOR_A_RULE);
-        bare.extend(unlike.map(|(case, _)| strip(assignment, case, &shows)));
+        bare.extend(self.for_aim(rule, &own, ROUNDS, &|case| has(case, &whole)));
+        let is_due =
+            rule.tier > Tier::Basic && assignment.steering().proposals > Steering::DEAR.proposals;
+        let traces = own.iter().filter(|_| is_due).filter_map(|(case, _)| case.trace(assignment));
+        let mut details: BTreeMap<&Fact, usize> = BTreeMap::new();
+        for fact in traces.flat_map(|it| &it.facts).filter(|it| it.rule == rule.name) {
+            *details.entry(fact).or_default() += 1;
+        }
+        for (fact, _) in details.into_iter().filter(|(_, cases)| *cases >= FEWEST) {
+            let has_one = own.iter().any(|(case, rules)| rules.len() == 1 && has(case, fact));
+            bare.extend(self.for_aim(rule, &own, usize::from(!has_one), &|case| has(case, fact)));
+        }
         let mut known = HashSet::new();
         bare.retain(|case| known.insert(case.input.clone()));
-        Vec::from_iter(bare.into_iter().map(|it| Case {
-            name: rule.name.into(),
-            origin: Origin::Bare,
-            ..it
-        }))
-    };
-    parallel::map(rubric.rules, jobs, for_rule).concat()
-}
+        bare.into_iter()
+            .map(|it| Case { name: rule.name.into(), origin: Origin::Bare, ..it })
+            .collect()
+    }
 
-fn rules_of(assignment: &dyn Assignment, case: &Case) -> BTreeSet<&'static str> {
-    case.trace(assignment)
-        .iter()
-        .flat_map(|trace| trace.rules())
-        .filter(|it| !it.is_empty())
-        .collect()
-}
+    fn for_aim(
+        &self,
+        rule: &Rule,
+        own: &[&(&Case, Rules)],
+        rounds: usize,
+        shows: &dyn Fn(&Case) -> bool,
+    ) -> Vec<Case> {
+        let (mut bare, mut stray, mut left) = (Vec::new(), Rules::new(), own.iter());
+        while bare.len() < rounds {
+            let clear =
+                left.clone().filter(|(_, rules)| !stray.is_empty() && rules.is_disjoint(&stray));
+            let clear = clear.take(SEARCHED).find(|(case, _)| shows(case));
+            let Some((start, _)) = clear.or_else(|| left.find(|(case, _)| shows(case))) else {
+                break;
+            };
+            bare.push(self.strip(start, shows));
+            let mut rules = self.narrow_rules(&bare[bare.len() - 1]);
+            rules.remove(rule.name);
+            if rules.is_empty() {
+                break;
+            }
+            stray.extend(rules);
+        }
+        bare
+    }
 
-/// The simplest form of the case that still `shows` the rule, has an answer, and gains no rules.
-fn strip(assignment: &dyn Assignment, case: &Case, shows: &dyn Fn(&Case) -> bool) -> Case {
-    let (mut best, mut left) = (case.clone(), EFFORT * assignment.steering().proposals);
-    let mut test = |input: &str| {
-        let Some(fewer) = left.checked_sub(1) else { return Trial::OutOfBudget };
-        left = fewer;
-        let is_barer = |new: &Case| {
-            (!new.expected.is_empty() || case.expected.is_empty())
-                && shows(new)
-                && rules_of(assignment, new).len() <= rules_of(assignment, &best).len()
+    /// The simplest form of the case that still `shows` its aim, has an answer, and gains no rule.
+    fn strip(&self, case: &Case, shows: &dyn Fn(&Case) -> bool) -> Case {
+        let (mut best, mut left) = (case.clone(), EFFORT * self.assignment.steering().proposals);
+        let mut rules = self.narrow_rules(case);
+        let mut test = |input: &str| {
+            let Some(fewer) = left.checked_sub(1) else { return Trial::OutOfBudget };
+            left = fewer;
+            let is_barer = |new: &Case| {
+                (!new.expected.is_empty() || case.expected.is_empty())
+                    && self.narrow_rules(new).is_subset(&rules)
+                    && shows(new)
+            };
+            let Some(new) = Case::graded(self.assignment, input).filter(is_barer) else {
+                return Trial::Rejected;
+            };
+            (rules, best) = (self.narrow_rules(&new), new);
+            Trial::Fails
         };
-        let Some(new) = Case::graded(assignment, input).filter(is_barer) else {
-            return Trial::Rejected;
-        };
-        best = new;
-        Trial::Fails
-    };
-    let input = String::from_utf8_lossy(&case.input).into_owned();
-    Shrinker::new(input, &mut test).settle(|shrinker| assignment.shrink(shrinker));
-    best
+        let input = String::from_utf8_lossy(&case.input).into_owned();
+        Shrinker::new(input, &mut test).settle(|shrinker| self.assignment.shrink(shrinker));
+        best
+    }
 }

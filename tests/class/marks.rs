@@ -140,3 +140,47 @@ fn extra_cases_run_beside_generated_ones_and_stay_hidden() {
     assert_eq!(result(&scratch, "ann")["findings"][0]["input"], "classified\n");
     assert!(!scratch.read("marks/feedback/ann.html").contains("classified"));
 }
+
+#[test]
+fn a_gradebook_gets_its_points_from_the_unrounded_mark() {
+    let scratch = Scratch::new();
+    for (name, answer) in [("a", "1"), ("b", "2"), ("c", "4")] {
+        scratch.write(&format!("cases/{name}.in"), format!("{}\n", answer.replace('4', "3")));
+        scratch.write(&format!("cases/{name}.out"), format!("{answer}\n"));
+    }
+    scratch.write("course/assignment.toml", "name = 'echo'\nsamples = '../cases'\n");
+    scratch.script("class/ann/a.sh", "#!/bin/sh\nread word; echo $word\n");
+    scratch.write("export.csv", "Name,HW (15 pts)\nann,\n");
+    succeed(
+        &scratch,
+        "grade class --out marks --assignment course --gradebook export.csv --column HW",
+    );
+    assert_eq!(marks(&scratch), "ann=66.7");
+    assert_eq!(scratch.read("marks/gradebook.csv"), "Name,HW (15 pts)\nann,10\n");
+    succeed(&scratch, "adjust marks ann --change -20");
+    assert_eq!(scratch.read("marks/gradebook.csv"), "Name,HW (15 pts)\nann,7\n");
+}
+
+#[test]
+fn a_low_score_that_one_edit_would_mend_needs_a_person_and_the_student_is_not_told() {
+    if !have("cc") {
+        return;
+    }
+    let scratch = Scratch::new();
+    let program = |sum: &str| {
+        format!(
+            "#include <stdio.h>\nint main(void) {{\n    int a, b;\n    if (scanf(\"%d %d\", &a, &b) != 2) return 1;\n    printf(\"%d\\n\", {sum});\n}}\n"
+        )
+    };
+    scratch.write("sum/solution.c", program("a + b"));
+    let keys = "name = 'sum'\nreference = 'solution.c'\ncases = 60\n[input]\nstart = \"{a} {b}\\n\"\na = '1..99'\nb = '1..99'\n";
+    scratch.write("sum/assignment.toml", keys);
+    scratch.write("class/ann.c", program("a - b"));
+    scratch.write("class/bo.c", "int main(void) { return 0; }");
+    succeed(&scratch, "grade class --out marks --assignment sum");
+    assert_eq!(marks(&scratch), "ann=0 bo=0");
+    let overview = scratch.read("marks/index.html");
+    assert!(overview.contains("One edit from passing") && overview.matches("a + b").count() > 0);
+    assert!(result(&scratch, "bo")["one_edit"].is_null());
+    assert!(!scratch.read("marks/feedback/ann.html").contains("a + b"));
+}

@@ -1,4 +1,4 @@
-//! What the first release stored, in tests/stored, opens whole.
+//! What earlier releases stored, in tests/stored, opens whole.
 
 use crate::common::{Scratch, have, project};
 use crate::{assert_refused, marks, result, succeed, unzipped};
@@ -6,7 +6,11 @@ use crate::{assert_refused, marks, result, succeed, unzipped};
 const SCORES: &str = "leeann-1=100 poecy-3= roebo-2=75";
 
 fn copy() -> Scratch {
-    let (scratch, stored) = (Scratch::new(), project("tests/stored/format-1"));
+    copy_of("tests/stored/format-1")
+}
+
+fn copy_of(folder: &str) -> Scratch {
+    let (scratch, stored) = (Scratch::new(), project(folder));
     for entry in walkdir::WalkDir::new(&stored).min_depth(1).into_iter().flatten() {
         let copy = scratch.path("").join(entry.path().strip_prefix(&stored).unwrap());
         match entry.file_type().is_dir() {
@@ -123,4 +127,42 @@ fn grade_says_so_before_it_changes_a_score() {
             .read("marks/history.jsonl")
             .contains(&format!("\"to\":{},\"why\":\"graded earlier\"", before["score"]))
     );
+}
+
+#[test]
+fn a_folder_with_history_keeps_its_scores_until_grade_names_each_change() {
+    if !have("cc") {
+        return;
+    }
+    let scratch = copy_of("tests/stored/format-1-packs");
+    let (scores, stored) = ("ann=100 bo=59.1 cy=90", result(&scratch, "bo"));
+    let reported = succeed(&scratch, "report marks");
+    assert!(reported.stderr.is_empty() && !reported.stdout.contains("->"), "{reported:?}");
+    assert_eq!((marks(&scratch), result(&scratch, "bo")), (scores.into(), stored));
+    assert!(scratch.read("marks/feedback/bo.html").contains("0/3"));
+
+    let said = succeed(&scratch, "grade marks").stdout;
+    assert_eq!(result(&scratch, "cy")["score"], 95.0);
+    for (then, now) in scores.split(' ').zip(marks(&scratch).split(' ')) {
+        let ((student, then), (_, now)) =
+            (then.split_once('=').unwrap(), now.split_once('=').unwrap());
+        assert_eq!(said.contains(&format!("{student}: {then} -> {now} (")), then != now, "{said}");
+    }
+}
+
+#[test]
+fn a_pack_and_an_assignment_with_weights_give_their_points() {
+    if !have("cc") {
+        return;
+    }
+    let scratch = copy_of("tests/stored/format-1-packs");
+    for assignment in ["pack", "largest"] {
+        assert_eq!(scratch.check(&["class/ann.c", "--assignment", assignment])["verdict"], "pass");
+        let report = scratch.check(&["class/bo.c", "--assignment", assignment]);
+        let rules = report["rules"].as_array().unwrap().iter();
+        let points = Vec::from_iter(
+            rules.map(|it| (it["weight"].as_f64().unwrap(), it["status"] == "failed")),
+        );
+        assert_eq!(points, [(3.0, false), (3.0, true), (1.0, false)], "{report:#}");
+    }
 }

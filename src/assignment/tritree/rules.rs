@@ -89,7 +89,7 @@ pub const RULES: &[Rule] = &[
     Rule::new("print.line-end", Basic, "Each line of output ends with one newline, and nothing else is written around it."),
     Rule::new("print.separator", Basic, "The payloads of a level are joined by ` ; `; missing children add nothing."),
     Rule::new("print.order", Ordinary, "A level is written from left to right, across all its parents.").needs("print.levels"),
-    Rule::new("print.repeat", Ordinary, "Each Print writes the tree as it is then, and leaves it unchanged.").needs("print.levels"),
+    Rule::new("print.repeat", Basic, "Each Print writes the tree as it is then, and leaves it unchanged.").needs("print.levels"),
     Rule::new("print.verbatim", Ordinary, "Print writes every payload as it is, repeated ones too.").needs("print.levels"),
 
     Rule::new("size.lines", Special, "The input may have any number of lines.").needs("add.child"),

@@ -8,8 +8,7 @@ use anyhow::Result;
 use super::Diagnosis;
 use super::isolate::Fault;
 use super::trigger::{Candidates, Sample};
-use crate::assignment::LARGE_INPUT;
-use crate::assignment::rubric::group_of;
+use crate::assignment::rubric::{Tier, group_of};
 use crate::assignment::trace::Trace;
 use crate::check::runs::{Mode, RunId};
 use crate::suite::Case;
@@ -17,8 +16,6 @@ use crate::suite::compact::catches;
 
 /// How well a feature that faults share has to separate, as a share of how well their triggers do.
 const AS_WELL: f64 = 0.62;
-/// A mistake is rare if fewer than one in eight of this many cases show it.
-const RARITY_SAMPLE: usize = 240;
 const FEW_LINES: usize = 12;
 
 impl Diagnosis<'_> {
@@ -54,7 +51,9 @@ impl Diagnosis<'_> {
             || both(&|it| it.rule.is_some() && !it.is_slip)
                 && one.rule == other.rule
                 && !both(&|it| it.mistake.is_some())
-                && (is_alike || !both(&|it| it.is_sharp || it.mistake.is_some()))
+                && (is_alike
+                    || one.trigger == other.trigger
+                    || !both(&|it| it.is_sharp || it.mistake.is_some()))
     }
 
     /// The earlier fault that this one is a further showing of. Where no features fit a fault well,
@@ -83,16 +82,18 @@ impl Diagnosis<'_> {
         let free =
             self.shrink(minimal, &self.triggers(true), &|it, id| it.fails_as(id, minimal))?.path;
         let last = free[free.len() - 1];
-        // One feature of another group is reason enough for a fault of its own.
-        let is_near = |&at: &usize| {
-            fault.trigger.0.len() > 1
-                || self.faults[at].rule.map(group_of) == fault.rule.map(group_of)
+        // Shrinking may as well slide into a fault that has nothing to do with this one.
+        let is_long = self.runs.all[minimal].case.bulk().1 > FEW_LINES;
+        let is_near = |&at: &usize| match fault.trigger.0.len() {
+            _ if is_long => true,
+            2 => !self.faults[at].is_sharp,
+            _ => self.faults[at].rule.map(group_of) == fault.rule.map(group_of),
         };
         Ok(held(self, last).filter(is_near).filter(|_| !fault.trigger.is_in(self.runs.trace(last))))
     }
 
-    /// The known mistake that shrinking could not take out of this input, though few inputs show it.
-    /// The failure is then that fault's, which the mistake has only nearly right.
+    /// The known mistake that shrinking could not take out of this input, though only a special
+    /// case shows it. The failure is then that fault's, which the mistake has only nearly right.
     fn rests_on(&self, minimal: RunId) -> Option<usize> {
         let (checker, case) = (self.runs.checker, &*self.runs.all[minimal].case);
         // A later line may undo what the mistake does in the model, and not in the program.
@@ -104,15 +105,14 @@ impl Diagnosis<'_> {
         let shorter = (0..lines.len()).filter(|_| is_due).filter_map(without);
         let near = Vec::from_iter(shorter.chain([case.clone()]));
         self.faults.iter().position(|known| {
-            known.mistake.is_some_and(|mistake| {
-                let shows = |case: &&Case| {
-                    catches(checker.assignment, checker.comparison.mode, case, mistake)
-                };
-                let others = checker.suite.cases.iter().filter(|it| it.input.len() < LARGE_INPUT);
-                near.iter().any(|case| shows(&case))
-                    && 8 * others.clone().take(RARITY_SAMPLE).filter(shows).count()
-                        < others.count().min(RARITY_SAMPLE)
-            })
+            let rule = known.rule.and_then(|rule| checker.assignment.rubric().rule(rule));
+            known.mistake.filter(|_| rule.is_some_and(|it| it.tier == Tier::Special)).is_some_and(
+                |mistake| {
+                    near.iter().any(|case| {
+                        catches(checker.assignment, checker.comparison.mode, case, mistake)
+                    })
+                },
+            )
         })
     }
 
@@ -131,7 +131,8 @@ impl Diagnosis<'_> {
         let traces = faults.iter().map(|fault| runs.trace(fault.run));
         let Some(traces) = traces.collect::<Option<Vec<&Trace>>>() else { return 0.0 };
         let is_theirs = |trace: &Trace| faults.iter().any(|fault| fault.trigger.is_in(Some(trace)));
-        let is_other = |it: &&Fault| it.is_avoided && !faults.iter().any(|own| own.run == it.run);
+        let is_other =
+            |it: &&Fault| it.is_avoided && !traces.iter().any(|own| it.trigger.is_in(Some(own)));
         let others = Vec::from_iter(self.faults.iter().filter(is_other));
         let bears =
             |&id: &RunId| self.is_evidence(id) && !matches!(runs.all[id].mode, Mode::Within(_));

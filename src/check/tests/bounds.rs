@@ -40,6 +40,18 @@ fn a_program_that_always_hangs_gets_one_finding_after_few_runs() {
 }
 
 #[test]
+fn a_program_that_is_slow_on_every_line_loses_the_rules_of_size_and_still_shows_its_fault() {
+    let total = Mutex::new(0.0);
+    let slow = |trace: &Trace| 0.1 * amount(trace, "lines") as f64;
+    let program = Program { easy_seconds: 0.1, ..TRITREE.program(&["del-promotes"]) };
+    let report = taking(program, &total, slow).check();
+    assert_eq!(named(&report), ["del.subtree", "size.lines"]);
+    assert!(lost(&report).iter().all(|rule| rule.starts_with("size.") || rule.starts_with("del.")));
+    assert_eq!(report.groups.iter().find(|it| it.group == "size").unwrap().earned, 0.0);
+    assert!(*total.lock().unwrap() < 35.0, "{total:?}");
+}
+
+#[test]
 fn a_slow_program_that_ends_in_time_passes() {
     let total = Mutex::new(0.0);
     let slow = |trace: &Trace| if trace.exercises("dollar.only-one") { 0.7 } else { 0.0 };
@@ -73,7 +85,7 @@ fn a_spent_budget_is_told_and_spares_the_small_cases_of_the_other_rules() {
     });
     let report = program.check();
     assert!(
-        report.notes.iter().any(|note| note.contains("used up its budget")),
+        report.notes.iter().any(|note| note.contains("takes too long to be given")),
         "{:?}",
         report.notes
     );

@@ -98,5 +98,6 @@ fn a_program_that_fails_at_random_is_inconsistent() {
     });
     let report = program.check();
     assert_eq!(Vec::from_iter(report.findings.iter().map(|it| it.kind)), [Kind::Inconsistent]);
-    assert!((80.0..95.0).contains(&report.score.unwrap()), "{:?}", report.score);
+    // By shares: 1 - sqrt(1/8).
+    assert!((58.0..72.0).contains(&report.score.unwrap()), "{:?}", report.score);
 }

@@ -43,7 +43,7 @@ fn a_slip_of_form_is_one_finding_and_hides_no_other() {
     ];
     for slip in slips {
         let report = TRITREE.program(&[]).writing(slip).check();
-        assert!(report.findings.len() == 1 && report.score >= Some(97.0), "{:#?}", report.findings);
+        assert!(report.findings.len() == 1 && report.score == Some(95.0), "{:#?}", report.findings);
         let report = TRITREE.program(&["del-leaves-only"]).writing(slip).check();
         assert!(
             report.findings.len() == 2 && named(&report)[0] == "del.subtree",
@@ -51,6 +51,25 @@ fn a_slip_of_form_is_one_finding_and_hides_no_other() {
             report.findings
         );
     }
+}
+
+#[test]
+fn a_program_that_passes_only_by_chance_scores_nothing() {
+    for answer in ["", "root\n", "Input error.\n"] {
+        let program = TRITREE.program(&[]).with(move |_, seen| seen.output = answer.into());
+        assert_eq!(program.check().score, Some(0.0), "{answer}");
+    }
+    let echo =
+        TRITREE.program(&[]).with(|request, seen| seen.output = request.input.into()).check();
+    assert!(echo.score == Some(0.0) && echo.findings.iter().all(|it| !it.is_slip));
+}
+
+#[test]
+fn a_fault_of_everyday_use_costs_more_than_an_odd_one() {
+    let [everyday, odd] =
+        ["add-leftmost", "add-m-leftmost"].map(|name| TRITREE.program(&[name]).check());
+    assert_eq!(lost(&everyday), lost(&odd));
+    assert!(everyday.score < odd.score, "{:?}", everyday.steps);
 }
 
 #[test]

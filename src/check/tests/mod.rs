@@ -88,6 +88,7 @@ struct Program<'a> {
     mistakes: Vec<usize>,
     twists: Vec<Twist<'a>>,
     runs: AtomicUsize,
+    easy_seconds: f64,
 }
 
 impl Course {
@@ -95,7 +96,13 @@ impl Course {
         let catalogue = self.assignment.model().unwrap().mistakes();
         let index = |name: &&str| catalogue.iter().position(|it| it.name == *name).expect(name);
         let mistakes = mistakes.iter().map(index).collect();
-        Program { course: self, mistakes, twists: Vec::new(), runs: AtomicUsize::new(0) }
+        Program {
+            course: self,
+            mistakes,
+            twists: Vec::new(),
+            runs: AtomicUsize::new(0),
+            easy_seconds: 0.0,
+        }
     }
 
     fn check(&self, assignment: &dyn Assignment, subject: &dyn Subject, jobs: usize) -> Report {
@@ -173,6 +180,10 @@ impl Subject for Program<'_> {
         let mut seen = Observation { output, is_provisional, ..Observation::default() };
         self.twists.iter().for_each(|twist| twist(request, &mut seen));
         Ok(seen)
+    }
+
+    fn easy_seconds(&self) -> f64 {
+        self.easy_seconds
     }
 }
 
