@@ -215,6 +215,11 @@ pub trait Generator: Oracle {
         best.map(|(_, input)| input)
     }
 
+    /// A short input that leads up to this line and exercises few rules, if one can be cut out cheaply.
+    fn excerpt(&self, _input: &str, _line: usize, _dice: &mut dice::Dice) -> Option<String> {
+        None
+    }
+
     fn steering(&self) -> Steering {
         Steering::BY_PROPOSALS
     }

@@ -6,7 +6,7 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 
 /// A feature of an input. `detail` is empty, or narrows the rule down, say to one side. A feature
 /// that belongs to no rule, or to several, has only a `detail`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Fact {
     pub rule: &'static str,
     pub detail: &'static str,

@@ -127,7 +127,7 @@ fn readings(
         let outcomes =
             parallel::map(&screening.statuses[range.clone()], runs.checker.jobs, outcome);
         Ok(Reading {
-            slips: form.slips.len(),
+            slips: form.slips.iter().map(|slip| form.rule_of(slip).map(String::from)).collect(),
             outcomes: outcomes.into_iter().collect::<Result<_>>()?,
         })
     };

@@ -70,6 +70,19 @@ impl<'a> Form<'a> {
         Some(form)
     }
 
+    /// The rule of a built-in assignment that the slip breaks.
+    pub fn rule_of(&self, slip: &Slip) -> Option<&'static str> {
+        let model = self.checker.assignment.model()?;
+        let slot = match slip {
+            Slip::Layout { slots, .. } => model.slots().get(slots[0]),
+            Slip::Compared(slips::Slip::Separator { right, .. }) => {
+                model.slots().iter().find(|slot| slot.text == right)
+            }
+            Slip::Compared(_) => None,
+        };
+        Some(slot.map_or(model.line_end_rule(), |slot| slot.rule))
+    }
+
     /// The answer in this layout, with these catalogued mistakes.
     pub fn answer<'c>(&self, case: &'c Case, mistakes: &[usize]) -> Cow<'c, [u8]> {
         let differs = !mistakes.is_empty() || self.layout.is_some();
@@ -111,7 +124,16 @@ impl<'a> Form<'a> {
         Ok(judgement.is_some_and(|it| it.is_right))
     }
 
-    pub fn is_admitted(&self, cases: &[&Case]) -> bool {
+    /// The cases whose answers have to stay apart. A few say too little of what is mere form, so a
+    /// built-in assignment adds its own.
+    fn witnesses(&self) -> Vec<&'a Case> {
+        let Checker { assignment, suite, .. } = *self.checker;
+        let spare = assignment.model().into_iter().flat_map(|_| suite.spare_cases(assignment));
+        self.checker.fixed_cases(false).into_iter().chain(spare).collect()
+    }
+
+    pub fn is_admitted(&self) -> bool {
+        let cases = &self.witnesses();
         let Some((model, own)) = self.checker.assignment.model().zip(self.layout.as_ref()) else {
             return self.lenient.is_admitted(&examples(cases));
         };
@@ -134,7 +156,7 @@ impl<'a> Form<'a> {
     /// The lines of a configuration that would accept this run, if safe ones do.
     pub fn advice(&self, run: &Run) -> Vec<String> {
         let (checker, expected, output) = (self.checker, &run.case.expected, &run.seen.output);
-        let suite = examples(&checker.fixed_cases(false));
+        let suite = examples(&self.witnesses());
         let fitted =
             slips::fit(checker.comparison, expected, output).into_iter().filter_map(|slips| {
                 slips.iter().try_fold(Lenient::new(checker.comparison), |it, slip| it.and(slip))
@@ -183,7 +205,7 @@ pub fn candidates<'a>(runs: &mut Runs<'a>, cases: &[&Case]) -> Result<Vec<Form<'
         let mut forms = Vec::from_iter(forms.into_iter().map(|form| (support(&form), form)));
         forms.sort_by_key(|(support, form)| (Reverse(*support), form.slips.len()));
         let supported = forms.into_iter().filter(|it| it.0 > 0 || it.1.layout.is_some());
-        Vec::from_iter(supported.filter(|(_, form)| form.is_admitted(cases)).take(TRIED))
+        Vec::from_iter(supported.filter(|(_, form)| form.is_admitted()).take(TRIED))
     };
     let mut forms = best(sets.iter().filter_map(|set| strict.with(set)).collect());
     let pairs = (0..forms.len()).flat_map(|b| (0..b).map(move |a| (a, b)));

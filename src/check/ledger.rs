@@ -11,8 +11,8 @@ const FIRST_FINDING: u8 = b'A';
 /// Each of its texts has a character for each case.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Ledger {
-    /// Each with the number of slips that it forgives.
-    readings: Vec<(usize, String)>,
+    /// Each with the slips that it forgives.
+    readings: Vec<(Vec<Option<String>>, String)>,
     /// The reading that the findings explain.
     pub explained: usize,
     owners: String,
@@ -28,7 +28,8 @@ impl Ledger {
         is_by_heart: bool,
     ) -> Self {
         let text = |it: &Reading| it.outcomes.iter().map(|&it| OUTCOMES[it as usize].1).collect();
-        let readings = readings.iter().map(|reading| (reading.slips, text(reading))).collect();
+        let readings =
+            readings.iter().map(|reading| (reading.slips.clone(), text(reading))).collect();
         let mut ledger = Self { readings, explained, owners: String::new(), is_by_heart };
         ledger.set_owners(owners);
         ledger
@@ -37,9 +38,9 @@ impl Ledger {
     /// None unless it is of this many cases.
     pub fn readings(&self, cases: usize) -> Option<Vec<Reading>> {
         let outcome = |sign| OUTCOMES.iter().find(|it| it.1 == sign).map(|it| it.0);
-        let reading = |(slips, text): &(usize, String)| {
+        let reading = |(slips, text): &(Vec<_>, String)| {
             let outcomes = text.chars().map(outcome).collect::<Option<Vec<_>>>()?;
-            (outcomes.len() == cases).then_some(Reading { slips: *slips, outcomes })
+            (outcomes.len() == cases).then_some(Reading { slips: slips.clone(), outcomes })
         };
         let is_whole = self.explained < self.readings.len() && self.owners.len() == cases;
         self.readings.iter().map(reading).collect::<Option<_>>().filter(|_| is_whole)

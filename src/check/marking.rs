@@ -173,12 +173,23 @@ impl Checker<'_> {
 
 /// What each finding takes off the score.
 fn costs(report: &Report, sheet: &Sheet, mark: &Mark, owners: &[Option<usize>]) -> Vec<f64> {
-    let for_slips: f64 =
-        mark.terms.iter().filter(|it| matches!(it.step, Step::Slips(_))).map(|it| -it.value).sum();
-    let slips = report.findings.iter().filter(|finding| finding.is_slip).count() as f64;
-    let mut costs = Vec::from_iter(
-        report.findings.iter().map(|it| if it.is_slip { for_slips / slips } else { 0.0 }),
-    );
+    let mut costs = vec![0.0; report.findings.len()];
+    let is_priced = |rule| {
+        mark.terms.iter().any(|it| matches!(it.step, Step::SlipIn(own) if Some(own) == rule))
+    };
+    for term in &mark.terms {
+        let is_charged = |&at: &usize| {
+            let rule = report.findings[at].rule.as_deref();
+            report.findings[at].is_slip
+                && match term.step {
+                    Step::SlipIn(own) => rule == Some(own),
+                    Step::Slips(_) => !is_priced(rule),
+                    _ => false,
+                }
+        };
+        let charged = Vec::from_iter((0..costs.len()).filter(is_charged));
+        charged.iter().for_each(|&at| costs[at] -= term.value / charged.len() as f64);
+    }
     for loss in &mark.losses {
         costs
             .iter_mut()
@@ -256,6 +267,7 @@ fn step(term: &Term) -> MarkStep {
         }
         Step::OneAnswer => ("one answer", "all the cases that pass have the same answer".into()),
         Step::Slips(slips) => ("form", format!("{}, at {SLIP} each", count(*slips, "slip"))),
+        Step::SlipIn(rule) => ("form", format!("a slip in {rule}, at that rule's points")),
     };
     MarkStep { step: step.into(), how, value: rounded(term.value, 6), most: rounded(term.most, 6) }
 }

@@ -28,10 +28,11 @@ pub enum Outcome {
     Passed,
 }
 
-/// The cases' outcomes when this many slips of form are forgiven.
+/// The cases' outcomes when some slips of form are forgiven.
 #[derive(Debug, Clone)]
 pub struct Reading {
-    pub slips: usize,
+    /// Each with the rule that it breaks, if that follows from the slip alone.
+    pub slips: Vec<Option<String>>,
     pub outcomes: Vec<Outcome>,
 }
 
@@ -77,6 +78,8 @@ pub enum Step {
     },
     OneAnswer,
     Slips(usize),
+    /// In a rule that the teacher has singled out.
+    SlipIn(&'static str),
 }
 
 #[derive(Debug, Clone)]
@@ -129,7 +132,7 @@ pub fn mark(sheet: &Sheet, readings: &[Reading], suspected: &RuleSet) -> Mark {
         let counted = |&it| if it == Outcome::TooSlow && !has_size { Outcome::Failed } else { it };
         let outcomes = Vec::from_iter(reading.outcomes.iter().map(counted));
         let mark = Mark { reading: index, ..Mark::default() };
-        Marking { sheet, outcomes, mark }.finish(reading.slips, suspected)
+        Marking { sheet, outcomes, mark }.finish(&reading.slips, suspected)
     });
     marks
         .reduce(|best, it| if it.score > best.score + 1e-9 { it } else { best })
@@ -143,7 +146,7 @@ struct Marking<'a> {
 }
 
 impl Marking<'_> {
-    fn finish(mut self, slips: usize, suspected: &RuleSet) -> Mark {
+    fn finish(mut self, slips: &[Option<String>], suspected: &RuleSet) -> Mark {
         let points: f64 = self.sheet.rules.iter().map(|(_, points)| points).sum();
         let by_shares = self.judge_rules(suspected);
         match (self.sheet.folders.is_empty(), points > 0.0) {
@@ -155,10 +158,24 @@ impl Marking<'_> {
             self.mark.rules.iter_mut().for_each(|it| (it.earned, it.holds) = (0.0, false));
             self.take_off(Step::OneAnswer, self.mark.score, self.not_passed(|_| true));
         }
-        if slips > 0 {
-            self.add(Step::Slips(slips), -(SLIP * slips as f64).min(self.mark.score), 0.0);
-        }
+        self.charge_slips(slips, points);
         self.mark
+    }
+
+    fn charge_slips(&mut self, slips: &[Option<String>], points: f64) {
+        let sheet = self.sheet;
+        let priced = |rule: &Option<String>| {
+            sheet.place(rule.as_ref()?).filter(|&at| sheet.singled_out.contains(at))
+        };
+        let plain = slips.iter().filter(|rule| priced(rule).is_none()).count();
+        for at in sheet.set_of(slips.iter().filter_map(priced)).ones() {
+            let (rule, worth) = sheet.rules[at];
+            let amount = 100.0 * (1.0 - sheet.everyday) * worth / points.max(1e-9);
+            self.add(Step::SlipIn(rule.name), -amount.min(self.mark.score), 0.0);
+        }
+        if plain > 0 {
+            self.add(Step::Slips(plain), -(SLIP * plain as f64).min(self.mark.score), 0.0);
+        }
     }
 
     fn add(&mut self, step: Step, value: f64, most: f64) {

@@ -1,6 +1,6 @@
 //! What each rule is worth, from the teacher's `[points]`, `[weights]` and `everyday`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail, ensure};
 use serde::Serialize;
@@ -61,13 +61,14 @@ impl Keys {
             false => Table::new(),
         };
         named.keys().try_for_each(|name| require_known(rubric, name, is_folder))?;
+        let singled_out = named.keys().filter(|it| rubric.rule(it).is_some()).cloned().collect();
         if self.weights.is_some() {
             let weight = |name| named.get(name).or(named.get(group_of(name))).map_or(1.0, |it| *it);
             named = rubric.rules.iter().map(|rule| (rule.name.into(), weight(rule.name))).collect();
         }
         named.iter().try_for_each(|(name, &points)| require_sum(rubric, &named, name, points))?;
         let rules = rubric.rules.iter().map(|it| (it.name.into(), worth(rubric, &named, it)));
-        Ok(Scheme { rules: rules.collect(), folders, everyday })
+        Ok(Scheme { rules: rules.collect(), singled_out, folders, everyday })
     }
 }
 
@@ -75,6 +76,8 @@ impl Keys {
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Scheme {
     rules: Table,
+    /// The rules that the teacher has given points by their own names.
+    pub singled_out: BTreeSet<String>,
     /// Subfolders of the stored cases. If any has points, the rules have no say in the mark.
     pub folders: Table,
     /// In percent of the mark.

@@ -23,6 +23,8 @@ pub struct Sheet {
     /// Those that some case shows, each with its points.
     pub rules: Vec<(Rule, f64)>,
     pub cases: Vec<Entry>,
+    /// A slip of form in one of these costs the rule's points.
+    pub singled_out: RuleSet,
     /// The share of the mark that goes to the everyday cases, from 0 to 1.
     pub everyday: f64,
     /// Each subfolder that has points, with those and its cases.
@@ -76,7 +78,9 @@ impl Sheet {
             (!within.is_empty()).then(|| (name.clone(), points, within))
         };
         let (entries, folders) = (entries.collect(), scheme.folders.iter().filter_map(folder));
-        let mut sheet = Self { rules, cases: entries, everyday: 0.0, folders: folders.collect() };
+        let singled_out = set(&mut scheme.singled_out.iter().map(String::as_str));
+        let mut sheet =
+            Self { rules, cases: entries, singled_out, everyday: 0.0, folders: folders.collect() };
         for at in sheet.everyday_sample(cases, &traces) {
             (sheet.cases[at].is_everyday, sheet.everyday) = (true, scheme.everyday / 100.0);
         }
@@ -92,7 +96,8 @@ impl Sheet {
             let is_usual = traces[at].is_some_and(|trace| !trace.facts.contains(&UNUSUAL));
             let is_plain = case.input.len() < LARGE_INPUT && !case.expected.is_empty();
             let special = special.count();
-            if is_usual && is_plain && special <= FEW_SPECIAL && case.origin != Origin::Bare {
+            let is_added = matches!(case.origin, Origin::Bare | Origin::Excerpt);
+            if is_usual && is_plain && special <= FEW_SPECIAL && !is_added {
                 by_rules.entry((special, Vec::from_iter(entry.exercised.ones()))).or_insert(at);
             }
         }

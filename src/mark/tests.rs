@@ -9,12 +9,15 @@ use crate::suite::Suite;
 use Outcome::{Failed, Passed, TooSlow};
 
 fn score(sheet: &Sheet, outcomes: &[Outcome]) -> f64 {
-    mark(sheet, &[Reading { slips: 0, outcomes: outcomes.into() }], &sheet.set_of([])).score
+    mark(sheet, &[Reading { slips: Vec::new(), outcomes: outcomes.into() }], &sheet.set_of([]))
+        .score
 }
 
 /// Each case exercises the rules at these places, and has an answer of its own.
 fn sheet_of(rules: Vec<(Rule, f64)>, cases: &[&[usize]]) -> Sheet {
-    let mut sheet = Sheet { rules, cases: Vec::new(), everyday: 0.0, folders: Vec::new() };
+    let singled_out = RuleSet::with_capacity(rules.len());
+    let mut sheet =
+        Sheet { rules, cases: Vec::new(), singled_out, everyday: 0.0, folders: Vec::new() };
     for (answer, rules) in cases.iter().enumerate() {
         let (exercised, shown) = (sheet.set_of(rules.to_vec()), sheet.set_of(rules.to_vec()));
         sheet.cases.push(Entry {
@@ -52,6 +55,7 @@ fn random_sheet(dice: &mut Dice, rules: usize, cases: usize) -> Sheet {
             (dice.below(answers), !dice.one_in(5), dice.one_in(3));
     }
     sheet.everyday = dice.pick(&[0.0, 0.3]);
+    sheet.singled_out = sheet.set_of((0..rules).filter(|_| dice.one_in(2)));
     sheet
 }
 
@@ -71,16 +75,19 @@ fn random_outcomes(dice: &mut Dice, sheet: &Sheet) -> Vec<Outcome> {
 }
 
 fn assert_steady(dice: &mut Dice, sheet: &Sheet, steps: usize) {
-    let mut readings = Vec::from_iter(
-        (0..2).map(|slips| Reading { slips, outcomes: random_outcomes(dice, sheet) }),
-    );
+    let slip = sheet.rules.first().map(|(rule, _)| rule.name.to_owned());
+    let mut readings =
+        [vec![], vec![slip]].map(|slips| Reading { slips, outcomes: random_outcomes(dice, sheet) });
     let mut last = 0.0;
     for _ in 0..steps {
         let suspected = sheet.set_of((0..sheet.rules.len()).filter(|_| dice.one_in(3)));
         let now = mark(sheet, &readings, &suspected);
         assert!(last - 1e-9 <= now.score && now.score <= 100.0 + 1e-9, "{last}, then {now:?}");
-        let slips =
-            now.terms.iter().filter(|it| matches!(it.step, Step::Slips(_))).map(|it| -it.value);
+        let slips = now
+            .terms
+            .iter()
+            .filter(|it| matches!(it.step, Step::Slips(_) | Step::SlipIn(_)))
+            .map(|it| -it.value);
         let lost: f64 = now.losses.iter().map(|loss| loss.amount).chain(slips).sum();
         assert!((now.score + lost - 100.0).abs() < 1e-6, "{now:?}");
         last = now.score;
@@ -165,8 +172,8 @@ fn each_step_gives_what_the_manual_says() {
     (0..4).for_each(|at| sheet.cases[at].is_everyday = true);
     sheet.everyday = 0.3;
     near(score(&sheet, &[Passed, Passed, Passed, Failed, Passed, Passed]), 49.0 + 15.0);
-    let readings =
-        [(0, Failed), (1, Passed)].map(|(slips, all)| Reading { slips, outcomes: vec![all; 6] });
+    let readings = [(0, Failed), (1, Passed)]
+        .map(|(slips, all)| Reading { slips: vec![None; slips], outcomes: vec![all; 6] });
     near(mark(&sheet, &readings, &sheet.set_of([])).score, 95.0);
 
     let mut sheet = sheet_of(Vec::new(), &[&[][..]; 8]);

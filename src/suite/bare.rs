@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::compact::catches;
-use super::{Case, Origin};
+use super::{Case, Origin, excerpts};
 use crate::assignment::compare::Compare;
 use crate::assignment::rubric::{Rule, Tier};
 use crate::assignment::shrink::{Shrinker, Trial};
@@ -21,7 +21,7 @@ const FEWEST: usize = 4;
 /// How many simpler inputs are looked at for a case, for each that steering may trace.
 const EFFORT: usize = 4;
 
-type Rules = BTreeSet<&'static str>;
+pub type Rules = BTreeSet<&'static str>;
 
 /// Each is named for its rule, and the most telling of a rule's comes first.
 pub fn make(assignment: &dyn Assignment, suite: &[Case], jobs: usize) -> Vec<Case> {
@@ -34,27 +34,33 @@ pub fn make(assignment: &dyn Assignment, suite: &[Case], jobs: usize) -> Vec<Cas
     let small = Vec::from_iter(suite.iter().filter(is_small));
     let narrow =
         Rules::from_iter(rules.iter().filter(|it| it.tier > Tier::Basic).map(|it| it.name));
-    let maker = Maker { assignment, narrow };
-    let sets = parallel::map(&small, jobs, |case| maker.narrow_rules(case));
+    let sparing = Sparing { assignment, narrow };
+    let sets = parallel::map(&small, jobs, |case| sparing.narrow_rules(case));
     let mut small = Vec::from_iter(small.into_iter().zip(sets));
     small.sort_by_cached_key(|(case, rules)| (rules.len(), case.bulk()));
-    parallel::map(rules, jobs, |rule| maker.for_rule(rule, &small)).concat()
+    let excerpts = excerpts::make(&sparing, &small, jobs);
+    // Excerpts cover the details at less cost, and a teacher's program is too slow to trace them all.
+    let with_details =
+        excerpts.is_empty() && assignment.steering().proposals > Steering::DEAR.proposals;
+    let bare = parallel::map(rules, jobs, |rule| sparing.for_rule(rule, &small, with_details));
+    bare.into_iter().flatten().chain(excerpts).collect()
 }
 
-struct Maker<'a> {
-    assignment: &'a dyn Assignment,
+/// Makes cases that are sparing with rules.
+pub struct Sparing<'a> {
+    pub assignment: &'a dyn Assignment,
     /// The rules that are not basic. Only those are cheap enough to be charged in another's place.
     narrow: Rules,
 }
 
-impl Maker<'_> {
-    fn narrow_rules(&self, case: &Case) -> Rules {
+impl Sparing<'_> {
+    pub fn narrow_rules(&self, case: &Case) -> Rules {
         let rules = case.trace(self.assignment).into_iter().flat_map(|trace| trace.rules());
         rules.filter(|rule| self.narrow.contains(rule)).collect()
     }
 
     /// The aims are each known way of breaking the rule, the rule itself, and each of its details.
-    fn for_rule(&self, rule: &Rule, small: &[(&Case, Rules)]) -> Vec<Case> {
+    fn for_rule(&self, rule: &Rule, small: &[(&Case, Rules)], with_details: bool) -> Vec<Case> {
         let assignment = self.assignment;
         let has = |case: &Case, fact: &Fact| {
             case.trace(assignment)
@@ -71,8 +77,7 @@ impl Maker<'_> {
             bare.extend(self.for_aim(rule, &own, ROUNDS, &shows));
         }
         bare.extend(self.for_aim(rule, &own, ROUNDS, &|case| has(case, &whole)));
-        let is_due =
-            rule.tier > Tier::Basic && assignment.steering().proposals > Steering::DEAR.proposals;
+        let is_due = with_details && rule.tier > Tier::Basic;
         let traces = own.iter().filter(|_| is_due).filter_map(|(case, _)| case.trace(assignment));
         let mut details: BTreeMap<&Fact, usize> = BTreeMap::new();
         for fact in traces.flat_map(|it| &it.facts).filter(|it| it.rule == rule.name) {

@@ -4,6 +4,7 @@ pub mod audit;
 mod bare;
 pub mod compact;
 pub mod corpus;
+mod excerpts;
 pub mod pairing;
 pub mod stored;
 
@@ -35,6 +36,8 @@ pub enum Origin {
     Stored,
     /// Made for a rule, with as little else in it as can be.
     Bare,
+    /// Cut from a generated case, for the same end.
+    Excerpt,
 }
 
 impl Origin {

@@ -26,7 +26,7 @@ fn settings_are_remembered_across_a_move_until_they_are_forgotten() {
     let flags = ECHO.replace("course/", "moved/course/");
     let forgotten = succeed(&scratch, &format!("grade moved/marks --forget-settings {flags}"));
     assert!(
-        forgotten.stdout.contains("cy: 100 -> 0 (changed settings (compare))"),
+        forgotten.stdout.contains("cy: 100 -> 95 (changed settings (compare))"),
         "{forgotten:?}"
     );
 }

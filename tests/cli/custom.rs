@@ -16,16 +16,21 @@ fn example() -> Scratch {
 }
 
 #[test]
-fn the_input_is_shrunk_and_the_score_is_the_share_passed() {
+fn the_input_is_shrunk_and_the_score_follows_from_the_cases_that_fail() {
     let scratch = example();
     succeed(&scratch, &format!("gen --out tests {SUM}"));
     let files = fs::read_dir(scratch.path("tests")).unwrap().map(|file| file.unwrap().path());
-    let inputs = files.filter(|file| file.extension().unwrap() == "in");
-    let easy = inputs.filter(|file| !fs::read(file).unwrap().contains(&b'-')).count();
+    let (inputs, answers): (Vec<_>, Vec<_>) = files
+        .filter(|file| file.extension().unwrap() == "in")
+        .map(|file| (fs::read(&file).unwrap(), fs::read(file.with_extension("out")).unwrap()))
+        .unzip();
+    let failed = inputs.iter().filter(|input| input.contains(&b'-')).count();
+    let alike = answers.iter().map(|one| answers.iter().filter(|it| *it == one).count());
+    let due = 100.0 * (1.0 - (failed as f64 / (30 - alike.max().unwrap()) as f64).sqrt());
     let report = run(&scratch, &format!("faulty.sh {SUM} --format json")).json();
     assert_eq!(report["findings"][0]["input"], "1\n-1\n");
     assert!(report["findings"][0]["rule"].is_null());
-    assert!((report["score"].as_f64().unwrap() - easy as f64 / 0.3).abs() < 0.06, "{report}");
+    assert!((report["score"].as_f64().unwrap() - due).abs() < 0.06, "{report}");
     assert!(succeed(&scratch, &format!("reference.sh {SUM}")).stdout.contains("PASS"));
 }
 
@@ -132,5 +137,6 @@ fn a_class_is_graded() {
     scratch.script("class/bo.sh", &scratch.read("faulty.sh"));
     succeed(&scratch, &format!("grade class --out marks --seed 0 {SUM}"));
     let grades = scratch.read("marks/grades.csv");
-    assert!(grades.contains("ann,100,pass") && grades.contains("bo,50,fail"), "{grades}");
+    // 15 cases fail, and 28 would with the best fixed answer: 1 - sqrt(15/28).
+    assert!(grades.contains("ann,100,pass") && grades.contains("bo,26.8,fail"), "{grades}");
 }

@@ -65,6 +65,6 @@ fn rules_that_the_suite_does_not_exercise_leave_the_table() {
     }
     let report = check_c(&c_subject().source, &["--cases", "2"]);
     assert_eq!(report["score"], 100.0);
-    assert!(report["notes"][0].as_str().unwrap().contains("of the 60 rules"));
+    assert!(report["notes"][0].as_str().unwrap().contains("of the 61 rules"));
     assert!((1..30).contains(&report["rules"].as_array().unwrap().len()));
 }

@@ -41,7 +41,7 @@ fn a_warm_compiler_carries_nothing_from_one_student_to_the_next() {
     let scratch = with_corpus(1);
     let main = "public class Main { public static void main(String[] a) { System.out.println(Word.IT); } }";
     for (student, word) in
-        [("a", Some("root")), ("b", None), ("c", Some("leaf")), ("d", Some("root"))]
+        [("a", Some("root")), ("b", None), ("c", Some("root ")), ("d", Some("root"))]
     {
         scratch.write(&format!("class/{student}/Main.java"), format!("{main} // {student}"));
         if let Some(word) = word {
@@ -52,7 +52,7 @@ fn a_warm_compiler_carries_nothing_from_one_student_to_the_next() {
     let run = scratch.run(&["grade", "class", "-v", "-j1", "--out=marks", "--corpus=corpus"]);
     assert_eq!(run.stderr.matches("is_warm=true").count(), 3, "{run:?}");
     let grades = scratch.read("marks/grades.csv");
-    for row in ["a,100,pass", "b,0,build-error", "c,0,fail", "d,100,pass"] {
+    for row in ["a,100,pass", "b,0,build-error", "c,95,fail", "d,100,pass"] {
         assert!(grades.contains(row), "{grades}");
     }
 }

@@ -1,5 +1,6 @@
 //! The ternary-tree command language.
 
+mod excerpt;
 mod explain;
 mod generator;
 mod mistakes;
@@ -14,6 +15,7 @@ mod trace;
 
 use anyhow::Result;
 
+use super::dice::Dice;
 use super::layout::{Calibration, Layout, Slot};
 use super::model::{Drawing, Mistake, Model, Step};
 use super::readings::Readings;
@@ -76,6 +78,10 @@ impl Generator for Tritree {
 
     fn shrink(&self, shrinker: &mut Shrinker) {
         shrink::pass(shrinker);
+    }
+
+    fn excerpt(&self, input: &str, line: usize, dice: &mut Dice) -> Option<String> {
+        excerpt::excerpt(input, line, &self.readings, dice)
     }
 
     fn steering(&self) -> Steering {

@@ -39,7 +39,7 @@ pub const RULES: &[Rule] = &[
     Rule::new("syntax.empty-line", Special, "An empty line is an input error, unless the reading `empty-line` says `skip`.").needs("syntax.valid"),
     Rule::new("syntax.stop", Special, "After `Input error.` the program stops and writes nothing more.").idle_beside("syntax.valid"),
     Rule::new("syntax.earlier-output", Special, "The lines before an invalid one are carried out, and their output stays.").needs("syntax.valid"),
-    Rule::new("syntax.payload", Ordinary, "A payload is any run of printable characters without a blank, and none has a special meaning.").needs("syntax.valid"),
+    Rule::new("syntax.payload", Basic, "A payload is any run of printable characters without a blank, and none has a special meaning.").needs("syntax.valid"),
     Rule::new("syntax.inner-parenthesis", Special, "Parentheses between the first `(` and the last `)` belong to the payloads.").needs("syntax.valid"),
 
     Rule::new("comma.first", Special, "The separator lies in the first run of commas; later commas belong to the second argument.").needs("syntax.valid"),

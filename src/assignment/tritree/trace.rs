@@ -26,7 +26,7 @@ const MEASURES: [(&str, &str, usize); 12] = [
 ];
 
 /// What one line reaches of each measure.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Amounts {
     lines: usize,
     nodes_made: usize,
@@ -79,16 +79,12 @@ pub fn trace(input: &str, readings: &Readings) -> Trace {
 /// Leaves out each line whose own trace is unwanted. That may change what the others exercise.
 pub fn without(input: &str, readings: &Readings, is_unwanted: &dyn Fn(&Trace) -> bool) -> String {
     let mut tracer = Tracer::new(readings);
-    let is_kept = |line: &&str| {
-        let mut trace = Trace::default();
-        let facts = tracer.observe(line.trim_end_matches('\n'));
-        facts.iter().for_each(|fact| trace.note(fact.rule, fact.detail));
-        !is_unwanted(&finish(trace, tracer.amounts.listed()))
-    };
+    let is_kept = |line: &&str| !is_unwanted(&tracer.trace_of(line.trim_end_matches('\n')));
     input.split_inclusive('\n').filter(is_kept).collect()
 }
 
 /// Runs the model and watches each line beforehand.
+#[derive(Clone)]
 pub struct Tracer<'a> {
     pub machine: Machine<'a>,
     readings: &'a Readings,
@@ -120,6 +116,13 @@ impl<'a> Tracer<'a> {
             output_lines: 0,
             amounts: Amounts::default(),
         }
+    }
+
+    /// Carries the line out, and returns the trace of that line alone.
+    pub fn trace_of(&mut self, line: &str) -> Trace {
+        let mut trace = Trace::default();
+        self.observe(line).iter().for_each(|fact| trace.note(fact.rule, fact.detail));
+        finish(trace, self.amounts.listed())
     }
 
     /// Carries the line out, and returns what it exercised.
@@ -244,10 +247,13 @@ impl<'a> Tracer<'a> {
         if matches.iter().rev().take(8).any(is_nested) {
             self.facts.push(Fact { rule: "", detail: "a match below a match" });
         }
-        // A large tree cannot help having similar names.
-        let others = if tree.nodes.len() <= 23 { tree.below(ROOT) } else { Vec::new() };
-        let near = others.iter().flat_map(|&node| likeness(&tree[node].payload, a));
-        self.facts.extend(near.map(|detail| Fact { rule: exact_match, detail }));
+        // A large tree cannot help having similar names, so the ways say nothing of it.
+        let is_small = tree.nodes.len() <= 23;
+        let near = tree.below(ROOT).into_iter().flat_map(|node| likeness(&tree[node].payload, a));
+        let near = near.take(if is_small { usize::MAX } else { 1 });
+        self.facts.extend(
+            near.map(|way| Fact { rule: exact_match, detail: if is_small { way } else { "" } }),
+        );
         if let Some(&rule) = self.changed.get(a) {
             self.when(true, rule, if matches.is_empty() { "absent" } else { "present" });
         }

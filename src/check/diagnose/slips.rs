@@ -42,19 +42,16 @@ impl Diagnosis<'_> {
                         continue;
                     }
                 };
-            let (account, rule) = match (slip, self.runs.checker.assignment.model()) {
-                (Slip::Layout { slots, layout, .. }, Some(model)) => (
-                    layout::fit::describe(model, layout, slots),
-                    Some(model.slots()[slots[0]].rule),
-                ),
-                (Slip::Compared(slip), model) => {
-                    let rule = model
-                        .map(|it| it.line_end_rule())
-                        .or_else(|| self.rule_of(&showing, &results));
-                    (format!("The output is right but for {}.", slip.what()), rule)
+            let account = match (slip, self.runs.checker.assignment.model()) {
+                (Slip::Layout { slots, layout, .. }, Some(model)) => {
+                    layout::fit::describe(model, layout, slots)
+                }
+                (Slip::Compared(slip), _) => {
+                    format!("The output is right but for {}.", slip.what())
                 }
                 _ => continue,
             };
+            let rule = form.rule_of(slip).or_else(|| self.rule_of(&showing, &results));
             let (account, advice) = (Some(account), form.advice(&self.runs.all[run]));
             self.faults.push(Fault {
                 run,
@@ -101,7 +98,7 @@ impl Diagnosis<'_> {
             };
             let accepted =
                 alike.iter().filter(|&&id| form.accepts(&self.runs.all[id], &[]).unwrap_or(false));
-            if 2 * accepted.count() > alike.len() && form.is_admitted(&checker.fixed_cases(false)) {
+            if 2 * accepted.count() > alike.len() && form.is_admitted() {
                 fault.account = Some(format!("The output is right but for {what}."));
                 fault.advice = form.advice(run);
                 return;

@@ -1,5 +1,4 @@
 use super::*;
-use crate::assignment::dice::Dice;
 use crate::assignment::rubric::group_of;
 
 /// The first small case that each mistake fails, for those that leave most of a program standing.

@@ -13,6 +13,7 @@ use super::result::{Kind, Report, RuleStatus};
 use super::subject::{Observation, Request, Subject};
 use super::{Checker, Io};
 use crate::assignment::compare::{Compare, Comparison};
+use crate::assignment::dice::Dice;
 use crate::assignment::layout::Layout;
 use crate::assignment::readings::Readings;
 use crate::assignment::rubric::Rubric;
@@ -31,6 +32,8 @@ struct Course {
 fn course(name: &str, seed: u64) -> Course {
     let assignment = builtin(name, &[]).unwrap();
     let suite = Suite::generate(&*assignment, seed, assignment.default_cases(), 2).unwrap();
+    // Made now, so that they do not depend on whether the first check hides the catalogue.
+    suite.bare_cases(&*assignment, 2);
     Course { assignment, suite }
 }
 
@@ -63,6 +66,9 @@ impl Generator for Uncatalogued<'_> {
     }
     fn shrink(&self, shrinker: &mut Shrinker) {
         self.0.shrink(shrinker);
+    }
+    fn excerpt(&self, input: &str, line: usize, dice: &mut Dice) -> Option<String> {
+        self.0.excerpt(input, line, dice)
     }
     fn steering(&self) -> crate::assignment::Steering {
         self.0.steering()

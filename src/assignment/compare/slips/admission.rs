@@ -20,7 +20,7 @@ impl Lenient {
         let answers = BTreeSet::from_iter(suite.iter().map(|(_, answer)| *answer));
         let has = |is_it: fn(&Slip) -> bool| self.slips.iter().any(is_it);
         // Values that are written side by side may look like another answer by chance.
-        let joins = has(|it| matches!(it, Slip::Separator { given, .. } if given.is_empty()));
+        let joins = self.slips.iter().any(|slip| only_joins_values(slip, &answers));
         // Where answers quote their input, they differ whatever becomes of the sign that matters.
         let blurs_signs =
             has(|it| matches!(it, Slip::Space | Slip::Punctuation | Slip::Separator { .. }));
@@ -33,9 +33,9 @@ impl Lenient {
 
     /// The lines of a configuration that accept `actual`, if safe ones do.
     pub fn advice(&self, suite: &[Example], expected: &[u8], actual: &[u8]) -> Vec<String> {
-        let (example, patterns) = (String::new(), vec![r"[ \t]+$".into()]);
+        let patterns = vec![r"[ \t]+$".into()];
         let mut spacings =
-            [Slip::LineEnds, Slip::Space, Slip::Text { example, is_missing: false, patterns }]
+            [Slip::LineEnds, Slip::Space, Slip::Text { extra: None, missing: None, patterns }]
                 .into_iter();
         let advised = spacings.find_map(|spacing| {
             let settings = self.slips.iter().map(|slip| match slip {
@@ -132,6 +132,16 @@ fn shape((input, answer): &Example) -> Vec<u8> {
         [if is_quoted { VALUE } else { word }, &piece[word.len()..]]
     });
     around_numbers(&Vec::from_iter(quoted).concat()).into_owned()
+}
+
+/// Whether the slip leaves out a separator, which has a value on either side wherever it stands.
+fn only_joins_values(slip: &Slip, answers: &BTreeSet<&[u8]>) -> bool {
+    let Slip::Separator { right, given } = slip else { return false };
+    let separates = |answer: &&[u8]| {
+        let answer = String::from_utf8_lossy(answer);
+        !answer.trim().contains(right) || answer.trim().split(right).all(|it| !it.trim().is_empty())
+    };
+    given.is_empty() && answers.iter().all(separates)
 }
 
 /// Text is fixed only if all answers have it or none does, and no slip may touch a number.

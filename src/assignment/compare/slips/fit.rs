@@ -14,6 +14,15 @@ const LONGEST: usize = 4096;
 const MOST_TEXTS: usize = 12;
 const MOST_GAPS: usize = 4;
 
+/// The pieces by which two outputs are aligned: each word and sign, or all between two numbers.
+static WORDS: LazyLock<Regex> = LazyLock::new(|| either(&WORD, r"\S"));
+static LABELS: LazyLock<Regex> =
+    LazyLock::new(|| either(&NUMBER, r"[^\s\d-](?:[^\n\d-]*[^\s\d-])?"));
+
+fn either(one: &Regex, other: &str) -> Regex {
+    Regex::new(&format!("(?:{})|{other}", one.as_str())).expect("a fixed pattern")
+}
+
 /// The smallest sets of slips under which `actual` is right, those that forgive least first.
 pub fn fit(strict: &Comparison, expected: &[u8], actual: &[u8]) -> Vec<Vec<Slip>> {
     let (Ok(right), Ok(given)) = (str::from_utf8(expected), str::from_utf8(actual)) else {
@@ -27,15 +36,24 @@ pub fn fit(strict: &Comparison, expected: &[u8], actual: &[u8]) -> Vec<Vec<Slip>
     spacings.extend(separators(right, given).into_iter().chain([Slip::Space, Slip::Punctuation]));
     let mut all = vec![Lenient::new(strict)];
     // The texts come first, so that each of their patterns is compiled once.
-    for kind in [texts(right, given), vec![Slip::Case], spacings, roundings(expected, actual)] {
+    for kind in
+        [texts(right, given, &WORDS), vec![Slip::Case], spacings, roundings(expected, actual)]
+    {
         let kinder = kind.iter().flat_map(|slip| all.iter().filter_map(|it| it.and(slip)));
         all.extend(Vec::from_iter(kinder));
     }
-    let fitting = |count| {
+    let fitting = |all: &[Lenient], count| {
         let fitting = all.iter().filter(|it| it.slips.len() == count && it.equal(expected, actual));
         Vec::from_iter(fitting.map(|it| it.slips.clone()))
     };
-    (1..=4).map(fitting).find(|found| !found.is_empty()).unwrap_or_default()
+    let found =
+        (1..=4).map(|count| fitting(&all, count)).find(|it| !it.is_empty()).unwrap_or_default();
+    if found.first().is_some_and(|slips| slips.len() == 1) {
+        return found;
+    }
+    // A label in other words is one slip, whatever else has changed in it.
+    let labels = texts(right, given, &LABELS).into_iter().filter_map(|slip| all[0].and(&slip));
+    [fitting(&Vec::from_iter(labels), 1), found].concat()
 }
 
 fn separators(right: &str, given: &str) -> Vec<Slip> {
@@ -66,13 +84,10 @@ fn roundings(expected: &[u8], actual: &[u8]) -> Vec<Slip> {
 
 /// Prompts, labels and banners: the stretches that only one side has. They are offered without the
 /// line breaks around them, and with those.
-fn texts(right: &str, given: &str) -> Vec<Slip> {
-    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(&format!(r"(?:{})|\S", WORD.as_str())).expect("a fixed pattern")
-    });
+fn texts(right: &str, given: &str, token: &Regex) -> Vec<Slip> {
     let sides = [given, right].map(|text| {
         // From the end, since an answer follows its prompts, which may hold the same words.
-        let mut spans = Vec::from_iter(TOKEN.find_iter(text.as_bytes()).map(|it| it.range()));
+        let mut spans = Vec::from_iter(token.find_iter(text.as_bytes()).map(|it| it.range()));
         spans.reverse();
         (text, Vec::from_iter(spans.iter().map(|it| text[it.clone()].to_lowercase())), spans)
     });
@@ -96,10 +111,11 @@ fn texts(right: &str, given: &str) -> Vec<Slip> {
             }
         }
     }
-    let Some(&(example, is_missing, _)) = pieces.first().filter(|_| pieces.len() <= MOST_TEXTS)
-    else {
+    if !(1..=MOST_TEXTS).contains(&pieces.len()) {
         return Vec::new();
-    };
+    }
+    let [extra, missing] = [false, true]
+        .map(|is_missing| pieces.iter().find(|it| it.1 == is_missing).map(|it| it.0.to_owned()));
     // A piece that starts another must not be tried first.
     pieces.sort_by_key(|(piece, ..)| std::cmp::Reverse(piece.len()));
     let slip = |space: &str| {
@@ -113,8 +129,8 @@ fn texts(right: &str, given: &str) -> Vec<Slip> {
             }
         };
         Slip::Text {
-            example: example.into(),
-            is_missing,
+            extra: extra.clone(),
+            missing: missing.clone(),
             patterns: pieces.iter().map(padded).collect(),
         }
     };

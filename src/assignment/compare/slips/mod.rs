@@ -35,8 +35,9 @@ pub enum Slip {
     },
     /// What matches is removed from both outputs.
     Text {
-        example: String,
-        is_missing: bool,
+        /// Examples of what only the program writes, and of what only the answer has.
+        extra: Option<String>,
+        missing: Option<String>,
         patterns: Vec<String>,
     },
     /// A decimal may be off by `units` of its last place, or of the `place`th if it has more.
@@ -60,10 +61,13 @@ impl Slip {
             Self::Separator { right, given } => {
                 format!("having {} in place of {}", shown(given), shown(right))
             }
-            Self::Text { example, is_missing, .. } => {
-                let kind = if *is_missing { "missing" } else { "extra" };
-                format!("{kind} text such as {}", shown(example))
-            }
+            Self::Text { extra, missing, .. } => match (extra.as_deref(), missing.as_deref()) {
+                (Some(own), Some(due)) => {
+                    format!("having {} in place of {}", shown(own), shown(due))
+                }
+                (Some(own), None) => format!("extra text such as {}", shown(own)),
+                (None, due) => format!("missing text such as {}", shown(due.unwrap_or_default())),
+            },
             Self::Rounding { .. } => "the last digits of a rounded number".into(),
         }
     }

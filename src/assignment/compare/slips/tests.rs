@@ -35,6 +35,14 @@ fn slips_of_form_are_named_with_a_setting_that_accepts_them() {
 }
 
 #[test]
+fn a_label_in_other_words_is_one_slip() {
+    let sums = [("1 2\n", "Sum: 3\n"), ("10 20\n", "Sum: 30\n"), ("-1 -2\n", "Sum: -3\n")];
+    let (told, _) = judged(&sums, "The sum is 3\n").unwrap();
+    assert_eq!(told, "having `The sum is` in place of `Sum:`");
+    assert_eq!(judged(&sums, "The sum is -3\n"), None);
+}
+
+#[test]
 fn nothing_is_form_that_tells_answers_apart() {
     let verdicts =
         [("7\n", "7 is prime\n"), ("8\n", "8 is not prime\n"), ("9\n", "9 is not prime\n")];
@@ -49,6 +57,7 @@ fn nothing_is_form_that_tells_answers_apart() {
         (&verdicts, "7 is not prime\n"),
         (&capitals, "ab\n"),
         (&signs, "1 > 2\n"),
+        (&[("a\n", "a!\n"), ("b\n", "a\n"), ("c\n", "c\n")], "a\n"),
     ] {
         assert_eq!(judged(suite, output), None, "{output}");
     }

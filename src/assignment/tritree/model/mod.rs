@@ -17,6 +17,7 @@ use tree::{Id, ROOT, Tree};
 
 static STANDARD_LAYOUT: LazyLock<Layout> = LazyLock::new(|| Layout::standard(output::SLOTS));
 
+#[derive(Clone)]
 pub struct Machine<'a> {
     pub tree: Tree,
     pub output: String,
