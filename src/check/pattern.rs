@@ -65,6 +65,13 @@ impl Pattern {
         self.0.iter().all(|feature| trace.is_some_and(|trace| feature.is_in(trace)))
     }
 
+    pub fn details(&self) -> impl Iterator<Item = &'static str> {
+        self.0.iter().filter_map(|feature| match feature {
+            Feature::Fact(fact) => Some(fact.detail).filter(|it| !it.is_empty()),
+            Feature::Size(_) => None,
+        })
+    }
+
     pub fn sizes(&self) -> impl Iterator<Item = Size> {
         self.0.iter().filter_map(|feature| match feature {
             Feature::Size(size) => Some(*size),

@@ -184,7 +184,7 @@ fn new_guesses_a_description_within_what_the_reference_survives() {
 }
 
 #[test]
-fn one_edit_to_a_copy_costs_the_old_program_one_rule() {
+fn one_edit_to_a_copy_makes_the_old_program_break_one_rule() {
     if !have("cc") || !have("python3") {
         return;
     }
@@ -198,10 +198,11 @@ fn one_edit_to_a_copy_costs_the_old_program_one_rule() {
         ("ADD_PICKS = \"right", "ADD_PICKS = \"left", "add.rightmost"),
     ] {
         scratch.write("task/reference.py", replace_once(&reference, old, new));
-        assert_eq!(
-            lost(&check(&scratch, "tree.c", &right, "--assignment task --cases 400")),
-            [rule]
-        );
+        let report = check(&scratch, "tree.c", &right, "--assignment task --cases 400");
+        let rules = report["rules"].as_array().unwrap().iter();
+        let broken = rules.filter(|it| it["status"] == "failed" || it["set_aside"] == true);
+        assert_eq!(Vec::from_iter(broken.map(|it| &it["rule"])), [rule]);
+        assert_eq!(report["findings"].as_array().unwrap().len(), 1);
     }
 }
 

@@ -1,5 +1,7 @@
 //! From one failure to a fault: repeated, shrunk, confirmed, and given its trigger.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
 use super::Diagnosis;
@@ -10,6 +12,7 @@ use crate::check::pattern::Pattern;
 use crate::check::result::Kind;
 use crate::check::runs::{Mode, RunId, Runs};
 use crate::check::screen::Slowness;
+use crate::suite::Case;
 
 /// How often a failure must repeat; and how often, once the program is known to be erratic.
 const REPEATS: [usize; 2] = [2, 8];
@@ -112,6 +115,41 @@ impl Diagnosis<'_> {
         );
         self.faults.push(fault);
         Ok(())
+    }
+
+    /// One output for every input is one fault, whichever rules it then breaks.
+    pub(super) fn add_fixed_answer(&mut self, cases: &[&Case]) -> Result<()> {
+        let all = &self.runs.all;
+        let ids = Vec::from_iter(cases.iter().filter_map(|case| self.runs.result(case)));
+        let Some(first) = ids.first().map(|&id| &all[id]) else { return Ok(()) };
+        let is_same = |&id: &RunId| {
+            all[id].seen.failure.is_none() && all[id].seen.output == first.seen.output
+        };
+        let failed = Vec::from_iter(ids.iter().copied().filter(|&id| self.is_open(id)));
+        let answers =
+            HashSet::<&[u8]>::from_iter(failed.iter().map(|&id| &all[id].case.expected[..]));
+        let is_due = self.faults.is_empty() && answers.len() > 1 && ids.iter().all(is_same);
+        let Some(origin) =
+            failed.into_iter().filter(|_| is_due).min_by_key(|&id| all[id].case.bulk())
+        else {
+            return Ok(());
+        };
+        let output = if first.seen.output.is_empty() { "nothing" } else { "the same" };
+        self.isolate(origin, &[], &[])?;
+        if let Some(fault) = self.faults.last_mut().filter(|it| it.other.is_none()) {
+            let account =
+                Some(format!("The program writes {output} for every input that it was given."));
+            *fault = Fault {
+                trigger: Pattern::default(),
+                is_avoided: true,
+                mistake: None,
+                account,
+                ..fault.clone()
+            };
+            self.mistakes.clear();
+            self.is_predicted.clear();
+        }
+        self.catch_up(self.is_predicted.len())
     }
 
     pub(super) fn fails_as(&self, id: RunId, failure: RunId) -> bool {

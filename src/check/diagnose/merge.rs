@@ -35,6 +35,8 @@ impl Diagnosis<'_> {
                     self.findings.iter().map(likeness).enumerate().filter(|it| it.1 >= AS_WELL);
                 scored.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(at, _)| at)
             });
+            let known =
+                known.or_else(|| self.findings.iter().position(|it| self.covers(it, fault)));
             match known {
                 Some(at) => self.findings[at].push(index),
                 None => self.findings.push(vec![index]),
@@ -47,6 +49,7 @@ impl Diagnosis<'_> {
         let is_alike = self.runs.all[one.run].fails_like(&self.runs.all[other.run]);
         // Where answers change from run to run, shrinking ends anywhere.
         both(&|it| it.other.is_some() && it.rule.is_none())
+            || both(&|it| it.is_avoided) && !both(&|it| it.is_sharp) && self.look_alike(one, other)
             || both(&|it| self.runs.all[it.run].is_costly() && is_of_size(it))
             || both(&|it| it.rule.is_some() && !it.is_slip)
                 && one.rule == other.rule
@@ -54,6 +57,34 @@ impl Diagnosis<'_> {
                 && (is_alike
                     || one.trigger == other.trigger
                     || !both(&|it| it.is_sharp || it.mistake.is_some()))
+    }
+
+    /// Whether the same goes wrong on the same detail, though of different rules.
+    fn look_alike(&self, one: &Fault, other: &Fault) -> bool {
+        let [first, second] = [one, other].map(|it| &self.runs.all[it.run]);
+        first.fails_like(second)
+            && (&first.case.expected, &first.seen.output)
+                == (&second.case.expected, &second.seen.output)
+            && one.trigger.details().any(|own| other.trigger.details().any(|it| it == own))
+    }
+
+    /// Whether the fault costs no rule of its own, and cannot do without one that the finding costs.
+    fn covers(&self, finding: &[usize], fault: &Fault) -> bool {
+        let (known, rubric) = (&self.faults[finding[0]], self.runs.checker.assignment.rubric());
+        let is_named = |rule| self.faults.iter().any(|it| it.rule == Some(rule));
+        let exercises =
+            |it: &Fault, rule| self.runs.trace(it.run).is_some_and(|it| it.exercises(rule));
+        let is_shared = |&rule: &&'static str| {
+            rubric.rule(rule).is_some_and(|it| it.tier == Tier::Special)
+                && (known.rule == Some(rule) || !is_named(rule))
+                && exercises(known, rule)
+                && exercises(fault, rule)
+        };
+        [known, fault].iter().all(|it| it.is_avoided)
+            && !(known.is_sharp && fault.is_sharp)
+            && self.runs.all[known.run].fails_like(&self.runs.all[fault.run])
+            && fault.rule.is_none_or(|rule| !self.aside.contains(&rule))
+            && self.aside.iter().any(is_shared)
     }
 
     /// The earlier fault that this one is a further showing of. Where no features fit a fault well,

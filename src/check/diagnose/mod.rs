@@ -82,6 +82,7 @@ impl<'a> Diagnosis<'a> {
         if self.faults.is_empty() {
             self.faults.extend(screening.slowness.map(|it| Fault::of_slowness(&self.runs, it)));
             self.add_slips(&screening.cases)?;
+            self.add_fixed_answer(&screening.cases)?;
         }
         self.cover(screening, 0)
     }
@@ -114,6 +115,7 @@ impl<'a> Diagnosis<'a> {
             let own = own.filter(|&id| self.is_open(id) && !self.runs.all[id].is_costly());
             let own = own.min_by_key(|&id| self.runs.all[id].case.bulk());
             let is_due = self.faults.len() < MOST_FAULTS
+                && !self.is_blind()
                 && self.faults.iter().all(|it| it.rule != Some(rule) || it.is_slip);
             if let Some(id) = own.filter(|_| is_due) {
                 let others =
@@ -154,8 +156,10 @@ impl<'a> Diagnosis<'a> {
         for id in Vec::from_iter(cases.iter().filter_map(|case| self.runs.result(case))) {
             let (all, run) = (&self.runs.all, &self.runs.all[id]);
             let is_known = self.faults.iter().any(|it| run.fails_like(&all[it.run]) && !it.is_slip);
-            let is_blind = self.triggers(false).iter().any(|trigger| trigger.0.is_empty());
-            if !is_known && self.is_open(id) && (is_blind || run.failure == Some(Kind::Crash)) {
+            if !is_known
+                && self.is_open(id)
+                && (self.is_blind() || run.failure == Some(Kind::Crash))
+            {
                 self.look_into(id, &self.triggers(true), &[])?;
             }
         }
@@ -219,6 +223,11 @@ impl<'a> Diagnosis<'a> {
         let is_wanted =
             |it: &&Fault| it.is_avoided && (!only_costly || self.runs.all[it.run].is_costly());
         self.faults.iter().filter(is_wanted).map(|fault| fault.trigger.clone()).collect()
+    }
+
+    /// Whether some fault shows on every input, and so hides all others of its kind.
+    fn is_blind(&self) -> bool {
+        self.triggers(false).iter().any(|trigger| trigger.0.is_empty())
     }
 
     /// Whether the run is a failure that stands, and that nothing predicts.

@@ -57,7 +57,8 @@ fn a_slip_of_form_is_one_finding_and_hides_no_other() {
 fn a_program_that_passes_only_by_chance_scores_nothing() {
     for answer in ["", "root\n", "Input error.\n"] {
         let program = TRITREE.program(&[]).with(move |_, seen| seen.output = answer.into());
-        assert_eq!(program.check().score, Some(0.0), "{answer}");
+        let report = program.check();
+        assert_eq!((report.score, report.findings.len()), (Some(0.0), 1), "{answer}");
     }
     let echo =
         TRITREE.program(&[]).with(|request, seen| seen.output = request.input.into()).check();

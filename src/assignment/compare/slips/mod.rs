@@ -144,7 +144,10 @@ impl Lenient {
         let (Some((right, given)), Ok(text)) = (pair, str::from_utf8(expected)) else {
             return expected.into();
         };
-        let (body, actual) = (text.trim_end_matches('\n'), text::unix_line_ends(actual));
+        // Signs that end a line end the last one too.
+        let ends_line = right.ends_with('\n') && given.ends_with('\n') && !right.trim().is_empty();
+        let body = if ends_line { text } else { text.trim_end_matches('\n') };
+        let actual = text::unix_line_ends(actual);
         let mut respelt = Vec::new();
         for (index, piece) in body.split(right).enumerate() {
             let rest = actual.get(respelt.len()..).unwrap_or_default();
