@@ -248,7 +248,7 @@ impl<'a> Tracer<'a> {
             self.facts.push(Fact { rule: "", detail: "a match below a match" });
         }
         // A large tree cannot help having similar names, so the ways say nothing of it.
-        let is_small = tree.nodes.len() <= 23;
+        let is_small = tree.nodes.len() <= 150;
         let near = tree.below(ROOT).into_iter().flat_map(|node| likeness(&tree[node].payload, a));
         let near = near.take(if is_small { usize::MAX } else { 1 });
         self.facts.extend(

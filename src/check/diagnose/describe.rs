@@ -55,6 +55,7 @@ impl Diagnosis<'_> {
             faults.iter().filter(|&&at| at < self.marked).map(|&at| &self.faults[at]),
         );
         let mut aside = self.aside.clone();
+        aside.sort_by_key(|&rule| marked.iter().position(|it| it.rule == Some(rule)));
         aside.sort_by(|a, b| checker.scheme.points(b).total_cmp(&checker.scheme.points(a)));
         let own =
             |rule: &'static str| Some((*marked.iter().find(|it| it.rule == Some(rule))?, rule));

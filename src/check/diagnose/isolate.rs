@@ -33,6 +33,8 @@ pub struct Fault {
     pub is_sharp: bool,
     /// An earlier fault of which it is one more showing.
     pub same_as: Option<usize>,
+    /// An earlier fault of the same group that its input shrinks to, if nothing is avoided.
+    pub slides_to: Option<usize>,
     pub rule: Option<&'static str>,
     /// Whether a known way of breaking that rule gives this very output.
     pub is_rule_shown: bool,
@@ -98,7 +100,7 @@ impl Diagnosis<'_> {
         self.imitate(&mut fault)?;
         if fault.mistake.is_none() {
             self.tell_unforgiven_slip(&mut fault);
-            fault.same_as = self.shown_before(&fault, minimal)?;
+            self.trace_back(&mut fault, minimal)?;
         }
         let input: String =
             String::from_utf8_lossy(&self.runs.all[run].case.input).chars().take(200).collect();
@@ -110,6 +112,7 @@ impl Diagnosis<'_> {
             fault.is_sharp,
             fault.mistake,
             fault.same_as,
+            fault.slides_to,
             seconds,
             "fault"
         );

@@ -17,26 +17,35 @@ use crate::suite::compact::catches;
 /// How well a feature that faults share has to separate, as a share of how well their triggers do.
 const AS_WELL: f64 = 0.62;
 const FEW_LINES: usize = 12;
+/// Among faults that cost this many rules, a faint likeness to one of them is likely to be chance.
+const CROWD: usize = 3;
 
 impl Diagnosis<'_> {
     /// Places each fault that is in no finding yet.
     pub(super) fn merge(&mut self) {
+        let is_named = |rule: &&&str| self.faults.iter().any(|it| it.rule == Some(**rule));
+        let is_crowded = self.aside.iter().filter(is_named).count() >= CROWD;
         for index in self.findings.iter().map(Vec::len).sum()..self.faults.len() {
             let fault = &self.faults[index];
-            let is_same =
-                |&at: &usize| fault.same_as == Some(at) || self.are_one(&self.faults[at], fault);
+            let is_same = |&at: &usize| {
+                fault.same_as == Some(at) || self.are_one(&self.faults[at], fault, is_crowded)
+            };
             let likeness = |finding: &Vec<usize>| {
                 self.likeness(&Vec::from_iter(
                     finding.iter().map(|&at| &self.faults[at]).chain([fault]),
                 ))
             };
-            let known = self.findings.iter().position(|it| it.iter().any(is_same)).or_else(|| {
-                let scored =
-                    self.findings.iter().map(likeness).enumerate().filter(|it| it.1 >= AS_WELL);
-                scored.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(at, _)| at)
-            });
-            let known =
-                known.or_else(|| self.findings.iter().position(|it| self.covers(it, fault)));
+            let is_near = |finding: &Vec<usize>| {
+                fault.slides_to.is_some_and(|at| finding.contains(&at))
+                    || self.covers(finding, fault)
+            };
+            let known = (self.findings.iter().position(|it| it.iter().any(is_same)))
+                .or_else(|| self.findings.iter().position(|it| !is_crowded && is_near(it)))
+                .or_else(|| {
+                    let scored = self.findings.iter().map(likeness).enumerate();
+                    let alike = scored.filter(|it| it.1 >= AS_WELL);
+                    alike.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(at, _)| at)
+                });
             match known {
                 Some(at) => self.findings[at].push(index),
                 None => self.findings.push(vec![index]),
@@ -44,7 +53,7 @@ impl Diagnosis<'_> {
         }
     }
 
-    fn are_one(&self, one: &Fault, other: &Fault) -> bool {
+    fn are_one(&self, one: &Fault, other: &Fault, is_crowded: bool) -> bool {
         let both = |is_so: &dyn Fn(&Fault) -> bool| is_so(one) && is_so(other);
         let is_alike = self.runs.all[one.run].fails_like(&self.runs.all[other.run]);
         // Where answers change from run to run, shrinking ends anywhere.
@@ -56,7 +65,7 @@ impl Diagnosis<'_> {
                 && !both(&|it| it.mistake.is_some())
                 && (is_alike
                     || one.trigger == other.trigger
-                    || !both(&|it| it.is_sharp || it.mistake.is_some()))
+                    || !is_crowded && !both(&|it| it.is_sharp || it.mistake.is_some()))
     }
 
     /// Whether the same goes wrong on the same detail, though of different rules.
@@ -87,9 +96,9 @@ impl Diagnosis<'_> {
             && self.aside.iter().any(is_shared)
     }
 
-    /// The earlier fault that this one is a further showing of. Where no features fit a fault well,
+    /// Notes the earlier fault that this one is a further showing of. Where no features fit a fault well,
     /// shrinking dodges its trigger and finds it again, with whatever it took to dodge as a trigger.
-    pub(super) fn shown_before(&mut self, fault: &Fault, minimal: RunId) -> Result<Option<usize>> {
+    pub(super) fn trace_back(&mut self, fault: &mut Fault, minimal: RunId) -> Result<()> {
         let is_alike =
             |it: &Self, known: &Fault| known.is_avoided && it.fails_as(minimal, known.run);
         let held = |it: &Self, id: RunId| {
@@ -105,22 +114,29 @@ impl Diagnosis<'_> {
             (0..it.faults.len()).filter(is_held).max_by_key(distance)
         };
         let known = held(self, minimal).filter(|&at| self.faults[at].is_sharp || !fault.is_sharp);
-        let known = known.or_else(|| self.rests_on(minimal));
+        fault.same_as = known.or_else(|| self.rests_on(minimal));
         let is_doubtful = !fault.is_sharp && !self.runs.all[minimal].is_costly();
-        if known.is_some() || !is_doubtful || !self.faults.iter().any(|it| is_alike(self, it)) {
-            return Ok(known);
+        if fault.same_as.is_some()
+            || !is_doubtful
+            || !self.faults.iter().any(|it| is_alike(self, it))
+        {
+            return Ok(());
         }
         let free =
             self.shrink(minimal, &self.triggers(true), &|it, id| it.fails_as(id, minimal))?.path;
         let last = free[free.len() - 1];
-        // Shrinking may as well slide into a fault that has nothing to do with this one.
-        let is_long = self.runs.all[minimal].case.bulk().1 > FEW_LINES;
-        let is_near = |&at: &usize| match fault.trigger.0.len() {
-            _ if is_long => true,
-            2 => !self.faults[at].is_sharp,
-            _ => self.faults[at].rule.map(group_of) == fault.rule.map(group_of),
+        let Some(at) = held(self, last).filter(|_| !fault.trigger.is_in(self.runs.trace(last)))
+        else {
+            return Ok(());
         };
-        Ok(held(self, last).filter(is_near).filter(|_| !fault.trigger.is_in(self.runs.trace(last))))
+        // Shrinking may as well slide into a fault that has nothing to do with this one.
+        let (known, is_pair) = (&self.faults[at], fault.trigger.0.len() == 2);
+        if self.runs.all[minimal].case.bulk().1 > FEW_LINES || is_pair && !known.is_sharp {
+            fault.same_as = Some(at);
+        } else if !is_pair && known.rule.map(group_of) == fault.rule.map(group_of) {
+            fault.slides_to = Some(at);
+        }
+        Ok(())
     }
 
     /// The known mistake that shrinking could not take out of this input, though only a special
