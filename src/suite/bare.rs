@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::compact::catches;
-use super::{Case, Origin, excerpts};
+use super::{Case, Origin, Suite, excerpts};
 use crate::assignment::compare::Compare;
 use crate::assignment::rubric::{Rule, Tier};
 use crate::assignment::shrink::{Shrinker, Trial};
@@ -24,21 +24,21 @@ const EFFORT: usize = 4;
 pub type Rules = BTreeSet<&'static str>;
 
 /// Each is named for its rule, and the most telling of a rule's comes first.
-pub fn make(assignment: &dyn Assignment, suite: &[Case], jobs: usize) -> Vec<Case> {
+pub fn make(assignment: &dyn Assignment, suite: &Suite, jobs: usize) -> Vec<Case> {
     let rules = assignment.rubric().rules;
-    if rules.is_empty() || assignment.shrink_obstacle().is_some() {
-        return Vec::new();
-    }
     let is_small =
         |case: &&Case| case.origin == Origin::Generated && case.input.len() < LARGE_INPUT;
-    let small = Vec::from_iter(suite.iter().filter(is_small));
+    let own = Vec::from_iter(suite.cases.iter().filter(is_small));
+    if rules.is_empty() || own.is_empty() || assignment.shrink_obstacle().is_some() {
+        return Vec::new();
+    }
     let narrow =
         Rules::from_iter(rules.iter().filter(|it| it.tier > Tier::Basic).map(|it| it.name));
     let sparing = Sparing { assignment, narrow };
-    let sets = parallel::map(&small, jobs, |case| sparing.narrow_rules(case));
-    let mut small = Vec::from_iter(small.into_iter().zip(sets));
-    small.sort_by_cached_key(|(case, rules)| (rules.len(), case.bulk()));
-    let excerpts = excerpts::make(&sparing, &small, jobs);
+    let excerpts = excerpts::make(&sparing, &sparing.ranked(&own, jobs), jobs);
+    // A few cases may have no plain one for a rule, and a built-in assignment has more at little cost.
+    let spare = assignment.model().into_iter().flat_map(|_| suite.spare_cases(assignment));
+    let small = sparing.ranked(&Vec::from_iter(own.into_iter().chain(spare)), jobs);
     // Excerpts cover the details at less cost, and a teacher's program is too slow to trace them all.
     let with_details =
         excerpts.is_empty() && assignment.steering().proposals > Steering::DEAR.proposals;
@@ -57,6 +57,14 @@ impl Sparing<'_> {
     pub fn narrow_rules(&self, case: &Case) -> Rules {
         let rules = case.trace(self.assignment).into_iter().flat_map(|trace| trace.rules());
         rules.filter(|rule| self.narrow.contains(rule)).collect()
+    }
+
+    /// With their narrow rules, the barest first.
+    fn ranked<'c>(&self, cases: &[&'c Case], jobs: usize) -> Vec<(&'c Case, Rules)> {
+        let rules = parallel::map(cases, jobs, |case| self.narrow_rules(case));
+        let mut ranked = Vec::from_iter(cases.iter().copied().zip(rules));
+        ranked.sort_by_cached_key(|(case, rules)| (rules.len(), case.bulk()));
+        ranked
     }
 
     /// The aims are each known way of breaking the rule, the rule itself, and each of its details.

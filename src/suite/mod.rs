@@ -217,7 +217,7 @@ impl Suite {
     /// A few further cases for each rule, unless all cases are a teacher's. They take time to make,
     /// and only a program that fails needs them.
     pub fn bare_cases(&self, assignment: &dyn Assignment, jobs: usize) -> &[Case] {
-        self.bare.get_or_init(|| bare::make(assignment, &self.cases, jobs))
+        self.bare.get_or_init(|| bare::make(assignment, self, jobs))
     }
 
     /// Small cases to test a guess on, unless the suite has them all.

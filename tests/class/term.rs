@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::common::{Scratch, have};
 use crate::{WRONG_SEPARATOR, marks, solution, succeed, unzipped, zipped};
 
-const WRONG_SIDE: &str = "add-m-picks-leftmost";
+const CRASH: &str = "del-of-empty-slot-crashes";
 const SEED: &str = "7654321098";
 
 /// Only two rules count, so every mark can be worked out by hand.
@@ -21,7 +21,7 @@ fn write_course(scratch: &Scratch, separator: u32) {
         format!(
             "cases = 60\nseed = {SEED}\nallow-read = ['gate']\nbuild = '{wait}; [ ! -e tree.c ] || cc tree.c -o tree'\n\
              [late]\nflat = 10\nextensions = ['Di Fox']\n\
-             [weights]\n{unweighed}'print.separator' = {separator}\n'add.rightmost' = {}\n",
+             [weights]\n{unweighed}'print.separator' = {separator}\n'del.empty-place' = {}\n",
             100 - separator
         ),
     );
@@ -44,12 +44,12 @@ fn every_mark_is_as_expected_after_each_event() {
         return;
     }
     let scratch = Scratch::new();
-    let (right, separator, side) =
-        (solution(&[]), solution(&[WRONG_SEPARATOR]), solution(&[WRONG_SIDE]));
+    let (right, separator, crash) =
+        (solution(&[]), solution(&[WRONG_SEPARATOR]), solution(&[CRASH]));
     write_course(&scratch, 20);
     write_download(
         &scratch,
-        &[("roebo_LATE_102_9002_tree.c", &separator), ("poecy_103_9003_tree.c", &side)],
+        &[("roebo_LATE_102_9002_tree.c", &separator), ("poecy_103_9003_tree.c", &crash)],
     );
     succeed(&scratch, "grade download.zip --out marks --config course.toml");
     assert_eq!(
@@ -112,7 +112,7 @@ fn every_mark_is_as_expected_after_each_event() {
     write_course(&scratch, 30);
     write_download(
         &scratch,
-        &[("roebo_LATE_102_9020_tree.c", &side), ("roebo_LATE_102_9021_slow", "x"), resubmitted],
+        &[("roebo_LATE_102_9020_tree.c", &crash), ("roebo_LATE_102_9021_slow", "x"), resubmitted],
     );
     let gate = scratch.write("gate/closed", "");
     let earlier = scratch.read("marks/results/poecy-103.json");

@@ -101,6 +101,12 @@ impl Diagnosis<'_> {
             if 2 * accepted.count() > alike.len() && form.is_admitted() {
                 fault.account = Some(format!("The output is right but for {what}."));
                 fault.advice = form.advice(run);
+                // Features cannot tell a separator from the order of what it separates.
+                let general = checker.assignment.model().map(|model| model.line_end_rule());
+                let own = form.slips.last().and_then(|slip| form.rule_of(slip));
+                if own != general {
+                    (fault.rule, fault.is_rule_shown) = (own, true);
+                }
                 return;
             }
         }

@@ -7,7 +7,8 @@ use anyhow::Result;
 
 use super::super::runs::{Mode, RunId, Runs};
 use crate::assignment::LARGE_INPUT;
-use crate::mark::Sheet;
+use crate::assignment::rubric::Tier;
+use crate::mark::{RuleSet, Sheet};
 use crate::suite::{Case, Origin};
 
 /// In seconds of the program's time: all cases must take more for it to be slow, and the core at most.
@@ -75,9 +76,10 @@ pub fn core(sheet: &Sheet, cases: &[&Case], seconds: f64) -> HashSet<Vec<u8>> {
     let mut all = Vec::from_iter(cases.iter().zip(&sheet.cases));
     all.retain(|(case, _)| case.input.len() < LARGE_INPUT);
     let of_rule = |rule: usize| {
-        let bare = all
-            .iter()
-            .find(|it| it.0.origin == Origin::Bare && it.0.name == sheet.rules[rule].0.name);
+        let is_own = |it: &Case| it.origin == Origin::Bare && it.name == sheet.rules[rule].0.name;
+        let narrow =
+            |set: &RuleSet| set.ones().filter(|&it| sheet.rules[it].0.tier > Tier::Basic).count();
+        let bare = all.iter().filter(|it| is_own(it.0)).min_by_key(|it| narrow(&it.1.exercised));
         let showing = all.iter().filter(|(_, entry)| entry.shown.contains(rule));
         bare.or(showing.min_by_key(|(case, _)| case.bulk()))
     };

@@ -46,7 +46,8 @@ fn a_program_that_is_slow_on_every_line_loses_the_rules_of_size_and_still_shows_
     let program = Program { easy_seconds: 0.1, ..TRITREE.program(&["del-promotes"]) };
     let report = taking(program, &total, slow).check();
     assert_eq!(named(&report), ["del.subtree", "size.lines"]);
-    assert!(lost(&report).iter().all(|rule| rule.starts_with("size.") || rule.starts_with("del.")));
+    let is_due = |rule: &&str| rule.starts_with("size.") || rule.starts_with("del.");
+    assert!(lost(&report).iter().all(is_due), "{:?}", lost(&report));
     assert_eq!(report.groups.iter().find(|it| it.group == "size").unwrap().earned, 0.0);
     assert!(*total.lock().unwrap() < 35.0, "{total:?}");
 }
