@@ -9,7 +9,9 @@ from subjects import Subject
 
 HANGS = "public class Solution { public static void main(String[] words) { while (true) {} } }"
 HEIGHT = """static int height(Node *node) {
+    static volatile long calls;
     int most = 0;
+    calls++;
     for (int i = 0; node != NULL && i < 3; i++)
         if (height(node->child[i]) > most) most = height(node->child[i]);
     return node == NULL ? 0 : most + 1;

@@ -29,14 +29,13 @@ pub fn examine(
     let mut screening = Screening::new(&mut diagnosis.runs, observer)?;
     let (mut forms, mut reading) = mark_fixed_cases(&mut diagnosis, &mut screening)?;
     let is_by_heart = loop {
-        let trusts_warm = diagnosis.runs.trusts_warm();
         screening.run_seeds(&mut diagnosis.runs)?;
         let is_by_heart = is_by_heart(&diagnosis.runs, &screening, &forms[reading])?;
         diagnosis.explain_seeds(&screening, is_by_heart)?;
         if screening.is_current(&diagnosis.runs) {
             break is_by_heart;
         }
-        if trusts_warm != diagnosis.runs.trusts_warm() {
+        if !screening.are_current(0..screening.fixed, &diagnosis.runs) {
             (forms, reading) = mark_fixed_cases(&mut diagnosis, &mut screening)?;
         }
     };

@@ -207,6 +207,18 @@ impl<'a> Diagnosis<'a> {
     }
 
     fn look_into(&mut self, failure: RunId, avoided: &[Pattern], hang: &[RunId]) -> Result<()> {
+        // Time that grows with size passes the short limit well before it passes the full one.
+        let (run, trace) = (&self.runs.all[failure], self.runs.trace(failure));
+        let is_growing = |it: &Fault| {
+            self.runs.all[it.run].is_costly()
+                && it
+                    .trigger
+                    .sizes()
+                    .any(|size| trace.is_some_and(|trace| trace.exercises(size.rule)))
+        };
+        if self.faults.iter().any(|it| it.run == failure || run.is_in_doubt() && is_growing(it)) {
+            return Ok(());
+        }
         let is_too_dear =
             self.runs.all[failure].is_costly() && self.triggers(true).len() >= MOST_HANGS;
         let is_first = self.faults.iter().all(|fault| fault.is_slip);

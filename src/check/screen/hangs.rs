@@ -15,6 +15,8 @@ pub struct Hang<'a> {
     pub runs: Vec<RunId>,
     /// Whether one of them was given the full time limit.
     pub is_confirmed: bool,
+    /// Whether it shares a rule of size with a confirmed hang.
+    pub is_lesser: bool,
     /// The cases that hold the pattern, those with the fewest features first.
     holders: Vec<&'a Case>,
 }
@@ -41,9 +43,18 @@ pub fn find<'a>(runs: &Runs, cases: &[&'a Case]) -> Vec<Hang<'a>> {
         let mut holders = Vec::from_iter(holders);
         holders.sort_by_key(|case| case.trace(assignment).map(|trace| trace.facts.len()));
         let is_confirmed = own.iter().any(|&id| !runs.all[id].is_in_doubt());
-        Hang { pattern, runs: own, is_confirmed, holders }
+        Hang { pattern, runs: own, is_confirmed, is_lesser: false, holders }
     };
-    groups.into_iter().map(hang).collect()
+    let mut hangs = Vec::from_iter(groups.into_iter().map(hang));
+    // Time that grows with size passes the short limit well before the full one. To wait for each
+    // such case could save no more than a rule of size.
+    let confirmed = hangs.iter().filter(|hang| hang.is_confirmed);
+    let grown = Vec::from_iter(confirmed.flat_map(|it| it.pattern.sizes()).map(|size| size.rule));
+    for hang in &mut hangs {
+        hang.is_lesser =
+            hang.pattern.sizes().any(|it| !it.rule.is_empty() && grown.contains(&it.rule));
+    }
+    hangs
 }
 
 impl<'a> Hang<'a> {

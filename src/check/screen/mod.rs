@@ -5,6 +5,7 @@ mod pace;
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use anyhow::Result;
@@ -97,13 +98,17 @@ impl<'a> Screening<'a> {
             let open = self.cases[first..].iter().zip(&statuses).filter(|it| it.1.is_none());
             let mut due = Vec::from_iter(open.map(|(case, _)| Cow::Borrowed(*case)));
             due.sort_by_cached_key(|case| (case.origin != Origin::Bare, case.bulk()));
+            let mut known = HashSet::new();
+            due.retain(|case| known.insert(case.input.clone()));
             let done = AtomicUsize::new(self.cases.len() - due.len());
             let small = due.partition_point(|case| case.input.len() < LARGE_INPUT);
             let confirmed = hangs.iter().filter(|hang| hang.is_confirmed).count();
             let waits: usize = hangs.iter().map(|hang| hang.runs.len()).sum();
             let is_pressing = small == 0 || confirmed == 0 && waits >= UNCONFIRMED;
-            let doubtful =
-                hangs.iter().rev().filter(|it| !it.is_confirmed && confirmed < CONFIRMED);
+            let doubtful = hangs
+                .iter()
+                .rev()
+                .filter(|it| !it.is_confirmed && !it.is_lesser && confirmed < CONFIRMED);
             if let Some(hang) = doubtful.max_by_key(|hang| hang.runs.len()).filter(|_| is_pressing)
             {
                 confirm(runs, hang)?;
@@ -149,8 +154,12 @@ impl<'a> Screening<'a> {
 
     /// Whether no result has been taken back since the cases were run.
     pub fn is_current(&self, runs: &Runs) -> bool {
-        self.cases.iter().zip(&self.statuses).all(|(case, status)| match *status {
-            Status::Ran(id) => runs.result(case) == Some(id),
+        self.are_current(0..self.cases.len(), runs)
+    }
+
+    pub fn are_current(&self, mut cases: Range<usize>, runs: &Runs) -> bool {
+        cases.all(|at| match self.statuses[at] {
+            Status::Ran(id) => runs.result(self.cases[at]) == Some(id),
             _ => true,
         })
     }

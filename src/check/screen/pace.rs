@@ -88,7 +88,12 @@ pub fn core(sheet: &Sheet, cases: &[&Case], seconds: f64) -> HashSet<Vec<u8>> {
     everyday.sort_by_key(|(case, _)| case.bulk());
     let step = (everyday.len() / (2 * FEWEST_EVERYDAY)).max(1);
     let few = everyday.iter().copied().step_by(step).take(FEWEST_EVERYDAY);
-    let least = Vec::from_iter(rules.filter_map(of_rule).chain(few));
+    let (basic, narrow): (Vec<_>, Vec<_>) =
+        rules.partition(|&it| sheet.rules[it].0.tier == Tier::Basic);
+    let mut least = Vec::from_iter(narrow.into_iter().filter_map(of_rule).chain(few));
+    // Most basic rules stand in several of those cases.
+    let is_rare = |&rule: &usize| least.iter().filter(|it| it.1.shown.contains(rule)).count() < 3;
+    least.extend(Vec::from_iter(basic.into_iter().filter(is_rare).filter_map(of_rule)));
     let more = all.iter().filter(|(case, entry)| entry.is_everyday || case.origin == Origin::Bare);
     let is_affordable = more.clone().count() as f64 * seconds <= CORE;
     let chosen = least.into_iter().chain(more.filter(|_| is_affordable));

@@ -3,6 +3,7 @@ use std::sync::Mutex;
 use super::*;
 use crate::check::result::Verdict;
 use crate::check::subject::Start;
+use crate::suite::{Case, Origin};
 
 /// Adds the seconds that the program would take up in `total`, under a full limit of two.
 fn taking<'a>(
@@ -28,6 +29,23 @@ fn time_that_explodes_with_depth_costs_one_rule_of_size_and_little_waiting() {
     assert_eq!(report.findings.len(), 1);
     assert!(report.notes[0].starts_with("Skipped"), "{:?}", report.notes);
     assert!(*total.lock().unwrap() < 14.0, "{total:?}");
+}
+
+#[test]
+fn a_check_ends_though_a_case_of_the_seed_raises_the_short_limit() {
+    let cases = TRITREE.suite.cases.iter().filter(|case| case.origin == Origin::Seed);
+    let is_new =
+        |case: &&Case| TRITREE.suite.cases.iter().filter(|it| it.input == case.input).count() == 1;
+    let slow = &cases.filter(is_new).min_by_key(|case| case.bulk()).unwrap().input;
+    let program = TRITREE.program(&[]).with(|request, seen| {
+        let trace = TRITREE.assignment.trace(str::from_utf8(request.input).unwrap()).unwrap();
+        let hangs = trace.exercises("exchange.same");
+        let limit = request.seconds.unwrap_or(2.0);
+        seen.seconds =
+            if hangs { limit } else { limit.min(0.5 * f64::from(request.input == slow)) };
+        seen.failure = (seen.seconds >= limit).then_some(Kind::Timeout);
+    });
+    assert_eq!(lost(&program.check()), ["exchange.same"]);
 }
 
 #[test]

@@ -32,7 +32,7 @@ pub fn fit(strict: &Comparison, expected: &[u8], actual: &[u8]) -> Vec<Vec<Slip>
         return Vec::new();
     }
     let mut spacings = Vec::from_iter((strict.mode == Compare::Exact).then_some(Slip::LineEnds));
-    spacings.extend([Slip::TrailingSpace, Slip::SpaceInLines]);
+    spacings.extend([Slip::TrailingBlanks, Slip::TrailingSpace, Slip::SpaceInLines]);
     spacings.extend(separators(right, given).into_iter().chain([Slip::Space, Slip::Punctuation]));
     let mut all = vec![Lenient::new(strict)];
     // The texts come first, so that each of their patterns is compiled once.

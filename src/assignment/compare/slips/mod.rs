@@ -20,7 +20,9 @@ pub use fit::fit;
 pub enum Slip {
     /// Under the exact comparison: CRLF, or no last newline.
     LineEnds,
-    /// Blanks that end a line, and empty lines that end the output.
+    /// Blanks that end a line.
+    TrailingBlanks,
+    /// Those, and empty lines that end the output.
     TrailingSpace,
     /// Any blanks, and any empty lines.
     SpaceInLines,
@@ -54,7 +56,8 @@ impl Slip {
             |text: &str| if text.is_empty() { "nothing".into() } else { quote(text.as_bytes()) };
         match self {
             Self::LineEnds => "its line ends".into(),
-            Self::TrailingSpace => "white space at the end of a line".into(),
+            Self::TrailingBlanks => "white space at the end of a line".into(),
+            Self::TrailingSpace => "white space at the end of a line, or of the output".into(),
             Self::SpaceInLines | Self::Space => "white space".into(),
             Self::Case => "letter case".into(),
             Self::Punctuation => "its punctuation".into(),
@@ -175,6 +178,10 @@ impl Lenient {
             Vec::from_iter(lines.map(|words| words.join(&b' '))).join(&b'\n')
         };
         let tidied = self.slips.iter().find_map(|slip| match slip {
+            Slip::TrailingBlanks => {
+                let lines = text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end);
+                Some(Vec::from_iter(lines).join(&b'\n'))
+            }
             Slip::TrailingSpace => {
                 let lines = text::lines(text.trim_ascii_end()).map(<[u8]>::trim_ascii_end);
                 Some(Vec::from_iter(lines).join(&b'\n'))

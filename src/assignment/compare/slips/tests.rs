@@ -35,6 +35,13 @@ fn slips_of_form_are_named_with_a_setting_that_accepts_them() {
 }
 
 #[test]
+fn trailing_blanks_are_a_slip_where_empty_lines_count() {
+    let rows = [("1\n", "a\n\n\n"), ("2\n", "a\n"), ("3\n", "\na\n")];
+    assert_eq!(judged(&rows, "a \n \n \n").unwrap().0, "white space at the end of a line");
+    assert_eq!(judged(&rows, "a \n"), None);
+}
+
+#[test]
 fn a_label_in_other_words_is_one_slip() {
     let sums = [("1 2\n", "Sum: 3\n"), ("10 20\n", "Sum: 30\n"), ("-1 -2\n", "Sum: -3\n")];
     let (told, _) = judged(&sums, "The sum is 3\n").unwrap();
