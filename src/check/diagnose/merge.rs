@@ -59,7 +59,8 @@ impl Diagnosis<'_> {
         // Where answers change from run to run, shrinking ends anywhere.
         both(&|it| it.other.is_some() && it.rule.is_none())
             || both(&|it| it.is_avoided) && !both(&|it| it.is_sharp) && self.look_alike(one, other)
-            || both(&|it| self.runs.all[it.run].is_costly() && is_of_size(it))
+            // Shrinking a hang is too dear to tell two of them apart.
+            || both(&|it| self.runs.all[it.run].is_costly()) && is_of_size(one) == is_of_size(other)
             || both(&|it| it.rule.is_some() && !it.is_slip)
                 && one.rule == other.rule
                 && !both(&|it| it.mistake.is_some())

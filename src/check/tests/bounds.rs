@@ -49,6 +49,15 @@ fn a_check_ends_though_a_case_of_the_seed_raises_the_short_limit() {
 }
 
 #[test]
+fn a_hang_that_breaks_several_rules_is_one_finding() {
+    let program = TRITREE.program(&[]).with(|request, seen| {
+        seen.failure = request.input.windows(2).any(|it| it == b",,").then_some(Kind::Timeout);
+    });
+    let report = program.check();
+    assert_eq!(report.findings.len(), 1, "{:?}", named(&report));
+}
+
+#[test]
 fn a_program_that_always_hangs_gets_one_finding_after_few_runs() {
     let total = Mutex::new(0.0);
     let report = taking(TRITREE.program(&[]), &total, |_| f64::INFINITY).check();
