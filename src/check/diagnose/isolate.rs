@@ -175,7 +175,7 @@ impl Diagnosis<'_> {
     /// A run of the same case that passes, if there is one.
     fn repeat(&mut self, failure: RunId) -> Result<Option<RunId>> {
         let first = &self.runs.all[failure];
-        let repeats = match first.case.input.len() >= LARGE_INPUT {
+        let repeats = match first.case.input.len() >= LARGE_INPUT && self.erratic.is_empty() {
             _ if first.is_costly() || self.is_out_of_time() => 0,
             true => 1,
             false => REPEATS[usize::from(!self.erratic.is_empty())],
