@@ -6,6 +6,7 @@ use std::fs::DirBuilder;
 use std::io::Write;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use anyhow::Result;
@@ -82,25 +83,53 @@ fn keep(path: &Path, bytes: &[u8]) {
 /// Results by their input. With a file, they are read from it, and written to it at the end.
 pub struct Memo<T: Serialize> {
     file: Option<PathBuf>,
+    stamp: String,
     results: Mutex<HashMap<[u8; 32], T>>,
-    read: usize,
+    is_changed: AtomicBool,
 }
 
 impl<T: Clone + Serialize + DeserializeOwned> Memo<T> {
-    pub fn new(file: Option<PathBuf>) -> Self {
-        let results: HashMap<[u8; 32], T> = file.as_deref().and_then(read).unwrap_or_default();
-        Self { file, read: results.len(), results: Mutex::new(results) }
+    /// What was kept under another stamp is void.
+    pub fn new(file: Option<PathBuf>, stamp: &str) -> Self {
+        let kept = file.as_deref().and_then(read::<(String, HashMap<[u8; 32], T>)>);
+        let results = kept.filter(|(then, _)| then == stamp).unwrap_or_default().1;
+        Self { file, stamp: stamp.into(), results: Mutex::new(results), is_changed: false.into() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.results().is_empty()
+    }
+
+    pub fn known(&self, input: &[u8]) -> Option<T> {
+        let key = key(input);
+        self.results().get(&key).cloned()
+    }
+
+    pub fn insert(&self, input: &[u8], result: T) {
+        let key = key(input);
+        self.results().insert(key, result);
+        self.is_changed.store(true, Relaxed);
     }
 
     /// An error is not kept.
     pub fn get(&self, input: &[u8], work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let key: [u8; 32] = Sha256::digest(input).into();
-        let known = self.results().get(&key).cloned();
-        known.map_or_else(
-            || work().inspect(|result| _ = self.results().insert(key, result.clone())),
-            Ok,
-        )
+        self.known(input).map_or_else(|| work().inspect(|it| self.insert(input, it.clone())), Ok)
     }
+
+    pub fn forget(&self, input: &[u8]) {
+        self.results().remove(&key(input));
+    }
+
+    /// Nothing of it is kept, and its file goes.
+    pub fn void(&self) {
+        self.results().clear();
+        self.is_changed.store(false, Relaxed);
+        self.file.iter().for_each(|file| _ = std::fs::remove_file(file));
+    }
+}
+
+fn key(input: &[u8]) -> [u8; 32] {
+    Sha256::digest(input).into()
 }
 
 impl<T: Serialize> Memo<T> {
@@ -111,9 +140,8 @@ impl<T: Serialize> Memo<T> {
 
 impl<T: Serialize> Drop for Memo<T> {
     fn drop(&mut self) {
-        let results = self.results();
-        if let Some(file) = self.file.as_ref().filter(|_| results.len() > self.read) {
-            write(file, &*results);
+        if let Some(file) = self.file.as_ref().filter(|_| self.is_changed.load(Relaxed)) {
+            write(file, &(&self.stamp, &*self.results()));
         }
     }
 }

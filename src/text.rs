@@ -85,8 +85,7 @@ pub fn unix_line_ends(bytes: &[u8]) -> Cow<'_, [u8]> {
     Cow::Owned(kept.map(|at| bytes[at]).collect())
 }
 
-/// The one form in which inputs reach references and programs: no byte-order mark, no UTF-16,
-/// and LF after every line.
+/// No byte-order mark, no UTF-16, and LF after every line.
 pub fn normalize(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
     let mut text = decode(bytes)?;
     if let Cow::Owned(changed) = unix_line_ends(&text) {

@@ -82,7 +82,7 @@ pub const LARGE_INPUT: usize = 1500;
 pub trait Oracle: Send + Sync {
     fn readings(&self) -> &Readings;
 
-    /// The reference, on input that went through [`crate::text::normalize`]. It fails, naming the
+    /// The reference, on input that went through [`crate::suite::stored::as_fed`]. It fails, naming the
     /// place and the cause, where the statement defines no output or a size limit is passed.
     fn solve(&self, input: &[u8]) -> Result<Answer>;
 
@@ -120,6 +120,37 @@ pub trait Oracle: Send + Sync {
     /// Whether an input that the reference handles may be shown to a student as a legal one.
     fn is_legal(&self, _input: &[u8]) -> bool {
         true
+    }
+
+    /// Fails unless the answers that were given for these inputs, and for any others, still stand.
+    fn confirm(&self, _inputs: &[&[u8]]) -> Result<()> {
+        Ok(())
+    }
+
+    /// Fails if the answers to these inputs could not tell a right program. Returns warnings.
+    fn review(&self, _inputs: &[&[u8]], _are_generated: bool) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    /// Whether its inputs come from a guess that no teacher has looked at.
+    fn is_guessed(&self) -> bool {
+        false
+    }
+
+    /// Whether a stored input may lack its last newline. Otherwise the statement asks for one.
+    fn takes_stored_as_is(&self) -> bool {
+        false
+    }
+
+    /// An input of our making, without its last newline if the teacher's own have none.
+    fn with_usual_end<'i>(&self, input: &'i [u8]) -> &'i [u8] {
+        input
+    }
+
+    /// Whether this answer ends with the statement's own error message, after which a program may
+    /// stop in any way.
+    fn ends_in_error(&self, input: &[u8], _answer: &[u8]) -> bool {
+        self.solve(input).is_ok_and(|answer| answer.remark.is_some())
     }
 
     /// None if nothing is known of this input's structure.

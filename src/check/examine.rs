@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::diagnose::Diagnosis;
 use super::form::{self, Form};
 use super::ledger::Ledger;
-use super::result::{CaseCounts, ProgramInfo, Report, Verdict};
+use super::result::{CaseCounts, Flaw, ProgramInfo, Report, Verdict};
 use super::runs::Runs;
 use super::screen::{Screening, Status};
 use super::subject::Subject;
@@ -39,7 +39,8 @@ pub fn examine(
             (forms, reading) = mark_fixed_cases(&mut diagnosis, &mut screening)?;
         }
     };
-    let (runs, findings) = (&diagnosis.runs, diagnosis.findings());
+    let flaws = diagnosis.flaws(&screening.cases, &forms[reading])?;
+    let (runs, findings) = (&diagnosis.runs, [diagnosis.findings(), flaws].concat());
     let marked =
         if is_by_heart { screening.fixed..screening.cases.len() } else { 0..screening.fixed };
     let ledger = match findings.is_empty() {
@@ -58,7 +59,8 @@ pub fn examine(
         Vec::from_iter(checker.suite.cases.iter().map(|case| Some(&runs.all[runs.result(case)?])));
     let passes = results.iter().flatten().filter(|run| run.failure.is_none());
     let mut notes = notes(&diagnosis, &screening, is_by_heart);
-    notes.extend(passes.clone().find_map(|run| run.seen.remark.clone()));
+    let is_told = findings.iter().any(|it| it.flaw == Some(Flaw::UncaughtException));
+    notes.extend(passes.clone().filter(|_| !is_told).find_map(|run| run.seen.remark.clone()));
     let blank =
         checker.report(if findings.is_empty() { Verdict::Pass } else { Verdict::Fail }, None);
     let (total, run) = (blank.cases.total, results.iter().flatten().count());

@@ -3,9 +3,13 @@
 use std::path::Path;
 
 use super::Checker;
+use super::ledger::Ledger;
 use super::result::{Finding, GroupResult, MarkStep, Report, RuleResult, RuleStatus, Verdict};
 use crate::assignment::rubric::{Rule, group_of};
-use crate::mark::{self, Loss, Mark, Reading, SLIP, Sheet, Step, Tally, Term, UNRULED};
+use crate::mark::{
+    self, FLAW, Loss, Mark, Outcome, Reading, SLIP, Sheet, Step, Tally, Term, UNRULED,
+};
+use crate::suite::Case;
 use crate::text::count;
 
 /// Only a pass scores 100.
@@ -33,7 +37,7 @@ fn rounded(number: f64, places: i32) -> f64 {
     (number * 10f64.powi(places)).round() / 10f64.powi(places) + 0.0
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
     /// Marks a new report, or a stored one by new points. Returns false if the report's findings
     /// do not explain the mark that these points give, so that the program should be run again.
     pub fn mark(&self, report: &mut Report) -> bool {
@@ -83,17 +87,37 @@ impl Checker<'_> {
         }
     }
 
+    fn marked_cases(&self, report: &Report, ledger: &Ledger) -> Vec<&'a Case> {
+        // Only a program that fails a fixed case is given the bare ones.
+        let has_bare = report.findings.iter().any(|it| !it.is_unmarked && it.flaw.is_none());
+        if ledger.is_by_heart { self.seed_cases() } else { self.fixed_cases(has_bare) }
+    }
+
+    /// Slips of form aside. None if the report is not of this suite.
+    pub fn failed_cases(&self, report: &Report) -> Option<Vec<&'a Case>> {
+        let Some(ledger) = &report.ledger else { return report.findings.is_empty().then(Vec::new) };
+        let cases = self.marked_cases(report, ledger);
+        let outcomes = ledger.readings(cases.len())?.swap_remove(ledger.explained).outcomes;
+        Some(
+            cases
+                .into_iter()
+                .zip(outcomes)
+                .filter(|it| it.1 == Outcome::Failed)
+                .map(|it| it.0)
+                .collect(),
+        )
+    }
+
     fn mark_failure(&self, report: &mut Report) -> Option<(f64, bool)> {
         let mut ledger = report.ledger.clone()?;
-        // Only a program that fails a fixed case is given the bare ones.
-        let has_bare = report.findings.iter().any(|finding| !finding.is_unmarked);
-        let cases = if ledger.is_by_heart { self.seed_cases() } else { self.fixed_cases(has_bare) };
+        let cases = self.marked_cases(report, &ledger);
         let (sheet, mut readings) = (self.sheet(&cases), ledger.readings(cases.len())?);
         let named =
             report.findings.iter().filter(|it| !it.is_slip).flat_map(|finding| finding.rules());
         let suspected = sheet.set_of(named.filter_map(|rule| sheet.place(rule)));
         readings.swap(0, ledger.explained);
-        let mark = mark::mark(&sheet, &readings, &suspected);
+        let mut mark = mark::mark(&sheet, &readings, &suspected);
+        mark.charge_flaws(report.findings.iter().filter(|it| is_charged_flaw(it)).count());
         let (score, mut owners) = (mark.score.min(BEST_FAILURE), ledger.owners());
         let costs = costs(report, &sheet, &mark, &owners);
         let mut order = Vec::from_iter(0..costs.len());
@@ -171,6 +195,10 @@ impl Checker<'_> {
     }
 }
 
+fn is_charged_flaw(finding: &Finding) -> bool {
+    finding.flaw.is_some() && !finding.is_unmarked
+}
+
 /// What each finding takes off the score.
 fn costs(report: &Report, sheet: &Sheet, mark: &Mark, owners: &[Option<usize>]) -> Vec<f64> {
     let mut costs = vec![0.0; report.findings.len()];
@@ -179,13 +207,13 @@ fn costs(report: &Report, sheet: &Sheet, mark: &Mark, owners: &[Option<usize>]) 
     };
     for term in &mark.terms {
         let is_charged = |&at: &usize| {
-            let rule = report.findings[at].rule.as_deref();
-            report.findings[at].is_slip
-                && match term.step {
-                    Step::SlipIn(own) => rule == Some(own),
-                    Step::Slips(_) => !is_priced(rule),
-                    _ => false,
-                }
+            let finding = &report.findings[at];
+            match term.step {
+                Step::SlipIn(own) => finding.is_slip && finding.rule.as_deref() == Some(own),
+                Step::Slips(_) => finding.is_slip && !is_priced(finding.rule.as_deref()),
+                Step::Flaws(_) => is_charged_flaw(finding),
+                _ => false,
+            }
         };
         let charged = Vec::from_iter((0..costs.len()).filter(is_charged));
         charged.iter().for_each(|&at| costs[at] -= term.value / charged.len() as f64);
@@ -267,6 +295,7 @@ fn step(term: &Term) -> MarkStep {
         }
         Step::OneAnswer => ("one answer", "all the cases that pass have the same answer".into()),
         Step::Slips(slips) => ("form", format!("{}, at {SLIP} each", count(*slips, "slip"))),
+        Step::Flaws(kinds) => ("flaws", format!("{}, at {FLAW} each", count(*kinds, "kind"))),
         Step::SlipIn(rule) => ("form", format!("a slip in {rule}, at that rule's points")),
     };
     MarkStep { step: step.into(), how, value: rounded(term.value, 6), most: rounded(term.most, 6) }

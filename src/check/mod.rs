@@ -23,12 +23,14 @@ use crate::assignment::{Assignment, Judged, Judgement};
 use crate::mark::{Scheme, Sheet};
 use crate::parallel;
 use crate::sandbox::{Limits, Workspace};
-use crate::submission::Prepared;
+use crate::submission::{Prepared, Request, Site};
 use crate::suite::{Case, Origin, Suite};
 pub use marking::by_group;
 pub use process::{Io, Way};
 use result::{CaseCounts, Finding, Kind, Report, Verdict};
 use subject::{Observation, Subject};
+
+const GUESSED: &str = "The assignment's inputs are guessed from samples, and no teacher has looked at the guess. A finding's input may be one that the statement does not allow.";
 
 /// All that a check needs but the program.
 #[derive(Clone, Copy)]
@@ -49,6 +51,8 @@ pub enum Progress {
     Shrinking,
 }
 
+/// What a program was prepared from, to build it in other ways.
+pub type Source<'a> = (&'a Request, &'a Site<'a>);
 pub type Observer<'a> = &'a (dyn Fn(Progress) + Sync);
 /// It is shown a first failure long before the report is ready.
 pub type Onlooker<'a> = Option<&'a dyn Fn(Finding)>;
@@ -77,10 +81,11 @@ impl<'a> Checker<'a> {
     pub fn check(
         &self,
         prepared: &Prepared,
+        source: Source,
         observer: Observer,
         onlooker: Onlooker,
     ) -> Result<(Report, Option<Way>)> {
-        process::check(self, prepared, observer, onlooker)
+        process::check(self, prepared, source, observer, onlooker)
     }
 
     /// Also returns whether each case that ran passed.
@@ -95,6 +100,8 @@ impl<'a> Checker<'a> {
             subject.preview(self, observer)?.into_iter().for_each(show);
         }
         let (mut report, passed) = examine::examine(self, &subject, observer)?;
+        self.assignment.confirm(&Vec::from_iter(report.findings.iter().map(Finding::raw_input)))?;
+        report.notes.extend(self.assignment.is_guessed().then(|| GUESSED.into()));
         ensure!(
             self.mark(&mut report),
             "the findings do not explain the mark; please report this as a bug"

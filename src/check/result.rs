@@ -195,6 +195,14 @@ impl Kind {
     }
 }
 
+/// What a program does wrong beside an answer that is right.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Flaw {
+    MemoryError,
+    UncaughtException,
+}
+
 /// One fault, with the simplest input found for it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
@@ -226,7 +234,7 @@ pub struct Finding {
     /// Hints, and why shrinking stopped early: a sentence each.
     #[serde(default)]
     pub notes: Vec<String>,
-    /// The name of the `--corpus` case, if `input` is that case unshrunk.
+    /// The name of the `--corpus` case, if `input` is that case, or still shows half of it.
     #[serde(default)]
     pub corpus_case: Option<String>,
     /// The right tree at the end of `input`.
@@ -241,6 +249,9 @@ pub struct Finding {
     /// It is a slip of form: the rest of the mark is given as if it were not there.
     #[serde(default, rename = "slip", skip_serializing_if = "std::ops::Not::not")]
     pub is_slip: bool,
+    /// The answer to `input` is right, and the finding costs a flaw's fixed price.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flaw: Option<Flaw>,
     /// The lines of a configuration that would accept this output, if safe ones do.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub accepted_by: Vec<String>,
@@ -262,6 +273,10 @@ pub struct Finding {
 }
 
 impl Finding {
+    pub fn raw_input(&self) -> &[u8] {
+        self.input_bytes.as_deref().unwrap_or(self.input.as_bytes())
+    }
+
     /// All the rules that it breaks.
     pub fn rules(&self) -> impl Iterator<Item = &str> {
         self.rule.as_deref().into_iter().chain(self.also.iter().map(|also| &*also.rule))
@@ -303,7 +318,7 @@ pub struct Repair {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct AlsoBroken {
     pub rule: String,
-    /// Empty if it is long, or an unshrunk `--corpus` case.
+    /// Empty if it is long, or gives a `--corpus` case away.
     pub input: String,
 }
 

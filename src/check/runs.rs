@@ -138,6 +138,17 @@ impl<'a> Runs<'a> {
         self.run(self.all[id].case.clone(), mode)
     }
 
+    /// Whether what earlier cases left in a warm worker accounts for this failure.
+    pub fn is_due_to_worker(&self, id: RunId) -> Result<bool> {
+        let Run { case, seen, .. } = &self.all[id];
+        let keep = self.checker.worth_keeping(case);
+        let request = Request { input: &case.input, keep, start: Start::Warm, seconds: None };
+        match self.subject.replay(seen, &request)? {
+            Some(again) => Ok(self.checker.judge(case, &again)?.is_some()),
+            None => Ok(false),
+        }
+    }
+
     /// Runs the cases in parallel, but none that has a result. The results end with the first new
     /// run that is stopped at a limit, whatever later ones happened to be under way.
     pub fn screen(
@@ -186,7 +197,7 @@ impl<'a> Runs<'a> {
                 if failure.is_some() { &seen.output[..worth] } else { &case.expected }.into();
             seen.cut = failure.is_some();
         }
-        if failure.is_none() || mode != Mode::Confirm {
+        if failure.is_none() && !seen.threw || mode != Mode::Confirm {
             seen.stderr = String::new();
         }
         Ok(Run { case, mode, seen, failure, judgement, is_retracted: false })

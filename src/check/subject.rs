@@ -3,6 +3,8 @@
 use anyhow::Result;
 
 use super::result::Kind;
+use crate::submission::Turn;
+use crate::suite::Case;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Start {
@@ -33,6 +35,9 @@ pub struct Observation {
     pub account: String,
     /// A note for the report if the run counts as a pass.
     pub remark: Option<String>,
+    /// Whether it ended with an uncaught exception.
+    pub threw: bool,
+    pub ran_out_of_stack: bool,
     /// The line of the program's own code at which it crashed, where the runtime tells.
     pub site: Option<String>,
     pub output: Vec<u8>,
@@ -41,8 +46,19 @@ pub struct Observation {
     pub stderr: String,
     pub seconds: f64,
     pub warm: bool,
+    /// For [`Subject::replay`].
+    pub turn: Option<Turn>,
     /// Whether it ran under less than the full time limit.
     pub is_provisional: bool,
+}
+
+/// How another build of the program shows that it misuses memory.
+#[derive(Debug, Clone)]
+pub enum Misuse {
+    /// By the sanitizer's name for the error.
+    Stray(String),
+    /// With other contents in memory that was never set, it writes this.
+    Unset(Vec<u8>),
 }
 
 pub trait Subject: Sync {
@@ -57,6 +73,22 @@ pub trait Subject: Sync {
     /// Whether every case can be run again in a fresh process, at little cost.
     fn starts_cheaply(&self) -> bool {
         false
+    }
+
+    /// A warm run once more, in a new worker that first gets all that the old one got. None if
+    /// nothing of one run can be left for the next.
+    fn replay(&self, _seen: &Observation, _request: &Request) -> Result<Option<Observation>> {
+        Ok(None)
+    }
+
+    /// The cases on which a misuse of memory has shown.
+    fn known_misuses(&self) -> &[(&Case, Misuse)] {
+        &[]
+    }
+
+    /// Whether one shows on this case, on which the subject itself was `seen`.
+    fn misuse(&self, _case: &Case, _seen: &Observation) -> Result<Option<Misuse>> {
+        Ok(None)
     }
 
     /// Advice on a failed run that lies outside the program, a sentence each.

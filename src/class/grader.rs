@@ -152,7 +152,8 @@ impl Grader<'_> {
         let prepared = submission::prepare(&request, self.site).or_else(|error| {
             error.downcast::<MissingMain>().map(|missing| Prepared::Nothing(missing.to_string()))
         })?;
-        let (mut report, way) = self.checker.check(&prepared, &|_| {}, None)?;
+        let (mut report, way) =
+            self.checker.check(&prepared, (&request, self.site), &|_| {}, None)?;
         if let (Prepared::Ready(program), Some(way)) = (&prepared, &way) {
             let level = self.running.hints.unwrap_or(Level::FOR_MARKING);
             let (site, took) = ((&self.checker, self.site), started.elapsed());

@@ -32,6 +32,9 @@ pub struct Grading {
     /// The keys that differed when the settings last changed.
     #[serde(default)]
     pub changed: Vec<String>,
+    /// What the last run found doubtful in the assignment itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<String>,
     pub class: Option<PathBuf>,
     pub source: Option<Source>,
     pub gradebook: Option<Export>,

@@ -2,6 +2,7 @@
 
 pub mod adjustments;
 pub mod dissent;
+pub mod doubt;
 mod edits;
 pub mod gradebook;
 pub mod grader;

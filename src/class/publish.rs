@@ -26,7 +26,7 @@ pub trait Pages {
     fn feedback(&mut self, report: &Report, mark: &Mark) -> String;
 
     /// Of all the students that `feedback` has seen.
-    fn overview(&mut self, ignored: &[(String, String)], revisions: &[Change]) -> String;
+    fn overview(&mut self, grading: &Grading, revisions: &[Change]) -> String;
 }
 
 pub struct Publisher<'a> {
@@ -68,10 +68,7 @@ impl Publisher<'_> {
         }
         dissent.warnings().iter().for_each(|warning| self.voice.warn(warning));
         let overview = self.folder.join(OVERVIEW_FILE);
-        write_atomically(
-            &overview,
-            pages.overview(&self.grading.ignored, &history.revisions).as_bytes(),
-        )?;
+        write_atomically(&overview, pages.overview(self.grading, &history.revisions).as_bytes())?;
         self.voice.say(&format!(
             "{}Pages:     {}\nGrades:    {}\n",
             summary(&rows),

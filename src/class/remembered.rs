@@ -31,8 +31,9 @@ pub struct Remembered {
 impl Remembered {
     /// What a result shows of the settings, for a folder that recorded none.
     pub fn shown_by(report: &Report) -> Self {
-        let mut shown = Settings::default();
-        shown.topic.assignment =
+        let (mut shown, mut earlier_flags) = (Settings::default(), Settings::default());
+        // A configuration that names no assignment does not change it.
+        earlier_flags.topic.assignment =
             builtin_names().find(|name| *name == report.assignment).map(String::from);
         shown.running.compare = report
             .program
@@ -42,7 +43,7 @@ impl Remembered {
         shown.weights = (!report.rules.is_empty())
             .then(|| weighed.map(|rule| (rule.rule.clone(), rule.weight.into())).collect());
         // As a configuration, since that is where weights came from, and the next one replaces it.
-        Self { config: shown, ..Self::default() }
+        Self { config: shown, earlier_flags, ..Self::default() }
     }
 
     /// Adds a command's flags, and returns the settings for that command.

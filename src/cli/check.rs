@@ -12,6 +12,7 @@ use super::{Outcome, terminal, watch};
 use crate::assignment::Assignment;
 use crate::check::Io;
 use crate::check::result::{FORMAT, Report, Verdict};
+use crate::custom::until_settled;
 use crate::hint::{self, Level};
 use crate::report::{self, Format};
 use crate::settings::{Sandbox, Seed, Settings};
@@ -63,7 +64,8 @@ pub fn run(flags: Flags, arguments: &[OsString]) -> Result<Outcome> {
             session.flags.assignment_name().into(),
             session.flags.generating.seed.map_or(0, Seed::number),
         );
-        crate::parallel::without_panic(|| check(&flags, &session, format, failed.seed, arguments))
+        let check = || check(&flags, &session, format, failed.seed, arguments);
+        until_settled(|| crate::parallel::without_panic(check))
     });
     match checked {
         Ok(report) if report.verdict == Verdict::Pass => Ok(Outcome::Fine),
@@ -190,8 +192,7 @@ fn failures(report: &Report, assignment: &dyn Assignment) -> Result<Vec<Case>> {
     let mut cases = Vec::new();
     for (number, finding) in (1..).zip(&report.findings) {
         let name = finding.rule.as_deref().unwrap_or(finding.kind.name()).replace('.', "-");
-        let input =
-            finding.input_bytes.clone().unwrap_or_else(|| finding.input.clone().into_bytes());
+        let input = finding.raw_input().to_vec();
         let expected = assignment.solve(&input)?.output;
         cases.push(Case::new(format!("{number:02}-{name}"), input, expected));
     }

@@ -67,7 +67,12 @@ impl Bench<'_> {
             Progress::Cases(done) => bar.set_position(bar.position().max(done as u64)),
             Progress::Shrinking => bar.set_message("shrinking what failed"),
         };
-        self.checker.check(prepared, &observer, (!bar.is_hidden()).then_some(&show))
+        self.checker.check(
+            prepared,
+            (self.request, self.site),
+            &observer,
+            (!bar.is_hidden()).then_some(&show),
+        )
     }
 
     /// The folder that a report's file names count from.

@@ -29,7 +29,7 @@ pub fn run(flags: Flags) -> Result<()> {
     let model = assignment
         .model()
         .context("a teacher's own assignment has no rules to explain by; `run` shows its output")?;
-    let (input, name) = run::read(run::file(&flags.input))?;
+    let (input, name) = run::read(run::file(&flags.input), &*assignment)?;
     let input = text::decode_leniently(&input);
     ensure!(
         model.can_handle(&input),

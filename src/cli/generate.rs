@@ -42,6 +42,8 @@ pub fn run(flags: Flags) -> Result<()> {
         None if assignment.fixed_cases() == 0 => generate(assignment.compact_cases())?,
         None => compact::select(&*assignment, generate(assignment.fixed_cases())?, jobs),
     };
+    let inputs = Vec::from_iter(cases.iter().map(|case| &case.input[..]));
+    assignment.review(&inputs, true)?.iter().for_each(|warning| terminal::warn(warning));
     corpus::write(&flags.out, &*assignment, seed, &cases)?;
     terminal::print_styled(&format!(
         "Wrote {} to {} (seed {seed}).\n",

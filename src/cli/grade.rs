@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::report::Publishing;
 use super::session::{self, Session};
 use super::terminal::{self, Terminal};
+use crate::class::doubt;
 use crate::class::grader::{self, Grader};
 use crate::class::grades::{GRADES_FILE, Row};
 use crate::class::grading::{GRADING_FILE, Grading};
@@ -84,6 +85,7 @@ pub fn run(flags: Flags) -> Result<()> {
             None => error,
         };
     let loaded = session.load().map_err(hint)?;
+    session::refuse_guess(&session.flags, &*loaded.assignment)?;
     let download = download.map(Path::to_owned).or(grading.class.clone());
     let download = download.context("name the folder or download with the submissions")?;
 
@@ -162,6 +164,14 @@ pub fn run(flags: Flags) -> Result<()> {
     let bar = terminal::progress(entries.len(), "students");
     let anew = grader.grade(&entries, &|| bar.inc(1))?;
     drop(bar);
+    checker.assignment.confirm(&[])?;
+    if flags.shard.is_none() {
+        grading.doubt = doubt::warning(&checker, &store, &grading.students);
+        grading.doubt.iter().for_each(|warning| terminal::warn(warning));
+        if !flags.dry_run {
+            grading.write(out)?;
+        }
+    }
     let verb = if flags.dry_run { "Tried" } else { "Graded" };
     terminal::note(&format!("{verb} {anew}; {} up to date.", entries.len() - anew));
     if flags.shard.is_some() {

@@ -97,7 +97,12 @@ pub fn main() -> ExitCode {
     if arguments.len() == 2 && arguments[1] == keeper::FLAG {
         return keeper::main();
     }
-    match crate::parallel::without_panic(|| dispatch(with_subcommand_first(arguments)?)) {
+    let run = || {
+        let arguments = with_subcommand_first(arguments)?;
+        terminal::trace(Cli::parse_from(&arguments).verbose);
+        crate::custom::until_settled(|| dispatch(&arguments))
+    };
+    match crate::parallel::without_panic(run) {
         Ok(Outcome::Fine) => ExitCode::SUCCESS,
         Ok(Outcome::AtFault) => ExitCode::from(1),
         Err(error) => {
@@ -107,10 +112,8 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn dispatch(arguments: Vec<OsString>) -> Result<Outcome> {
-    let cli = Cli::parse_from(&arguments);
-    terminal::trace(cli.verbose);
-    match cli.command {
+fn dispatch(arguments: &[OsString]) -> Result<Outcome> {
+    match Cli::parse_from(arguments).command {
         Command::Check(flags) => return check::run(flags, &arguments[2..]),
         Command::Debug(flags) => return debug::run(flags),
         Command::Audit(flags) => return audit::run(flags),

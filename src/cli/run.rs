@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::session::Session;
 use super::terminal;
+use crate::assignment::Assignment;
 use crate::settings::Topic;
 use crate::suite::stored;
 use crate::text::{self, MAX_INPUT};
@@ -29,14 +30,20 @@ pub fn file(path: &Option<PathBuf>) -> Option<&Path> {
     path.as_deref().filter(|path| *path != Path::new("-"))
 }
 
-/// The normalised input, and what to call it.
-pub fn read(path: Option<&Path>) -> Result<(Vec<u8>, String)> {
+/// The input as programs get it, and what to call it.
+pub fn read(path: Option<&Path>, assignment: &dyn Assignment) -> Result<(Vec<u8>, String)> {
     if let Some(path) = path {
-        return Ok((stored::read_input(path)?, path.display().to_string()));
+        return Ok((
+            stored::as_fed(stored::read_input(path)?, assignment),
+            path.display().to_string(),
+        ));
     }
     let input = text::read_limited(std::io::stdin().lock(), MAX_INPUT)
-        .and_then(|bytes| Ok(text::normalize(&bytes)?.into_owned()));
-    Ok((input.context("cannot read standard input")?, "standard input".into()))
+        .and_then(|bytes| Ok(text::unix_line_ends(&text::decode(&bytes)?).into_owned()));
+    Ok((
+        stored::as_fed(input.context("cannot read standard input")?, assignment),
+        "standard input".into(),
+    ))
 }
 
 pub fn run(flags: Flags) -> Result<()> {
@@ -54,7 +61,7 @@ pub fn run(flags: Flags) -> Result<()> {
             to.display()
         );
     }
-    let (input, name) = read(from)?;
+    let (input, name) = read(from, &*assignment)?;
     let answer = assignment.solve(&input).context(name.clone())?;
     match to {
         Some(path) => match std::fs::write(path, &answer.output) {

@@ -16,7 +16,7 @@ use crate::custom::kattis::Package;
 use crate::custom::{Custom, Place, definition};
 use crate::mark::Scheme;
 use crate::report::Format;
-use crate::sandbox::{Access, Workspace, toolchains};
+use crate::sandbox::{Access, Workspace, python_libraries, toolchains};
 use crate::settings::{Sandbox, Settings};
 use crate::submission::{Found, IsSecret, Site};
 use crate::suite::Suite;
@@ -100,7 +100,8 @@ impl Session {
     pub fn custom(&self) -> Result<Option<Custom<'_>>> {
         let Some(Place::File(file)) = &self.place else { return Ok(None) };
         let comparison = self.flags.running.comparison(1)?;
-        let custom = Custom::load(file, comparison.mode, self.workspace()?, self.jobs())?;
+        let output_limit = self.flags.running.limits()?.output;
+        let custom = Custom::load(file, &comparison, output_limit, self.workspace()?, self.jobs())?;
         let custom = custom.with_samples(self.comparison.get_or_init(|| comparison))?;
         self.load_points(&custom).map(|()| Some(custom))
     }
@@ -197,6 +198,7 @@ impl Session {
         let running = &self.flags.running;
         let mut access = Access::system();
         toolchains::allow_all(&mut access);
+        python_libraries::allow(&mut access, secrets);
         for path in &running.allow_read {
             ensure!(path.exists(), "--allow-read names {}, which does not exist", path.display());
             access.allow(path);
@@ -267,10 +269,25 @@ pub fn suite(
         (None, Some(file)) => stored::single(file, assignment)?,
         (None, None) => Suite::generate(assignment, seed, count, jobs)?.with_given(assignment),
     };
-    Ok(match &flags.stored.extra {
+    let mut suite = match &flags.stored.extra {
         Some(folder) => suite.with_extra(read(folder)?),
         None => suite,
-    })
+    };
+    let inputs = Vec::from_iter(suite.cases.iter().map(|case| &case.input[..]));
+    let warnings = assignment.review(&inputs, !flags.stored.is_given())?;
+    suite.warnings.extend(warnings);
+    Ok(suite)
+}
+
+/// Before marks, or cases for others, come of the assignment's description.
+pub fn refuse_guess(flags: &Settings, assignment: &dyn Assignment) -> Result<()> {
+    let name = flags.assignment_name();
+    ensure!(
+        !assignment.is_guessed(),
+        "the [input] of {name} is a guess that nobody has looked at, and could fail right programs; \
+         run `tritree-check audit --assignment {name}`, which shows its oddest inputs, and accept it there or with --accept"
+    );
+    Ok(())
 }
 
 /// One of the secrets, or a folder that some run of ours filled with answers or marks.

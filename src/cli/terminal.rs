@@ -68,6 +68,17 @@ pub fn note(message: &str) {
     tell("", AnsiColor::White, message);
 }
 
+/// No, unless somebody sits at a terminal and says yes.
+pub fn ask(question: &str) -> Result<bool> {
+    use std::io::IsTerminal;
+    let mut answer = String::new();
+    if std::io::stdin().is_terminal() && std::io::stderr().is_terminal() {
+        anstream::eprint!("{BOLD}{question} [y/N]{BOLD:#} ");
+        std::io::stdin().read_line(&mut answer)?;
+    }
+    Ok(["y", "yes"].contains(&&*answer.trim().to_lowercase()))
+}
+
 pub fn warn(message: &str) {
     tell("warning: ", AnsiColor::Yellow, message);
 }

@@ -9,6 +9,7 @@ use anyhow::{Result, bail, ensure};
 use super::Custom;
 use super::reference::Failure;
 use super::tool::Tool;
+use super::vetting::Objection;
 use crate::assignment::description::Description;
 use crate::assignment::dice::Dice;
 use crate::assignment::{Draft, LARGE_INPUT, Oracle};
@@ -23,6 +24,10 @@ const PATIENCE: usize = 12;
 const ROUNDS: usize = 6;
 /// No case from this number on is a large one.
 const SMALL_NUMBERS: u64 = 1000;
+/// A short input with an answer of this many bytes is as dear as a large case, and as few are kept.
+const LONG_ANSWER: usize = 64 << 10;
+const LONG_ANSWERS: usize = 16;
+const ANSWERED_AT_ONCE: usize = 128;
 
 /// The cases so far, and the small ones by what they make the reference do.
 #[derive(Default)]
@@ -30,13 +35,29 @@ struct Pool {
     drafts: Vec<Draft>,
     seen: HashSet<Vec<u8>>,
     by_behaviour: BTreeMap<String, Vec<Vec<u8>>>,
+    long_answers: usize,
+}
+
+struct Behaviour {
+    /// The rules that the reference reports, and the shape of its answer.
+    parts: Vec<String>,
+    answer_bytes: usize,
 }
 
 impl Custom<'_> {
     pub(super) fn cases(&self, seed: u64, count: usize) -> Result<Vec<Draft>> {
         let Some(description) = &self.definition.description else {
             return match &self.generator {
-                Some(generator) => self.by_generator(generator, seed, count),
+                Some(generator) => {
+                    let mut pool = Pool::default();
+                    self.admit(
+                        &mut pool,
+                        self.by_generator(generator, seed, count)?,
+                        count,
+                        usize::MAX,
+                    )?;
+                    Ok(pool.drafts)
+                }
                 None if count == 0 => Ok(Vec::new()),
                 None => bail!(
                     "{} has no [input] and no generator; give --corpus or --input",
@@ -82,10 +103,13 @@ impl Custom<'_> {
             !pool.drafts.is_empty() || !self.samples.is_empty() || count == 0,
             "no input was found that fits the [input] of {}{}",
             self.file.display(),
-            if self.validator.is_some() {
-                " and that its validator accepts; narrow the description, or add a generator"
-            } else {
-                "; its counts and ranges contradict each other"
+            match self.vetting.remarks().first() {
+                Some(remark) => format!(". {remark}"),
+                None if self.validator.is_some() => {
+                    " and that its validator accepts; narrow the description, or add a generator"
+                        .into()
+                }
+                None => "; its counts and ranges contradict each other".into(),
             }
         );
         Ok(pool.drafts)
@@ -108,7 +132,7 @@ impl Custom<'_> {
             }
             _ => ("mixed", description.generate(seed, number)?),
         };
-        Some(Draft { aim: aim.into(), input: input.into_bytes() })
+        Some(Draft { aim: aim.into(), input: self.with_usual_end(input.as_bytes()).into() })
     }
 
     /// Changes of the cases with the rarest behaviours.
@@ -130,8 +154,8 @@ impl Custom<'_> {
                 .min(dice.below(rarest.len()))
                 .min(dice.below(rarest.len()));
             let parent = &rarest[rank][dice.below(rarest[rank].len())];
-            let input = description.mutate(str::from_utf8(parent).ok()?, dice)?.into_bytes();
-            Some(Draft { aim: "near".into(), input })
+            let input = description.mutate(str::from_utf8(parent).ok()?, dice)?;
+            Some(Draft { aim: "near".into(), input: self.with_usual_end(input.as_bytes()).into() })
         };
         parallel::map(&numbers, self.jobs, mutant).into_iter().flatten().collect()
     }
@@ -145,31 +169,50 @@ impl Custom<'_> {
         common: usize,
     ) -> Result<()> {
         drafts.retain(|draft| !draft.input.is_empty() && pool.seen.insert(draft.input.clone()));
-        let stop = OnceLock::new();
-        let behaviours = parallel::map(&drafts, self.jobs, |draft| match stop.get() {
-            None => self.behaviour(&draft.input).inspect_err(|_| _ = stop.set(())).map(Some),
-            Some(()) => Ok(None),
-        });
-        let behaviours = behaviours.into_iter().collect::<Result<Vec<_>>>()?;
-        for (draft, behaviour) in drafts.into_iter().zip(behaviours) {
-            let Some(behaviour) = behaviour.flatten() else { continue };
-            let is_rare =
-                behaviour.iter().any(|it| pool.by_behaviour.get(it).map_or(0, Vec::len) < common);
-            for part in behaviour.into_iter().filter(|_| draft.input.len() < LARGE_INPUT) {
-                pool.by_behaviour.entry(part).or_default().push(draft.input.clone());
+        for drafts in drafts.chunks(ANSWERED_AT_ONCE) {
+            let stop = OnceLock::new();
+            let behaviours = parallel::map(drafts, self.jobs, |draft| match stop.get() {
+                None => self.behaviour(&draft.input).inspect_err(|_| _ = stop.set(())),
+                Some(()) => Ok(None),
+            });
+            for (draft, behaviour) in
+                drafts.iter().zip(behaviours.into_iter().collect::<Result<Vec<_>>>()?)
+            {
+                let Some(Behaviour { parts, answer_bytes }) = behaviour else { continue };
+                let is_small = draft.input.len() < LARGE_INPUT;
+                pool.long_answers += usize::from(is_small && answer_bytes > LONG_ANSWER);
+                if is_small && answer_bytes > LONG_ANSWER && pool.long_answers > LONG_ANSWERS {
+                    self.answers()?.forget(&draft.input);
+                    continue;
+                }
+                let is_rare =
+                    parts.iter().any(|it| pool.by_behaviour.get(it).map_or(0, Vec::len) < common);
+                for part in parts.into_iter().filter(|_| is_small) {
+                    pool.by_behaviour.entry(part).or_default().push(draft.input.clone());
+                }
+                pool.drafts.extend((is_rare && pool.drafts.len() < wanted).then(|| draft.clone()));
             }
-            pool.drafts.extend((is_rare && pool.drafts.len() < wanted).then_some(draft));
         }
         Ok(())
     }
 
-    /// The rules that the reference reports, and the shape of its answer; none for an input to leave out.
-    fn behaviour(&self, input: &[u8]) -> Result<Option<Vec<String>>> {
-        let reference = self.reference()?;
-        if !self.is_legal(input) {
+    /// None for an input to leave out.
+    fn behaviour(&self, input: &[u8]) -> Result<Option<Behaviour>> {
+        let answers = self.answers()?;
+        if self.validate(input).is_err() {
             return Ok(None);
         }
-        let reply = match reference.reply(input) {
+        let leave_out = |objection| {
+            if objection == Objection::TooLong {
+                answers.forget(input);
+            }
+            self.vetting.leave_out(objection, input);
+            Ok(None)
+        };
+        let reply = match answers.reply(input) {
+            Err(error) if error.downcast_ref::<Failure>().is_some_and(|it| it.is_flood) => {
+                return leave_out(Objection::TooLong);
+            }
             Err(error) if error.is::<Failure>() && self.definition.keys.reference_may_fail => {
                 return Ok(None);
             }
@@ -181,6 +224,9 @@ impl Custom<'_> {
             Ok(reply) if reply.is_skipped => return Ok(None),
             reply => reply?,
         };
+        if let Some(objection) = self.objection(input, &reply)? {
+            return leave_out(objection);
+        }
         let start = String::from_utf8_lossy(&reply.output[..reply.output.len().min(48)]);
         let is_own =
             |word: &str| !input.windows(word.len()).take(2000).any(|it| it == word.as_bytes());
@@ -197,7 +243,8 @@ impl Custom<'_> {
         let mut words = Vec::from_iter(start.split_whitespace().map(shape));
         words.dedup();
         words.truncate(6);
-        Ok(Some(reply.reported.into_iter().chain([words.join(" ")]).collect()))
+        let parts = reply.reported.into_iter().chain([words.join(" ")]).collect();
+        Ok(Some(Behaviour { parts, answer_bytes: reply.output.len() }))
     }
 
     pub(super) fn by_generator(
@@ -212,13 +259,13 @@ impl Custom<'_> {
             let fill = |word: &mut std::ffi::OsString| {
                 *word = word.to_string_lossy().replace("{seed}", &seed.to_string()).into()
             };
-            let outcome = generator.run(b"", |job| job.argv[1..].iter_mut().for_each(fill))?;
+            let outcome = generator.run(b"", |arguments| arguments.iter_mut().for_each(fill))?;
             ensure!(
                 outcome.ending == Ending::Exited(0),
                 "{}, for the seed {seed}",
                 generator.failure(&outcome)
             );
-            let input = text::normalize(&outcome.output)?.into_owned();
+            let input = self.with_usual_end(&text::normalize(&outcome.output)?).to_vec();
             if let Err(cause) = self.validate(&input) {
                 bail!(
                     "{cause:#}, which {} printed for the seed {seed}: {}",

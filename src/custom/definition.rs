@@ -18,7 +18,7 @@ pub const FILE: &str = "assignment.toml";
 #[rustfmt::skip]
 pub const KEYS: &[&str] = &[
     "name", "reference", "generator", "validator", "samples", "malformed", "checker", "checker-protocol",
-    "files", "input", "rules", "reference-may-fail",
+    "files", "input", "rules", "reference-may-fail", "guessed", "longest-line",
 ];
 const MAX_RULES: usize = 200;
 
@@ -45,7 +45,10 @@ pub struct Keys {
     pub files: Option<FileNames>,
     /// Inputs on which the reference fails are left out, where they would otherwise stop the check.
     pub reference_may_fail: bool,
-    malformed: bool,
+    /// `new` wrote the description, and nobody has accepted it.
+    pub guessed: bool,
+    pub malformed: bool,
+    longest_line: Option<usize>,
     input: Option<Entries>,
     rules: Option<Entries>,
     points: toml::Table,
@@ -105,12 +108,13 @@ impl Definition {
         ensure!(keys.name.is_some(), "missing field `name`; add one, such as name = \"largest\"");
         keys.files.iter().try_for_each(FileNames::validate)?;
         let input = keys.input.take().map(|entries| in_order(entries, &source));
-        let is_malformed = keys.malformed;
+        let (is_malformed, longest_line) = (keys.malformed, keys.longest_line);
         let entries = Vec::from_iter(
             input.iter().flatten().map(|(_, name, value)| (name.clone(), value.clone())),
         );
         let describe = |entries: &[(String, Value)]| {
-            Description::new(entries).map(|it| it.with_broken_lines(is_malformed))
+            Description::new(entries)
+                .map(|it| it.with_broken_lines(is_malformed).with_longest_line(longest_line))
         };
         let description = input.as_ref().map(|input| {
             describe(&entries).map_err(|Mistake { entry, cause }| {
@@ -205,7 +209,7 @@ impl Definition {
             }
             let narrowed = Description::new(&changed)
                 .map_err(|it| anyhow!(printable(&format!("`{}`: {}", it.entry, it.cause))))?;
-            self.narrowed.push((rule.name, narrowed));
+            self.narrowed.push((rule.name, narrowed.with_longest_line(self.keys.longest_line)));
         }
         self.rules.push(rule);
         Ok(())

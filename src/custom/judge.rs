@@ -13,13 +13,50 @@ use crate::text;
 
 const LONGEST_MESSAGE: usize = 400;
 
-/// A checker that says neither right nor wrong is an error, and never a mark.
+/// What a checker made of an output.
+enum Said {
+    Right,
+    Wrong,
+    /// By testlib's `quitp`.
+    Points(f64),
+}
+
+/// A checker that says neither right nor wrong is an error, and never a mark. `is_outspoken` lets
+/// students see a message that the Kattis format keeps for judges.
 pub fn ask(
     checker: &Tool,
     protocol: Protocol,
     judged: &Judged,
     flags: &[String],
+    is_outspoken: bool,
 ) -> Result<Judgement> {
+    let on_answer = Judged { output: judged.expected, ..*judged };
+    let is_blank = |text: &[u8]| text.trim_ascii().is_empty();
+    let (said, mut judgement) = match run(checker, protocol, judged, flags, is_outspoken) {
+        // Few checkers expect to be given nothing, which is wrong wherever there is an answer.
+        Err(_) if is_blank(judged.output) && !is_blank(judged.expected) => {
+            return run(checker, protocol, &on_answer, flags, false).map(|_| Judgement::default());
+        }
+        result => result?,
+    };
+    judgement.is_right = match said {
+        Said::Right => true,
+        Said::Wrong => false,
+        // Points have no scale but what the right answer gets.
+        Said::Points(own) => {
+            matches!(run(checker, protocol, &on_answer, flags, false)?.0, Said::Points(full) if own >= full)
+        }
+    };
+    Ok(judgement)
+}
+
+fn run(
+    checker: &Tool,
+    protocol: Protocol,
+    judged: &Judged,
+    flags: &[String],
+    is_outspoken: bool,
+) -> Result<(Said, Judgement)> {
     let folder = checker.workspace.folder("judge-")?;
     let [input, answer, output, feedback] =
         ["input", "answer", "output", "feedback/"].map(|name| folder.path().join(name));
@@ -33,25 +70,41 @@ pub fn ask(
             fs::write(&output, judged.output).map(|()| ([&input, &output, &answer], &b""[..]))?
         }
     };
-    let arguments = files.into_iter().map(OsString::from).chain(flags.iter().map(OsString::from));
-    let outcome = checker.run(stdin, |job| job.argv.extend(arguments))?;
+    let further = files.into_iter().map(OsString::from).chain(flags.iter().map(OsString::from));
+    let outcome = checker.run(stdin, |arguments| arguments.extend(further))?;
     let stderr = String::from_utf8_lossy(&outcome.stderr);
     // A script's uncaught exception has the status of a wrong answer.
     let threw =
         ["Traceback (most recent", "Exception in thread"].iter().any(|sign| stderr.contains(sign));
-    let is_right = match (protocol, outcome.ending) {
-        (Protocol::Kattis, Ending::Exited(42)) | (Protocol::Testlib, Ending::Exited(0)) => true,
-        (Protocol::Kattis, Ending::Exited(43)) => false,
-        (Protocol::Testlib, Ending::Exited(1 | 2 | 4 | 7 | 8)) if !threw => false,
+    let points =
+        stderr.strip_prefix("points ").and_then(|it| it.split_whitespace().next()?.parse().ok());
+    let said = match (protocol, outcome.ending, points) {
+        // Its status is then any number that the checker's author chose.
+        (Protocol::Testlib, Ending::Exited(_), _) if stderr.starts_with("partially correct") => {
+            Said::Wrong
+        }
+        (Protocol::Kattis, Ending::Exited(42), _) | (Protocol::Testlib, Ending::Exited(0), _) => {
+            Said::Right
+        }
+        (Protocol::Kattis, Ending::Exited(43), _) => Said::Wrong,
+        (Protocol::Testlib, Ending::Exited(7), Some(points)) => Said::Points(points),
+        (Protocol::Testlib, Ending::Exited(1 | 2 | 4 | 8), _) if !threw => Said::Wrong,
         _ => {
             let due = if protocol == Protocol::Kattis { "42 or 43" } else { "0, 1 or 2" };
             anyhow::bail!("{}; a checker must exit with {due}", checker.failure(&outcome));
         }
     };
-    let said = |name| fs::read(feedback.join(name)).ok().map(|bytes| text::escape_invalid(&bytes));
-    let message =
-        if protocol == Protocol::Kattis { said("judgemessage.txt") } else { Some(stderr.into()) };
+    let read = |name| fs::read(feedback.join(name)).ok().map(|bytes| text::escape_invalid(&bytes));
+    let message = match protocol {
+        Protocol::Kattis => {
+            read("teammessage.txt").or(read("judgemessage.txt").filter(|_| is_outspoken))
+        }
+        Protocol::Testlib => Some(stderr.into()),
+    };
     let message = message.map(|text| String::from_iter(text.trim().chars().take(LONGEST_MESSAGE)));
-    let score = said("score.txt").and_then(|text| text.trim().parse().ok());
-    Ok(Judgement { is_right, message: message.filter(|text| !text.is_empty()), score })
+    let score = read("score.txt").and_then(|text| text.trim().parse().ok());
+    Ok((
+        said,
+        Judgement { is_right: false, message: message.filter(|text| !text.is_empty()), score },
+    ))
 }

@@ -1,16 +1,21 @@
 //! A teacher's own assignment: a solution, and a few lines that describe its input.
 
+mod answers;
 mod cases;
 pub mod copies;
 pub mod definition;
 mod judge;
 pub mod kattis;
+mod needs;
+pub mod oddities;
 pub mod pack;
 mod reference;
 mod samples;
 pub mod soundness;
 pub mod start;
+pub mod strength;
 mod tool;
+mod vetting;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -20,7 +25,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use sha2::{Digest, Sha256};
 
-use crate::assignment::compare::Compare;
+use crate::assignment::compare::{Compare, Comparison};
 use crate::assignment::description::{Description, infer};
 use crate::assignment::readings::Readings;
 use crate::assignment::rubric::Rubric;
@@ -31,10 +36,14 @@ use crate::assignment::{
 };
 use crate::cache::{self, Memo};
 use crate::sandbox::{Ending, Workspace};
+use crate::submission::sources::pattern;
 use crate::text::hex_digest;
+use answers::Answers;
+pub use answers::until_settled;
 use definition::Definition;
 use reference::{Failure, Reference, Reply};
 use tool::Tool;
+use vetting::Vetting;
 
 const CASES: usize = 1000;
 
@@ -74,7 +83,8 @@ pub struct Custom<'a> {
     file: PathBuf,
     folder: PathBuf,
     jobs: usize,
-    reference: Option<Reference<'a>>,
+    answers: Option<Answers<'a>>,
+    vetting: Vetting<'a>,
     generator: Option<Tool<'a>>,
     validator: Option<Tool<'a>>,
     checker: Option<Tool<'a>>,
@@ -87,13 +97,15 @@ pub struct Custom<'a> {
     /// A hang on a shrunk input, which no generator would print, concerns just that input.
     is_shrinking: AtomicBool,
     compare: Compare,
+    output_limit: u64,
     readings: Readings,
 }
 
 impl<'a> Custom<'a> {
     pub fn load(
         file: &Path,
-        compare: Compare,
+        comparison: &Comparison,
+        output_limit: u64,
         workspace: &'a Workspace,
         jobs: usize,
     ) -> Result<Self> {
@@ -123,18 +135,21 @@ impl<'a> Custom<'a> {
         let checker = tool("checker", &keys.checker)?;
         let built = validator.as_ref().filter(|tool| tool.source.is_some());
         let verdicts =
-            Memo::new(built.and_then(|tool| cache::place(&tool.fingerprint(), "verdicts")));
+            Memo::new(built.and_then(|tool| cache::place(&tool.fingerprint(), "verdicts")), "");
         let constants = reference.as_ref().map(Reference::constants).unwrap_or_default();
         let narrowed = definition.narrowed.iter_mut().map(|(_, description)| description);
         narrowed
             .chain(&mut definition.description)
             .for_each(|it| it.constants.clone_from(&constants));
+        let unique = checker.is_none().then(|| comparison.clone());
+        let answers = reference.map(|reference| Answers::new(reference, unique));
         Ok(Self {
             definition,
             file: file.into(),
             folder,
             jobs,
-            reference,
+            vetting: Vetting::new(answers.as_ref()),
+            answers,
             generator,
             validator,
             checker,
@@ -143,13 +158,14 @@ impl<'a> Custom<'a> {
             recorded: HashMap::new(),
             hang: OnceLock::new(),
             is_shrinking: AtomicBool::new(false),
-            compare,
+            compare: comparison.mode,
+            output_limit,
             readings: Readings::default(),
         })
     }
 
     fn tools(&self) -> impl Iterator<Item = &Tool<'a>> {
-        let reference = self.reference.as_ref().map(|reference| &reference.tool);
+        let reference = self.answers.as_ref().map(|answers| &answers.reference.tool);
         reference.into_iter().chain(&self.generator).chain(&self.validator).chain(&self.checker)
     }
 
@@ -159,8 +175,8 @@ impl<'a> Custom<'a> {
         own.chain(self.tools().flat_map(Tool::files)).collect()
     }
 
-    fn reference(&self) -> Result<&Reference<'a>> {
-        self.reference.as_ref().with_context(|| {
+    fn answers(&self) -> Result<&Answers<'a>> {
+        self.answers.as_ref().with_context(|| {
             format!("{} has no reference to answer this input", self.file.display())
         })
     }
@@ -171,6 +187,10 @@ impl<'a> Custom<'a> {
             let fits = description.validate(&String::from_utf8_lossy(input));
             fits.map_err(|cause| anyhow!("this does not fit the assignment's [input]: {cause}"))?;
         }
+        self.ask_validator(input)
+    }
+
+    fn ask_validator(&self, input: &[u8]) -> Result<()> {
         let Some(validator) = &self.validator else { return Ok(()) };
         let ask = || match validator.run(input, |_| {})? {
             outcome if matches!(outcome.ending, Ending::Exited(_) | Ending::Signalled(_)) => {
@@ -185,7 +205,19 @@ impl<'a> Custom<'a> {
     /// Whether a trace takes a run of the reference.
     fn asks_for_rules(&self) -> bool {
         !self.definition.rules.is_empty()
-            && self.reference.as_ref().is_some_and(Reference::reports_rules)
+            && self.answers.as_ref().is_some_and(Answers::reports_rules)
+    }
+
+    /// Otherwise a program that ends its last line would fail for the reference's omission.
+    fn as_answer(&self, mut output: Vec<u8>) -> Vec<u8> {
+        let is_open =
+            self.compare != Compare::Exact && output.last().is_some_and(|&last| last != b'\n');
+        output.extend(is_open.then_some(b'\n'));
+        output
+    }
+
+    pub fn can_generate(&self) -> bool {
+        self.has_reference() && (self.describes().is_some() || self.generator.is_some())
     }
 
     fn describes(&self) -> Option<&Description> {
@@ -202,36 +234,75 @@ impl Oracle for Custom<'_> {
         if let Some(hang) = self.hang.get().filter(|_| !self.is_shrinking.load(Relaxed)) {
             bail!("{hang}");
         }
-        let reply = self.reference()?.reply(input).inspect_err(|error| {
+        let reply = self.answers()?.reply(input).inspect_err(|error| {
             let hang = error.downcast_ref::<Failure>().filter(|failure| failure.is_hang);
             hang.into_iter().for_each(|hang| _ = self.hang.set(hang.to_string()));
         });
-        let Reply { mut output, is_skipped, .. } = reply?;
+        let Reply { output, is_skipped, .. } = reply?;
         ensure!(!is_skipped, "the assignment's reference says to skip this input");
-        // Otherwise a program that ends its last line would fail for the reference's omission.
-        let is_open =
-            self.compare != Compare::Exact && output.last().is_some_and(|&last| last != b'\n');
-        output.extend(is_open.then_some(b'\n'));
-        Ok(Answer { output, ..Answer::default() })
+        Ok(Answer { output: self.as_answer(output), ..Answer::default() })
     }
 
     fn has_reference(&self) -> bool {
-        self.reference.is_some()
+        self.answers.is_some()
     }
 
     fn is_legal(&self, input: &[u8]) -> bool {
-        self.validate(input).is_ok()
+        let is_trusted = |answers: &Answers| {
+            let objection = answers.reply(input).and_then(|reply| self.objection(input, &reply));
+            objection.is_ok_and(|objection| objection.is_none())
+        };
+        self.validate(input).is_ok() && self.answers.as_ref().is_none_or(is_trusted)
+    }
+
+    fn confirm(&self, inputs: &[&[u8]]) -> Result<()> {
+        self.answers.iter().try_for_each(|answers| answers.confirm_all(inputs))
+    }
+
+    fn review(&self, inputs: &[&[u8]], are_generated: bool) -> Result<Vec<String>> {
+        self.refuse_one_answer(inputs)?;
+        self.confirm(&[])?;
+        let unreached = self.describes().filter(|_| are_generated).and_then(Description::unreached);
+        Ok(unreached.into_iter().chain(self.vetting.remarks()).collect())
+    }
+
+    fn is_guessed(&self) -> bool {
+        self.definition.keys.guessed
+    }
+
+    fn takes_stored_as_is(&self) -> bool {
+        true
+    }
+
+    fn with_usual_end<'i>(&self, input: &'i [u8]) -> &'i [u8] {
+        let open = self.samples.iter().filter(|it| !it.input.ends_with(b"\n")).count();
+        let without =
+            input.strip_suffix(b"\n").filter(|rest| !rest.is_empty() && !rest.ends_with(b"\n"));
+        without.filter(|_| 2 * open > self.samples.len()).unwrap_or(input)
+    }
+
+    fn ends_in_error(&self, input: &[u8], answer: &[u8]) -> bool {
+        let last_line =
+            String::from_utf8_lossy(crate::text::lines(answer).last().unwrap_or_default());
+        let is_broken = |it: &Description| !it.fits(&String::from_utf8_lossy(input));
+        pattern!(r"(?i)\b(error|invalid|illegal|malformed|bad input|wrong input)")
+            .is_match(&last_line)
+            || self.definition.keys.malformed && self.describes().is_some_and(is_broken)
+            || self.answers().and_then(|it| it.reply(input)).is_ok_and(|reply| reply.has_complained)
     }
 
     fn refusal(&self, input: &[u8]) -> Option<String> {
-        self.validate(input).err().map(|cause| format!("{cause:#}"))
+        // A teacher's own case knows better than a guess.
+        let verdict =
+            if self.is_guessed() { self.ask_validator(input) } else { self.validate(input) };
+        verdict.err().map(|cause| format!("{cause:#}"))
     }
 
     fn trace(&self, input: &str) -> Option<Trace> {
         let described = self.describes().and_then(|description| description.features(input));
-        let reported: Vec<String> = match &self.reference {
-            Some(reference) if self.asks_for_rules() => {
-                reference.reply(input.as_bytes()).ok()?.reported.into_iter().collect()
+        let reported: Vec<String> = match &self.answers {
+            Some(answers) if self.asks_for_rules() => {
+                answers.reply(input.as_bytes()).ok()?.reported.into_iter().collect()
             }
             _ => self.recorded.get(input.as_bytes()).cloned().unwrap_or_default(),
         };
@@ -259,7 +330,7 @@ impl Oracle for Custom<'_> {
             .as_ref()
             .filter(|_| judged.output != judged.expected || !self.has_reference());
         checker
-            .map(|it| judge::ask(it, self.definition.keys.checker_protocol, judged, &[]))
+            .map(|it| judge::ask(it, self.definition.keys.checker_protocol, judged, &[], true))
             .transpose()
     }
 
@@ -349,7 +420,7 @@ impl Assignment for Custom<'_> {
             .as_ref()
             .map(|it| (it.fingerprint(), self.definition.keys.checker_protocol));
         let reference =
-            self.reference.as_ref().filter(|_| !rules.is_empty()).map(|it| it.tool.fingerprint());
+            self.answers.as_ref().filter(|_| !rules.is_empty()).map(|it| &it.fingerprint);
         hex_digest(Sha256::new_with_prefix(format!(
             "{:?}",
             (rules, narrowed, checker, reference, self.file_names())

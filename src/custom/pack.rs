@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -12,8 +13,14 @@ use super::definition::{FILE, Protocol};
 use crate::assignment::rubric::{Rubric, Rule, Tier, group_of};
 use crate::assignment::trace::Fact;
 use crate::assignment::{Assignment, LARGE_INPUT};
+use crate::mark::Scheme;
+use crate::sandbox::toolchains;
+use crate::submission::sources::{Language, is_header};
 use crate::suite::stored::RULES_ENDING;
 use crate::suite::{Case, Suite};
+
+/// By their names within a folder.
+pub type Files = Vec<(PathBuf, Vec<u8>)>;
 
 const CASES: &str = "cases";
 /// How many of the smallest cases each rule gets, and each finer feature.
@@ -62,6 +69,17 @@ pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// A file whose original in `home` may be run can be run too.
+pub fn write_files(folder: &Path, files: &Files, home: &Path) -> Result<()> {
+    for (name, bytes) in files {
+        write_file(&folder.join(name), bytes)?;
+        if toolchains::is_executable(&home.join(name)) {
+            fs::set_permissions(folder.join(name), PermissionsExt::from_mode(0o755))?;
+        }
+    }
+    Ok(())
+}
+
 fn select<'s>(assignment: &dyn Assignment, suite: &'s Suite) -> Vec<&'s Case> {
     let mut small =
         Vec::from_iter(suite.cases.iter().filter(|case| case.input.len() < LARGE_INPUT));
@@ -95,8 +113,8 @@ fn select<'s>(assignment: &dyn Assignment, suite: &'s Suite) -> Vec<&'s Case> {
 }
 
 impl Custom<'_> {
-    /// The keys and files by which its outputs are judged.
-    fn judging(&self, keys: &mut Table) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+    /// The keys and files by which its outputs are judged. None of them is within the `hidden` paths.
+    fn judging(&self, keys: &mut Table, hidden: &[PathBuf]) -> Result<Files> {
         keys.extend(
             self.definition
                 .keys
@@ -113,11 +131,24 @@ impl Custom<'_> {
         if self.definition.keys.checker_protocol == Protocol::Testlib {
             keys.insert("checker-protocol".into(), "testlib".into());
         }
-        let solution = Vec::from_iter(self.reference.iter().flat_map(|it| it.tool.sources()));
+        let solution =
+            Vec::from_iter(self.answers.iter().flat_map(|it| it.reference.tool.sources()));
+        let is_data = |file: &Path| {
+            Language::of(file).is_none()
+                && !is_header(file)
+                && !toolchains::is_executable(file)
+                && solution[0].0 != file
+        };
         let inside = |(file, bytes): (PathBuf, Vec<u8>)| {
             ensure!(
-                solution.iter().all(|it| it.0 != file),
+                solution.iter().all(|it| it.0 != file) || is_data(&file),
                 "the checker needs {}, which is part of the reference; a pack must not hold that",
+                file.display()
+            );
+            ensure!(
+                file != self.folder.join(self.file.file_name().unwrap_or_default())
+                    && !hidden.iter().any(|it| file.starts_with(it)),
+                "the checker needs {}, which students may not see",
                 file.display()
             );
             let name = file.strip_prefix(&self.folder).ok().filter(|name| !name.starts_with(".."));
@@ -133,51 +164,57 @@ impl Custom<'_> {
     }
 }
 
-/// `keys` are those of the configuration that students need. Returns how many cases there are.
-pub fn write(
-    folder: &Path,
-    assignment: &dyn Assignment,
-    own: Option<&Custom>,
-    suite: &Suite,
-    mut keys: Table,
-) -> Result<usize> {
-    let files = own.map(|custom| custom.judging(&mut keys)).transpose()?.unwrap_or_default();
-    let (cases, rubric) = (select(assignment, suite), assignment.rubric());
-    ensure!(
-        !cases.is_empty(),
-        "the assignment has no case of fewer than {LARGE_INPUT} bytes to hand out"
-    );
-    fresh_folder(folder)?;
-    for (name, bytes) in files {
-        write_file(&folder.join(&name), &bytes)?;
-        own.into_iter().try_for_each(|it| {
-            fs::set_permissions(folder.join(&name), it.folder.join(&name).metadata()?.permissions())
-        })?;
-    }
-    for (number, case) in (1..).zip(&cases) {
-        let path = |ending| folder.join(CASES).join(format!("{number:03}.{ending}"));
-        write_file(&path("in"), &case.input)?;
-        write_file(&path("out"), &case.expected)?;
-        if let Some(trace) = case.trace(assignment).filter(|_| !rubric.rules.is_empty()) {
-            let shown = trace
-                .facts
-                .iter()
-                .filter(|fact| fact.rule.is_empty() || trace.shown.contains(fact.rule));
-            let lines =
-                shown.map(|fact| format!("{} {}", fact.rule, fact.detail).trim().to_owned() + "\n");
-            write_file(&path(RULES_ENDING), String::from_iter(lines).as_bytes())?;
-        }
-    }
-    if !keys.contains_key("weights") && !rubric.rules.is_empty() {
-        let chosen = keys.remove("points").and_then(|points| points.try_into::<Table>().ok());
-        keys.insert(
-            "points".into(),
-            Table::from_iter(default_points(rubric).into_iter().chain(chosen.unwrap_or_default()))
-                .into(),
+/// All that a pack holds.
+pub struct Pack<'a> {
+    files: Files,
+    /// Where the checker's files come from.
+    home: Option<&'a Path>,
+    pub cases: usize,
+}
+
+impl<'a> Pack<'a> {
+    /// `keys` are those of the configuration that students need.
+    pub fn new(
+        (assignment, own): (&dyn Assignment, Option<&'a Custom>),
+        suite: &Suite,
+        scheme: &Scheme,
+        mut keys: Table,
+        hidden: &[PathBuf],
+    ) -> Result<Self> {
+        let mut files =
+            own.map(|it| it.judging(&mut keys, hidden)).transpose()?.unwrap_or_default();
+        let (cases, rubric) = (select(assignment, suite), assignment.rubric());
+        ensure!(
+            !cases.is_empty(),
+            "the assignment has no public case of fewer than {LARGE_INPUT} bytes to hand out; --reveal-corpus makes stored ones public"
         );
+        for (number, case) in (1..).zip(&cases) {
+            let path = |ending| Path::new(CASES).join(format!("{number:03}.{ending}"));
+            files.extend([(path("in"), case.input.clone()), (path("out"), case.expected.clone())]);
+            if let Some(trace) = case.trace(assignment).filter(|_| !rubric.rules.is_empty()) {
+                let shown = trace
+                    .facts
+                    .iter()
+                    .filter(|fact| fact.rule.is_empty() || trace.shown.contains(fact.rule));
+                let lines = shown
+                    .map(|fact| format!("{} {}", fact.rule, fact.detail).trim().to_owned() + "\n");
+                files.push((path(RULES_ENDING), String::from_iter(lines).into()));
+            }
+        }
+        let points = Table::from_iter(
+            rubric.rules.iter().map(|it| (it.name.into(), scheme.points(it.name).into())),
+        );
+        keys.extend((!points.is_empty()).then(|| ("points".into(), points.into())));
+        keys.extend((scheme.everyday > 0.0).then(|| ("everyday".into(), scheme.everyday.into())));
+        keys.extend([("name".into(), assignment.name().into()), ("samples".into(), CASES.into())]);
+        let head =
+            "# Check your program with: tritree-check YOUR-PROGRAM --assignment THIS-FOLDER\n";
+        files.push((FILE.into(), format!("{head}{keys}{}", rubric_tables(rubric)).into()));
+        Ok(Self { files, home: own.map(|it| &*it.folder), cases: cases.len() })
     }
-    keys.extend([("name".into(), assignment.name().into()), ("samples".into(), CASES.into())]);
-    let head = "# Check your program with: tritree-check YOUR-PROGRAM --assignment THIS-FOLDER\n";
-    write_file(&folder.join(FILE), format!("{head}{keys}{}", rubric_tables(rubric)).as_bytes())?;
-    Ok(cases.len())
+
+    pub fn write(&self, folder: &Path) -> Result<()> {
+        fresh_folder(folder)?;
+        write_files(folder, &self.files, self.home.unwrap_or(folder))
+    }
 }

@@ -1,19 +1,18 @@
 //! A teacher's solution as an oracle: its answer, and the rules that it reports on standard error.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{LazyLock, OnceLock};
 
 use anyhow::Result;
 use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::tool::{LIMITS, STDERR_PART, Tool};
+use super::tool::Tool;
 use crate::assignment::FileNames;
-use crate::cache::{self, Memo};
 use crate::sandbox::{self, Ending, Outcome, Sink};
 use crate::submission::sources::Language;
 use crate::submission::{Convention, Order, Running, Warmth};
+use crate::text;
 
 const CRASH_SIGNS: &[&str] = &[
     "Traceback (most recent",
@@ -25,6 +24,17 @@ const CRASH_SIGNS: &[&str] = &[
 const CONVENTIONS: [Convention; 3] =
     [Convention::Stdio, Convention::Files(Sink::NewFile), Convention::InputFile];
 
+const UNREAD: &str = "tritree: unread";
+/// Added to a C or C++ source, it tells whether more than white space is left of the input.
+const TELLING_UNREAD: &str = r#"
+#include <stdio.h>
+__attribute__((destructor)) static void tritree_tell_unread(void) {
+    int next;
+    while ((next = getchar()) != EOF && next <= ' ') {}
+    if (next != EOF) fputs("\ntritree: unread\n", stderr);
+}
+"#;
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Reply {
     #[serde(with = "serde_bytes")]
@@ -33,6 +43,10 @@ pub struct Reply {
     pub reported: BTreeSet<String>,
     /// It wrote the line `skip`: this is no input to grade by.
     pub is_skipped: bool,
+    /// Whether its status was not 0.
+    pub has_complained: bool,
+    /// Only a sanitized copy tells this.
+    pub has_left_unread: bool,
 }
 
 /// The reference itself failed on an input, as against our running it.
@@ -40,6 +54,8 @@ pub struct Reply {
 pub struct Failure {
     pub cause: String,
     pub is_hang: bool,
+    /// It wrote more than any program may.
+    pub is_flood: bool,
 }
 
 impl std::fmt::Display for Failure {
@@ -52,74 +68,33 @@ impl std::error::Error for Failure {}
 
 pub struct Reference<'a> {
     pub tool: Tool<'a>,
-    files: Option<FileNames>,
+    pub files: Option<FileNames>,
     jobs: usize,
     /// One for each way in which it might do its I/O, and the one that has proved right.
     ways: OnceLock<Vec<Running<'a>>>,
     settled: OnceLock<usize>,
-    replies: Memo<Reply>,
-    has_reported: AtomicBool,
 }
 
 impl<'a> Reference<'a> {
     pub fn new(tool: Tool<'a>, files: Option<FileNames>, jobs: usize) -> Self {
-        // What a command depends on cannot be known, so its answers last for one run only.
-        let name = format!("answers{}", files.as_ref().map_or("", |_| "-in-files"));
-        let file = tool.source.as_ref().and_then(|_| cache::place(&tool.fingerprint(), &name));
-        Self {
-            tool,
-            files,
-            jobs,
-            ways: OnceLock::new(),
-            settled: OnceLock::new(),
-            replies: Memo::new(file),
-            has_reported: AtomicBool::new(false),
-        }
+        Self { tool, files, jobs, ways: OnceLock::new(), settled: OnceLock::new() }
     }
 
-    /// The same from other sources or by another build, with nothing kept.
+    /// The same from other sources or by another build.
     pub fn variant(&self, tool: Tool<'a>) -> Self {
-        let (files, ways, replies) = (self.files.clone(), OnceLock::new(), Memo::new(None));
-        Self {
-            tool,
-            files,
-            jobs: self.jobs,
-            ways,
-            settled: self.settled.clone(),
-            replies,
-            has_reported: AtomicBool::new(false),
-        }
+        Self { settled: self.settled.clone(), ..Self::new(tool, self.files.clone(), self.jobs) }
     }
 
     /// Built with the address and undefined-behaviour sanitizers, if it is C or C++ and they work here.
     pub fn sanitized(&self) -> Option<Self> {
-        let (source, recipe) = (self.tool.source.as_ref()?, self.tool.sources());
-        let is_native = |file: &&std::path::PathBuf| {
-            matches!(Language::of(file), Some(Language::C | Language::Cpp))
-        };
-        let files = Vec::from_iter(
-            recipe
-                .iter()
-                .map(|(file, _)| file)
-                .filter(is_native)
-                .filter(|it| source.is_dir() || it.file_name() == source.file_name()),
-        );
-        let compiler = if Language::of(files.first()?) == Some(Language::C) { "cc" } else { "c++" };
-        let folder = if source.is_dir() { source } else { source.parent()? };
-        let names =
-            files.iter().filter_map(|file| file.strip_prefix(folder).unwrap_or(file).to_str());
-        let mut tool = Tool::new(
-            "reference",
-            source.file_name()?.to_str()?,
-            source.parent()?,
-            self.tool.workspace,
-        )
-        .ok()?;
+        let source = self.tool.source.as_ref()?;
+        let recipe = self.tool.program().ok()?.launches[0].recipe.as_ref();
+        let entry = &recipe.filter(|it| it.language.family() == Language::C)?.sources[0];
+        let entry = if source.is_dir() { source.join(entry) } else { source.clone() };
+        let text = text::decode_leniently(&std::fs::read(&entry).ok()?) + TELLING_UNREAD;
+        let mut tool = self.tool.edited(&entry, text.as_bytes()).ok()?;
         tool.title += ", under the sanitizers,";
-        tool.build = Some(format!(
-            "{compiler} -w -g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -o reference {} -lm",
-            shlex::try_join(names).ok()?
-        ));
+        tool.is_sanitized = true;
         tool.program().is_ok().then(|| self.variant(tool))
     }
 
@@ -140,40 +115,25 @@ impl<'a> Reference<'a> {
         found.into_iter().filter(|&number| number > 2).take(60).collect()
     }
 
-    pub fn reply(&self, input: &[u8]) -> Result<Reply> {
-        let reply =
-            self.replies.get(input, || self.run(input, Warmth::Warm, LIMITS.cpu_seconds))?;
-        self.has_reported.fetch_or(!reply.reported.is_empty(), Relaxed);
-        Ok(reply)
-    }
-
-    /// Whether any reply so far has named a rule. All of a suite is answered before any is traced.
-    pub fn reports_rules(&self) -> bool {
-        self.has_reported.load(Relaxed)
-    }
-
-    /// Never from the cache. A failure of its own is a [`Failure`].
+    /// A failure of its own is a [`Failure`].
     pub fn run(&self, input: &[u8], warmth: Warmth, cpu_seconds: f64) -> Result<Reply> {
-        let outcome = match self.tool.source {
-            Some(_) => self.run_source(&Order { input, keep: usize::MAX, warmth, cpu_seconds })?,
-            None => self.tool.run(input, |job| {
-                job.limits.cpu_seconds = cpu_seconds;
-                if let Some(files) = &self.files {
-                    (job.folder, job.files, job.input_in_file) =
-                        (None, names(files), files.input.is_some());
-                    job.sink = if files.output.is_some() { Sink::NewFile } else { Sink::Stdout };
-                }
-            })?,
-        };
+        let outcome = self.outcome(&Order { input, keep: usize::MAX, warmth, cpu_seconds })?;
         if !self.is_orderly(&outcome) {
             let is_hang = matches!(outcome.ending, Ending::OutOfTime | Ending::Idle);
-            return Err(Failure { cause: self.tool.failure(&outcome).to_string(), is_hang }.into());
+            let (cause, is_flood) =
+                (self.tool.failure(&outcome).to_string(), outcome.ending == Ending::TooMuchOutput);
+            return Err(Failure { cause, is_hang, is_flood }.into());
         }
         let stderr = String::from_utf8_lossy(&outcome.stderr);
         let reported =
             stderr.lines().filter_map(|line| Some(line.strip_prefix("rule ")?.trim().to_owned()));
-        let is_skipped = stderr.lines().any(|line| line == "skip");
-        Ok(Reply { reported: reported.collect(), is_skipped, output: outcome.output })
+        Ok(Reply {
+            reported: reported.collect(),
+            is_skipped: stderr.lines().any(|line| line == "skip"),
+            has_complained: outcome.ending != Ending::Exited(0),
+            has_left_unread: stderr.lines().any(|line| line == UNREAD),
+            output: outcome.output,
+        })
     }
 
     /// A source may end with any status, as a `void main` does, but not with a crash.
@@ -188,30 +148,34 @@ impl<'a> Reference<'a> {
         }
     }
 
-    fn run_source(&self, order: &Order) -> Result<Outcome> {
-        let program = self.tool.program()?;
-        let ways = self.ways.get_or_init(|| {
-            let arguments = Regex::new(r"argv\s*\[|sys\.argv|args\s*[\[.(]|fileinput")
-                .expect("the pattern is valid");
-            let takes_arguments =
-                self.tool.sources().iter().any(|(_, bytes)| arguments.is_match(bytes));
-            let fixed = self
-                .files
-                .as_ref()
-                .map(|files| [Convention::of_files(files.input.is_some(), files.output.is_some())]);
-            let conventions =
-                fixed.as_ref().map_or(&CONVENTIONS[..if takes_arguments { 3 } else { 1 }], |it| it);
-            let running = |&convention| {
-                let mut running = Running::new(program, self.tool.workspace, LIMITS, self.jobs);
-                (running.stderr_part, running.fixed_names) =
-                    (STDERR_PART, self.files.as_ref().map(names));
-                running.choose(0, convention);
-                running
-            };
-            conventions.iter().map(running).collect()
-        });
+    /// One for each way in which it might do its I/O.
+    fn make_ways(&self) -> Result<Vec<Running<'a>>> {
+        let arguments = Regex::new(r"argv\s*\[|sys\.argv|args\s*[\[.(]|fileinput")?;
+        let takes_files = self.tool.source.is_some()
+            && self.tool.arguments().is_empty()
+            && self.tool.sources().iter().any(|(_, bytes)| arguments.is_match(bytes));
+        let fixed = self
+            .files
+            .as_ref()
+            .map(|files| [Convention::of_files(files.input.is_some(), files.output.is_some())]);
+        let conventions =
+            fixed.as_ref().map_or(&CONVENTIONS[..if takes_files { 3 } else { 1 }], |it| it);
+        let running = |&convention| {
+            let mut running = self.tool.running(self.jobs, self.files.is_some())?;
+            running.fixed_names = self.files.as_ref().map(names);
+            running.choose(0, convention);
+            Ok(running)
+        };
+        conventions.iter().map(running).collect()
+    }
+
+    fn outcome(&self, order: &Order) -> Result<Outcome> {
+        let ways = match self.ways.get() {
+            Some(ways) => ways,
+            None => self.make_ways().map(|made| self.ways.get_or_init(|| made))?,
+        };
         if let Some(&way) = self.settled.get().or((ways.len() == 1).then_some(&0)) {
-            return ways[way].run(order).map(|(outcome, _)| outcome);
+            return Ok(ways[way].run_with(order, &self.tool.arguments())?.0);
         }
         // A file that it writes says most; what it prints without arguments may be its usage.
         let mut outcomes = Vec::new();

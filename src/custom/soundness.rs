@@ -1,31 +1,26 @@
 //! Is a teacher's assignment sound, and how strong are its cases?
 
-use std::fs;
-use std::path::Path;
-
 use anyhow::Result;
 use serde::Serialize;
 
 use super::Custom;
+use super::oddities::Oddity;
 use super::reference::{Failure, Reference};
-use super::tool::Tool;
+use super::strength::Unnoticed;
 use crate::assignment::compare::Comparison;
-use crate::assignment::dice::Dice;
 use crate::assignment::shrink::{Shrinker, Trial};
-use crate::assignment::{Assignment, Generator, Judged, Oracle};
-use crate::edits::Kind;
+use crate::assignment::{Assignment, Generator, Oracle};
 use crate::submission::Warmth;
-use crate::submission::sources::Language;
 use crate::suite::{Case, Suite};
-use crate::{edits, parallel, text};
+use crate::{parallel, text};
 
 const TRIED: usize = 400;
 /// A reference that takes longer leaves students no room under the default limit.
-const SECONDS: f64 = 2.0;
-const SHRINKING_HANG: f64 = 0.25;
+pub(super) const SECONDS: f64 = 2.0;
+pub(super) const SHRINKING_HANG: f64 = 0.25;
 const SHRINKING: usize = 400;
-const MUTANTS: usize = 40;
-const SLIPS: [Kind; 4] = [Kind::Operator, Kind::Constant, Kind::Bound, Kind::Condition];
+/// Every so many inputs get a fresh process, whose start takes most of the time.
+const FRESH_EVERY: usize = 25;
 
 /// Its JSON form is a contract: add keys, never rename.
 #[derive(Debug, Default, Serialize)]
@@ -39,6 +34,13 @@ pub struct Soundness {
     pub mutants: usize,
     pub unnoticed: Vec<Unnoticed>,
     pub notes: Vec<String>,
+    /// Whether the description is a guess that nobody has accepted.
+    pub guessed: bool,
+    /// Whether programs can be checked by it.
+    #[serde(skip)]
+    pub is_usable: bool,
+    /// For such a guess: the inputs that are least like the samples.
+    pub oddest: Vec<Oddity>,
 }
 
 #[derive(Debug, Serialize)]
@@ -50,14 +52,6 @@ pub struct ReferenceFault {
     pub input: String,
 }
 
-#[derive(Debug, Serialize)]
-pub struct Unnoticed {
-    pub file: String,
-    pub line: usize,
-    pub before: String,
-    pub after: String,
-}
-
 impl Soundness {
     /// A change that no case notices may well be no fault, so it does not count.
     pub fn is_clean(&self) -> bool {
@@ -67,28 +61,37 @@ impl Soundness {
 
 type Fault = Option<(&'static str, String)>;
 
-fn fault(reference: &Reference, input: &[u8], seconds: f64) -> Result<Fault> {
-    let first = match reference
-        .run(input, Warmth::Brisk, seconds)
-        .map_err(|error| error.downcast::<Failure>())
-    {
-        Ok(reply) => reply,
-        Err(Err(ours)) => return Err(ours),
-        Err(Ok(Failure { is_hang: true, .. })) => {
-            return Ok(Some((
-                "timeout",
-                format!("{} takes more than {SECONDS} s", reference.tool.title),
-            )));
+/// What shows in a warm worker counts only if it does in fresh processes too.
+fn fault(reference: &Reference, input: &[u8], seconds: f64, warmth: Warmth) -> Result<Fault> {
+    match fault_by(reference, input, seconds, warmth)? {
+        Some((kind, _)) if warmth == Warmth::Warm && kind != "timeout" => {
+            fault_by(reference, input, seconds, Warmth::Brisk)
         }
-        Err(Ok(failure)) => {
-            return Ok(Some((
-                if reference.tool.build.is_some() { "sanitizer" } else { "crash" },
-                failure.cause,
-            )));
-        }
-    };
-    let differs = reference.tool.build.is_none()
-        && reference.run(input, Warmth::Warm, seconds).is_ok_and(|it| it.output != first.output);
+        found => Ok(found),
+    }
+}
+
+fn fault_by(reference: &Reference, input: &[u8], seconds: f64, warmth: Warmth) -> Result<Fault> {
+    let first =
+        match reference.run(input, warmth, seconds).map_err(|error| error.downcast::<Failure>()) {
+            Ok(reply) => reply,
+            Err(Ok(Failure { is_flood: true, .. })) => return Ok(None),
+            Err(Err(ours)) => return Err(ours),
+            Err(Ok(Failure { is_hang: true, .. })) => {
+                return Ok(Some((
+                    "timeout",
+                    format!("{} takes more than {SECONDS} s", reference.tool.title),
+                )));
+            }
+            Err(Ok(failure)) => {
+                return Ok(Some((
+                    if reference.tool.is_sanitized { "sanitizer" } else { "crash" },
+                    failure.cause,
+                )));
+            }
+        };
+    let differs = !reference.tool.is_sanitized
+        && reference.run(input, warmth, seconds).is_ok_and(|it| it.output != first.output);
     Ok(differs.then(|| {
         (
             "inconsistent",
@@ -98,12 +101,12 @@ fn fault(reference: &Reference, input: &[u8], seconds: f64) -> Result<Fault> {
 }
 
 impl Custom<'_> {
-    pub fn soundness(&self, comparison: &Comparison) -> Result<Soundness> {
-        let mut found =
-            Soundness { format: 1, assignment: self.name().into(), ..Soundness::default() };
-        if let Some(reference) = &self.reference {
-            let (inputs, sanitized) = (self.unanswered_inputs()?, reference.sanitized());
-            for reference in [reference].into_iter().chain(&sanitized) {
+    pub fn soundness(&self, comparison: &Comparison, cases: Option<usize>) -> Result<Soundness> {
+        let (assignment, guessed) = (self.name().into(), self.is_guessed());
+        let mut found = Soundness { format: 1, assignment, guessed, ..Soundness::default() };
+        if let Some(reference) = self.answers.as_ref().map(|it| &it.reference) {
+            let inputs = self.unanswered_inputs(cases.unwrap_or(TRIED).min(TRIED))?;
+            for reference in [reference].into_iter().chain(self.vetting.sanitized(reference)) {
                 self.find_faults(reference, &inputs, &mut found.reference_faults)?;
             }
         }
@@ -114,7 +117,12 @@ impl Custom<'_> {
             found.notes.push("Mend the reference, or narrow [input], and audit again to see how strong the cases are.".into());
             return Ok(found);
         }
-        let mut suite = Suite::generate(self, 0, self.default_cases(), self.jobs)?.with_given(self);
+        found.is_usable = true;
+        let mut suite = Suite::generate(self, 0, cases.unwrap_or(self.default_cases()), self.jobs)?
+            .with_given(self);
+        found.notes.extend(
+            self.review(&Vec::from_iter(suite.cases.iter().map(|it| &it.input[..])), true)?,
+        );
         suite.cases.sort_by_cached_key(Case::bulk);
         let shown = suite.shown_rules(self, self.jobs);
         found.unexercised_rules = self
@@ -126,7 +134,7 @@ impl Custom<'_> {
             .collect();
         found.cases = suite.cases.len();
         let replies =
-            suite.cases.iter().filter_map(|case| self.reference.as_ref()?.reply(&case.input).ok());
+            suite.cases.iter().filter_map(|case| self.answers.as_ref()?.reply(&case.input).ok());
         let names = replies
             .flat_map(|reply| reply.reported)
             .filter_map(|line| Some(line.split(' ').next()?.to_owned()));
@@ -138,18 +146,22 @@ impl Custom<'_> {
                 format!("The reference reports `{name}`, which [rules] does not list.")
             }),
         );
-        self.mutate(&suite.cases, comparison, &mut found)?;
+        self.measure_strength(&suite.cases, comparison, &mut found)?;
+        found.oddest.extend(self.oddest(&suite.cases).into_iter().filter(|_| guessed));
         Ok(found)
     }
 
     /// Small ones first. The reference has not seen them, so it may fail on them.
-    fn unanswered_inputs(&self) -> Result<Vec<Vec<u8>>> {
-        let numbers = Vec::from_iter(0..TRIED as u64);
+    fn unanswered_inputs(&self, count: usize) -> Result<Vec<Vec<u8>>> {
+        let numbers = Vec::from_iter(0..count as u64);
         let described = self
             .describes()
             .map(|it| parallel::map(&numbers, self.jobs, |&number| self.described(it, 0, number)));
-        let generated =
-            self.generator.as_ref().map(|it| self.by_generator(it, 0, TRIED / 2)).transpose()?;
+        let generated = self
+            .generator
+            .as_ref()
+            .map(|it| self.by_generator(it, 0, count.div_ceil(2)))
+            .transpose()?;
         let drafts =
             described.into_iter().flatten().flatten().chain(generated.into_iter().flatten());
         let mut inputs = Vec::from_iter(
@@ -157,7 +169,7 @@ impl Custom<'_> {
         );
         inputs.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         inputs.dedup();
-        inputs.retain(|input| !input.is_empty() && self.is_legal(input));
+        inputs.retain(|input| !input.is_empty() && self.validate(input).is_ok());
         Ok(inputs)
     }
 
@@ -168,14 +180,17 @@ impl Custom<'_> {
         inputs: &[Vec<u8>],
         faults: &mut Vec<ReferenceFault>,
     ) -> Result<()> {
-        let seconds = if reference.tool.build.is_some() { 5.0 * SECONDS } else { SECONDS };
-        for batch in inputs.chunks(2 * self.jobs) {
+        let seconds = if reference.tool.is_sanitized { 5.0 * SECONDS } else { SECONDS };
+        let warmth =
+            |at: usize| if at.is_multiple_of(FRESH_EVERY) { Warmth::Brisk } else { Warmth::Warm };
+        for batch in Vec::from_iter(inputs.iter().enumerate()).chunks(2 * self.jobs) {
             if faults.iter().any(|known| known.kind == "timeout") {
                 break;
             }
-            for (input, found) in batch
-                .iter()
-                .zip(parallel::map(batch, self.jobs, |it| fault(reference, it, seconds)))
+            for ((_, input), found) in
+                batch.iter().zip(parallel::map(batch, self.jobs, |(at, it)| {
+                    fault(reference, it, seconds, warmth(*at))
+                }))
             {
                 let Some((kind, mut message)) =
                     found?.filter(|new| faults.iter().all(|known| known.kind != new.0))
@@ -185,9 +200,10 @@ impl Custom<'_> {
                 let (mut spent, seconds) =
                     (0, if kind == "timeout" { SHRINKING_HANG } else { seconds });
                 let mut test = |candidate: &str| {
+                    let candidate = self.with_usual_end(candidate.as_bytes());
                     spent += 1;
-                    let now = (spent < SHRINKING && self.is_legal(candidate.as_bytes()))
-                        .then(|| fault(reference, candidate.as_bytes(), seconds));
+                    let now = (spent < SHRINKING && self.validate(candidate).is_ok())
+                        .then(|| fault(reference, candidate, seconds, Warmth::Warm));
                     match now.and_then(Result::ok).flatten() {
                         _ if spent >= SHRINKING => Trial::OutOfBudget,
                         Some(now) if now.0 == kind => {
@@ -203,68 +219,6 @@ impl Custom<'_> {
                 let input = shrinker.best().to_owned();
                 faults.push(ReferenceFault { kind, message, input });
             }
-        }
-        Ok(())
-    }
-
-    fn mutate(&self, cases: &[Case], comparison: &Comparison, found: &mut Soundness) -> Result<()> {
-        let Some((reference, source)) =
-            self.reference.as_ref().and_then(|it| Some((it, it.tool.source.as_ref()?)))
-        else {
-            found.notes.push("The strength of the cases is measured only for a reference that is given as source.".into());
-            return Ok(());
-        };
-        let (files, home) = (reference.tool.sources(), source.parent().unwrap_or(Path::new("")));
-        let mut all = Vec::new();
-        for (file, bytes) in files.iter().filter(|(file, _)| file.starts_with(source)) {
-            let Some((language, text)) = Language::of(file).zip(str::from_utf8(bytes).ok()) else {
-                continue;
-            };
-            // What only reports a rule has no bearing on an answer.
-            let reports = |line: usize| {
-                text.lines().nth(line - 1).is_some_and(|it| {
-                    ["rule(", "rule ", "stderr", "System.err"].iter().any(|sign| it.contains(sign))
-                })
-            };
-            all.extend(
-                edits::edits(language, text)
-                    .into_iter()
-                    .filter(|edit| SLIPS.contains(&edit.kind) && !reports(edit.line))
-                    .map(|edit| (file, text, edit)),
-            );
-        }
-        Dice::new(0, 0).shuffle(&mut all);
-        all.truncate(MUTANTS);
-        all.sort_by_key(|(file, _, edit)| (*file, edit.line));
-        let try_out = |(changed, text, edit): &(&std::path::PathBuf, &str, edits::Edit)| -> Result<Option<Option<Unnoticed>>> {
-            let (folder, mutated) = (reference.tool.workspace.folder("mutant-")?, edit.apply(text));
-            for (file, bytes) in &files {
-                let copy = folder.path().join(file.strip_prefix(home)?);
-                fs::create_dir_all(copy.parent().unwrap_or(folder.path()))?;
-                fs::write(copy, if file == *changed { mutated.as_bytes() } else { bytes })?;
-            }
-            let name = source.strip_prefix(home)?.to_string_lossy();
-            let mut tool = Tool::new("reference", &name, folder.path(), reference.tool.workspace)?;
-            tool.is_kept = false;
-            let mutant = reference.variant(tool);
-            if mutant.tool.program().is_err() {
-                return Ok(None);
-            }
-            let passes = |case: &Case| {
-                let seconds = if case.bulk().0 { SECONDS } else { SHRINKING_HANG };
-                mutant.run(&case.input, Warmth::Warm, seconds).is_ok_and(|reply| {
-                    let judged = Judged { name: &case.name, input: &case.input, expected: &case.expected, output: &reply.output };
-                    self.accepts(&judged, comparison).is_ok_and(|it| it.is_right)
-                })
-            };
-            let line = |text: &str| text.lines().nth(edit.line - 1).unwrap_or_default().trim().to_owned();
-            let file = changed.strip_prefix(home)?.display().to_string();
-            Ok(Some(cases.iter().all(passes).then(|| Unnoticed { file, line: edit.line, before: line(text), after: line(&mutated) })))
-        };
-        for tried in parallel::map(&all, self.jobs, try_out) {
-            let Some(unnoticed) = tried? else { continue };
-            found.mutants += 1;
-            found.unnoticed.extend(unnoticed);
         }
         Ok(())
     }

@@ -1,19 +1,23 @@
 //! `new`: an assignment folder from a reference and samples, with the description guessed.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use toml::Value;
 
+use super::answers::Answers;
 use super::definition::FILE;
-use super::pack::{fresh_folder, write_file};
+use super::pack::{Files, fresh_folder, write_file, write_files};
 use super::reference::{Failure, Reference};
 use super::tool::Tool;
-use crate::assignment::description::infer::{self, Breadth, Guess};
+use super::vetting;
+use crate::assignment::compare::{Compare, Comparison};
+use crate::assignment::description::infer::{self, Breadth, Guess, Guesses};
 use crate::parallel;
 use crate::sandbox::Workspace;
 use crate::submission::Warmth;
+use crate::submission::sources::{Language, pattern};
 use crate::suite::{pairing, stored};
 use crate::text::{self, MAX_OUTPUT, printable};
 
@@ -28,27 +32,40 @@ pub struct Started {
     pub remarks: Vec<String>,
 }
 
-struct Trial<'a> {
+struct Trial<'a, 'r> {
     samples: Vec<&'a str>,
-    reference: &'a Reference<'a>,
+    reference: &'a Reference<'r>,
+    constants: Vec<i128>,
+    /// Whether the reference reads all of each sample, so that it should of any input.
+    reads_all: bool,
     jobs: usize,
 }
 
-impl Trial<'_> {
-    fn guess(&self, breadths: &BTreeMap<String, Breadth>, otherwise: Breadth) -> Vec<Guess> {
-        infer::guess(&self.samples, &|name| breadths.get(name).copied().unwrap_or(otherwise))
+impl Trial<'_, '_> {
+    fn guess(&self, breadths: &BTreeMap<String, Breadth>, otherwise: Breadth) -> Guesses {
+        infer::guess(&self.samples, &self.constants, &|name| {
+            breadths.get(name).copied().unwrap_or(otherwise)
+        })
     }
 
     /// How the reference first fails within these bounds, if it does.
-    fn failure(&self, guesses: &[Guess]) -> Result<Option<String>> {
+    fn failure(&self, guesses: &Guesses) -> Result<Option<String>> {
         let Some(mut description) = infer::describe(guesses) else {
             return Ok(Some("no input fits".into()));
         };
-        description.constants = self.reference.constants();
+        description.constants.clone_from(&self.constants);
         for batch in Vec::from_iter(0..TRIED).chunks(4 * self.jobs) {
             let attempt = |&number: &u64| {
                 let input = description.generate(0, number)?;
-                let error = self.reference.run(input.as_bytes(), Warmth::Warm, SECONDS).err()?;
+                let error = match self.reference.run(input.as_bytes(), Warmth::Warm, SECONDS) {
+                    Ok(reply) if reply.has_left_unread && self.reads_all => {
+                        return Some(Ok(format!(
+                            "it reads only a part of {}",
+                            text::quote(input.as_bytes())
+                        )));
+                    }
+                    reply => reply.err()?,
+                };
                 Some(error.downcast::<Failure>().map(|failure| match failure.is_hang {
                     true => format!("it is slow on {}", text::quote(input.as_bytes())),
                     false => format!("{failure}, on {}", text::quote(input.as_bytes())),
@@ -64,7 +81,7 @@ impl Trial<'_> {
     }
 
     /// The widest bounds that the reference survives; and how it fails, if it survives none.
-    fn widest(&self) -> Result<(Vec<Guess>, Option<String>)> {
+    fn widest(&self) -> Result<(Guesses, Option<String>)> {
         let mut breadths = BTreeMap::new();
         let [wide, seen] =
             [Breadth::Wide, Breadth::Seen].map(|breadth| self.guess(&breadths, breadth));
@@ -73,7 +90,7 @@ impl Trial<'_> {
         } else if let Some(failure) = self.failure(&seen)? {
             return Ok((seen, Some(failure)));
         }
-        for entry in seen.iter().filter(|guess| guess.has_range) {
+        for entry in seen.entries.iter().filter(|guess| guess.has_range) {
             for breadth in [Breadth::Wide, Breadth::Round, Breadth::Seen] {
                 breadths.insert(entry.name.clone(), breadth);
                 if breadth == Breadth::Seen
@@ -98,6 +115,65 @@ fn spell(guess: &Guess) -> String {
     format!("# {}\n{name} = {value}\n", printable(reason))
 }
 
+/// The teacher's samples, and what their answers say of how outputs are to be compared.
+struct Samples {
+    /// Each with its file.
+    inputs: Vec<(PathBuf, Vec<u8>)>,
+    /// With the stored answers, by their names in the new folder.
+    files: Files,
+    comparison: Comparison,
+}
+
+impl Samples {
+    /// Fails if the reference contradicts a stored answer, or has one answer for all.
+    fn read(folder: &Path, answers: &Answers) -> Result<Self> {
+        let pairs = pairing::pair(&stored::list(folder)?).cases;
+        ensure!(
+            !pairs.is_empty(),
+            "{} holds no input files, such as 1.in or input1.txt",
+            folder.display()
+        );
+        let mut samples = Self {
+            inputs: Vec::new(),
+            files: Vec::new(),
+            comparison: Comparison::new(Compare::Lines, 1),
+        };
+        for (name, stored) in pairs {
+            let (path, comparison) = (folder.join(&name), &mut samples.comparison);
+            let input = stored::read_input(&path)?;
+            let reply = answers
+                .reply(&input)
+                .with_context(|| format!("on the sample {}", path.display()))?;
+            answers.confirm_all(&[&input])?;
+            let output = text::normalize(&reply.output)?;
+            let written = String::from_utf8_lossy(&output);
+            comparison.rounding |=
+                pattern!(r"(^|[^\d.])\d+\.\d+($|[^\d.]|\.\D)").is_match(&written);
+            // Nobody sees a blank at the end of a line, so no statement can ask for one.
+            if written.contains(" \n") {
+                comparison.mode = Compare::Tokens;
+            }
+            for name in stored {
+                let bytes = text::read_file(&folder.join(&name), MAX_OUTPUT)?;
+                let answer = text::normalize(&bytes)?;
+                if !comparison.equal(&output, &answer) {
+                    comparison.mode = Compare::Tokens;
+                }
+                ensure!(
+                    comparison.equal(&output, &answer),
+                    "{} disagrees with the reference: {}. Mend one of them; if both are right, remove the file, and add a checker",
+                    folder.join(&name).display(),
+                    stored::first_difference(&output, &answer)
+                );
+                samples.files.push((Path::new("samples").join(name), bytes));
+            }
+            samples.files.push((Path::new("samples").join(name), input.clone()));
+            samples.inputs.push((path, input));
+        }
+        Ok(samples)
+    }
+}
+
 pub fn from_samples(
     folder: &Path,
     reference: &Path,
@@ -111,111 +187,131 @@ pub fn from_samples(
         .parent()
         .zip(source.file_name().and_then(|it| it.to_str()))
         .context("the reference has no name")?;
-    let value = if crate::submission::sources::Language::of(&source).is_some() || source.is_dir() {
-        name.into()
-    } else {
-        format!("./{name}")
+    let is_source = Language::of(&source).is_some() || source.is_dir();
+    let value = if is_source { name.into() } else { format!("./{name}") };
+    let within = |home: &Path| {
+        Tool::new("reference", &value, home, workspace).map(|it| Reference::new(it, None, jobs))
     };
-    let plain = Reference::new(Tool::new("reference", &value, home, workspace)?, None, jobs);
-    let pairs = pairing::pair(&stored::list(samples)?).cases;
-    ensure!(
-        !pairs.is_empty(),
-        "{} holds no input files, such as 1.in or input1.txt",
-        samples.display()
-    );
-    let (mut files, mut inputs, mut remarks) = (Vec::new(), Vec::new(), Vec::new());
-    for (input, answers) in &pairs {
-        let bytes = stored::read_input(&samples.join(input))?;
-        let reply = plain
-            .reply(&bytes)
-            .with_context(|| format!("on the sample {}", samples.join(input).display()))?;
-        for answer in answers {
-            let stored = text::read_file(&samples.join(answer), MAX_OUTPUT)?;
-            match text::normalize(&stored)? == text::normalize(&reply.output)? {
-                true => files.push((Path::new("samples").join(answer), stored)),
-                false => remarks.push(format!(
-                    "{} is not what the reference prints, and was left out.",
-                    samples.join(answer).display()
-                )),
-            }
+    let answers = Answers::new(within(home)?, None);
+    let Samples { inputs, files, comparison } = Samples::read(samples, &answers)?;
+    let inside =
+        |(file, bytes): (PathBuf, Vec<u8>)| Some((file.strip_prefix(home).ok()?.to_owned(), bytes));
+    let own = Files::from_iter(answers.reference.tool.sources().into_iter().filter_map(inside));
+    if folder.canonicalize().ok().as_deref() != Some(home) {
+        let draft = workspace.folder("draft-")?;
+        write_files(draft.path(), &own, home)?;
+        let copy = within(draft.path())?;
+        for (path, input) in inputs.iter().take(MOST_SAMPLES) {
+            let is_same = |run: &Reference| {
+                run.run(input, Warmth::Warm, 10.0)
+                    .is_ok_and(|it| answers.reply(input).is_ok_and(|own| own == it))
+            };
+            ensure!(
+                is_same(&copy) || !is_same(&answers.reference),
+                "a copy of {name} answers {} in another way, so it needs files that its text does not name. Start the assignment where it lies: `new {}`",
+                path.display(),
+                home.display()
+            );
         }
-        inputs.push(String::from_utf8_lossy(&bytes).into_owned());
-        files.push((Path::new("samples").join(input), bytes));
     }
-    let mut by_size = Vec::from_iter(inputs.iter().map(String::as_str));
-    by_size.sort_by_key(|input| input.len());
-    let sanitized = plain.sanitized().filter(|it| {
-        by_size
-            .iter()
-            .take(MOST_SAMPLES)
-            .all(|input| it.run(input.as_bytes(), Warmth::Plain, 5.0).is_ok())
-    });
-    let (guesses, failure) =
-        Trial { samples: by_size, reference: sanitized.as_ref().unwrap_or(&plain), jobs }
-            .widest()?;
-    let description = infer::describe(&guesses)
-        .context("no description fits the samples; write [input] yourself")?;
-    let misfit = pairs
-        .iter()
-        .zip(&inputs)
-        .find_map(|(pair, input)| Some((pair, description.validate(input).err()?)));
-    remarks.extend(misfit.map(|((file, _), cause)| {
-        format!(
-            "The guess does not fit {}: {cause}. Edit [input] before you use it.",
-            file.display()
-        )
-    }));
-
+    let (guesses, may_fail, remarks) = guess(&answers, &inputs, jobs)?;
     let title = std::path::absolute(folder)?
         .file_name()
         .map_or("assignment".into(), |it| it.to_string_lossy().into_owned());
+    let text = file_text((&title, &value), &comparison, may_fail, &guesses);
+    write(folder, [files, own].concat(), home, &text)?;
+    Ok(Started { guesses: guesses.entries, remarks })
+}
+
+/// Also returns whether the reference fails within the guess, and what the teacher should know.
+fn guess(
+    answers: &Answers,
+    inputs: &[(PathBuf, Vec<u8>)],
+    jobs: usize,
+) -> Result<(Guesses, bool, Vec<String>)> {
+    let texts = Vec::from_iter(inputs.iter().map(|(_, input)| String::from_utf8_lossy(input)));
+    let mut samples = Vec::from_iter(texts.iter().map(|text| &**text));
+    samples.sort_by_key(|input| input.len());
+    let (plain, sanitized) = (&answers.reference, answers.reference.sanitized());
+    let replies = sanitized.as_ref().and_then(|it| {
+        let reply = |input: &&str| it.run(input.as_bytes(), Warmth::Warm, 5.0).ok();
+        samples.iter().take(MOST_SAMPLES).map(reply).collect::<Option<Vec<_>>>()
+    });
+    let reads_all = replies.iter().flatten().all(|reply| !reply.has_left_unread);
+    let reference = sanitized.as_ref().filter(|_| replies.is_some()).unwrap_or(plain);
+    let trial = Trial { samples, reference, constants: plain.constants(), reads_all, jobs };
+    let (guesses, failure) = trial.widest()?;
+    let description = infer::describe(&guesses)
+        .context("no description fits the samples; write [input] yourself")?;
+    let drawn = (0..TRIED)
+        .filter_map(|number| description.generate(0, 1000 + number))
+        .map(String::into_bytes);
+    let given = inputs.iter().map(|(_, input)| input.clone());
+    vetting::refuse_one_answer(answers, given.chain(drawn.filter(|_| failure.is_none())))?;
+    let misfit = inputs.iter().zip(&texts).find_map(|((file, _), text)| {
+        let cause = description.validate(text).err()?;
+        Some(format!(
+            "The guess does not fit {}: {cause}. Edit [input] before you use it.",
+            file.display()
+        ))
+    });
+    let may_fail = failure.is_some();
+    let failure = failure.map(|failure| {
+        format!("Even within the samples' own bounds, {failure}. Inputs on which it fails are left out; a narrower [input] or a validator would be safer.")
+    });
+    Ok((guesses, may_fail, misfit.into_iter().chain(failure).collect()))
+}
+
+fn file_text(
+    (title, reference): (&str, &str),
+    comparison: &Comparison,
+    may_fail: bool,
+    guesses: &Guesses,
+) -> String {
     let mut text = format!(
         "name = {}\nreference = {}\nsamples = \"samples\"\n",
         Value::from(title),
-        Value::from(&*value)
+        Value::from(reference)
     );
-    if let Some(failure) = failure {
-        remarks.push(format!("Even within the samples' own bounds, {failure}. Inputs on which it fails are left out; a narrower [input] or a validator would be safer."));
+    text += "guessed = true # No class is graded until `tritree-check audit` has shown you the oddest inputs.\n";
+    if comparison.mode == Compare::Tokens {
+        text += "# The answers have white space that a right program need not match.\ncompare = \"tokens\"\n";
+    }
+    if comparison.rounding {
+        text += "# The answers have decimals, whose last place depends on how they are worked out.\nrounding = true\n";
+    }
+    if may_fail {
         text += "# The reference fails on some inputs that fit the guess. Those are left out.\nreference-may-fail = true\n";
     }
-    text += "\n# Guessed from the samples, with ranges as wide as the reference survived. Put in the bounds of your\n\
-             # statement: a case outside them could fail a right program.\n[input]\n";
-    text.extend(guesses.iter().map(spell));
-    text += &format!(
+    text.extend(
+        guesses
+            .longest_line
+            .map(|most| format!("# No sample has a longer line.\nlongest-line = {most}\n")),
+    );
+    text += "\n# Guessed from the samples. Put in the bounds of your statement: a case outside them could fail a\n\
+             # right program.\n[input]\n";
+    text.extend(guesses.entries.iter().map(spell));
+    text + &format!(
         "\n# Rules name what a finding breaks, and share the points. Without any, the score is by cases.\n\
          # [rules]\n# \"value.small\" = {{ text = \"Works for small values.\", input = {{ {} = \"1..5\" }} }}\n",
-        guesses.iter().rfind(|guess| guess.has_range).map_or("x", |guess| &guess.name)
-    );
-    let copied = |(file, bytes): (std::path::PathBuf, Vec<u8>)| {
-        Some((file.strip_prefix(home).ok()?.to_owned(), bytes))
-    };
-    files.extend(plain.tool.sources().into_iter().filter_map(copied));
-    // The reference and the samples may well be in the folder already.
-    let differs = |(name, bytes): &&(std::path::PathBuf, Vec<u8>)| {
+        guesses.entries.iter().rfind(|guess| guess.has_range).map_or("x", |guess| &guess.name)
+    )
+}
+
+/// The reference and the samples may well be in the folder already.
+fn write(folder: &Path, mut files: Files, home: &Path, definition: &str) -> Result<()> {
+    let differs = |(name, bytes): &&(PathBuf, Vec<u8>)| {
         std::fs::read(folder.join(name))
             .is_ok_and(|there| text::normalize(&there).ok() != text::normalize(bytes).ok())
     };
-    let in_the_way = files
-        .iter()
-        .find(differs)
-        .map(|it| folder.join(&it.0))
-        .or(Some(folder.join(FILE)).filter(|it| it.exists()));
-    ensure!(
-        in_the_way.is_none(),
-        "{} is in the way; name a new folder",
-        in_the_way.unwrap_or_default().display()
-    );
+    let in_the_way = files.iter().find(differs).map(|it| folder.join(&it.0));
+    if let Some(file) = in_the_way.or(Some(folder.join(FILE)).filter(|it| it.exists())) {
+        anyhow::bail!("{} is in the way; name a new folder", file.display());
+    }
     if !folder.exists() {
         fresh_folder(folder)?;
     }
-    for (name, bytes) in
-        files.iter().filter(|(name, _)| !folder.join(name).exists()).collect::<Vec<_>>()
-    {
-        write_file(&folder.join(name), bytes)?;
-    }
-    if source.is_file() {
-        std::fs::set_permissions(folder.join(name), source.metadata()?.permissions())?;
-    }
-    write_file(&folder.join(FILE), text.as_bytes())?;
-    Ok(Started { guesses, remarks })
+    files.retain(|(name, _)| !folder.join(name).exists());
+    write_files(folder, &files, home)?;
+    write_file(&folder.join(FILE), definition.as_bytes())
 }

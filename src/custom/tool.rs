@@ -3,19 +3,19 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use sha2::{Digest, Sha256};
 
-use crate::sandbox::{
-    Ending, Job, Limits, Outcome, Policy, Purpose, Runner, Workspace, toolchains,
-};
+use super::needs::{self, Reach};
+use crate::sandbox::{Ending, Limits, Outcome, Policy, Workspace, toolchains};
 use crate::submission::sources::Language;
-use crate::submission::{self, Found, Prepared, Program, Request, Site};
+use crate::submission::{
+    self, Found, Launch, Order, Prepared, Program, Request, Running, Site, Warmth,
+};
 use crate::suite::stored;
-use crate::text::hex_digest;
-use crate::text::{self, MIB};
+use crate::text::{self, MIB, decimal, hex_digest};
 
 pub const LIMITS: Limits = Limits {
     cpu_seconds: 10.0,
@@ -23,26 +23,29 @@ pub const LIMITS: Limits = Limits {
     output: 64 * MIB as u64,
     ..Limits::DEFAULT
 };
-pub const STDERR_PART: usize = 4 * MIB;
+const STDERR_PART: usize = 4 * MIB;
+/// A folder with more entries is not mirrored for each run.
+const MOST_NEIGHBOURS: usize = 100;
 
 pub struct Tool<'a> {
     /// As in "the assignment's reference `solution.c`".
     pub title: String,
     /// The file or folder to build; none for a command.
     pub source: Option<PathBuf>,
-    /// A command that builds it in another way than the usual.
-    pub build: Option<String>,
+    pub is_sanitized: bool,
+    /// For each run.
+    pub cpu_seconds: f64,
     /// See [`Site::overlay`].
     pub overlay: Option<PathBuf>,
     /// Whether its executable is worth a place in the cache.
     pub is_kept: bool,
     /// A command's words, or the arguments for a source.
     words: Vec<String>,
-    folder: PathBuf,
+    pub folder: PathBuf,
     pub workspace: &'a Workspace,
     /// They last as long as the process, since warm workers borrow them.
     built: OnceLock<Result<&'a Program, String>>,
-    idle: Mutex<Vec<Runner>>,
+    running: OnceLock<Running<'a>>,
 }
 
 impl<'a> Tool<'a> {
@@ -68,13 +71,14 @@ impl<'a> Tool<'a> {
             title: format!("the assignment's {role} `{value}`"),
             words: words[usize::from(is_source)..].into(),
             source: is_source.then(|| path.components().collect()),
-            build: None,
+            is_sanitized: false,
+            cpu_seconds: LIMITS.cpu_seconds,
             overlay: None,
             is_kept: true,
             folder: folder.into(),
             workspace,
             built: OnceLock::new(),
-            idle: Mutex::default(),
+            running: OnceLock::new(),
         };
         if !is_source {
             tool.command()?;
@@ -103,40 +107,82 @@ impl<'a> Tool<'a> {
             .collect()
     }
 
-    /// The source files that may go into it, with their bytes. Those beside a single file may be included.
-    pub fn sources(&self) -> Vec<(PathBuf, Vec<u8>)> {
-        let files = match &self.source {
+    pub fn needs(&self, reach: Reach) -> Vec<PathBuf> {
+        let roots = match &self.source {
             Some(folder) if folder.is_dir() => {
                 stored::list(folder).unwrap_or_default().iter().map(|it| folder.join(it)).collect()
             }
-            Some(file) => submission::with_mentioned_neighbours(file, &|_| false),
-            None => self.files(),
+            Some(file) if reach == Reach::Possible => {
+                [submission::with_mentioned_neighbours(file, &|_| false), self.files()].concat()
+            }
+            _ => self.source.iter().cloned().chain(self.files()).collect(),
         };
-        files
+        needs::closure(roots, &self.folder, reach)
+    }
+
+    /// The files that it is made of and reads, with their bytes.
+    pub fn sources(&self) -> Vec<(PathBuf, Vec<u8>)> {
+        let read = |file: PathBuf| Some((text::read_file(&file, needs::LARGEST_FILE).ok()?, file));
+        self.needs(Reach::Certain)
             .into_iter()
-            .filter_map(|file| text::read_file(&file, 16 * MIB).ok().map(|bytes| (file, bytes)))
+            .filter_map(read)
+            .map(|(bytes, file)| (file, bytes))
             .collect()
     }
 
+    /// Changes with any file that it may need.
     pub fn fingerprint(&self) -> String {
-        let mut hasher = Sha256::new_with_prefix(format!(
-            "{:?}",
-            (env!("CARGO_PKG_VERSION"), &self.words, &self.build)
-        ));
-        for (file, bytes) in self.sources() {
-            hasher.update(format!("{:?} {}", file.file_name(), bytes.len()));
-            hasher.update(bytes);
+        let mut hasher =
+            Sha256::new_with_prefix(format!("{:?}", (env!("CARGO_PKG_VERSION"), &self.words)));
+        for file in self.needs(Reach::Possible) {
+            let length = file.metadata().map_or(0, |found| found.len());
+            hasher.update(format!("{:?} {length}", file.file_name()));
+            hasher.update(text::read_file(&file, needs::LARGEST_FILE).unwrap_or_default());
         }
         hex_digest(hasher)
     }
 
-    /// The built sources.
+    /// What lies beside it, which it may open by any name.
+    pub fn neighbours(&self) -> Vec<PathBuf> {
+        let home =
+            self.source.as_deref().and_then(|it| if it.is_dir() { Some(it) } else { it.parent() });
+        let homes = [&*self.folder].into_iter().chain(home.filter(|it| *it != self.folder));
+        homes.flat_map(needs::entries).collect()
+    }
+
     pub fn program(&self) -> Result<&'a Program> {
         let built = self.built.get_or_init(|| self.prepare().map_err(|error| format!("{error:#}")));
         built.clone().map_err(|cause| anyhow!("{} {cause}", self.title))
     }
 
     fn prepare(&self) -> Result<&'a Program> {
+        let mut program = match &self.source {
+            Some(source) => self.build(source)?,
+            None => {
+                let launch = Launch {
+                    description: self.title.clone(),
+                    argv: self.command()?,
+                    ..Launch::default()
+                };
+                Program::new(
+                    vec![launch],
+                    Policy { environment: toolchains::environment(), ..Policy::default() },
+                )
+            }
+        };
+        // It is trusted with the teacher's variables, but its answers must not follow the locale.
+        let Policy { environment, disk, .. } = &mut program.policy;
+        let is_free = |(name, _): &(OsString, OsString)| {
+            !name.as_encoded_bytes().starts_with(b"LC_")
+                && environment.iter().all(|it| it.0 != *name)
+        };
+        let own = Vec::from_iter(std::env::vars_os().filter(is_free));
+        environment.extend(own);
+        *disk = 16 * LIMITS.output;
+        Ok(Box::leak(Box::new(program)))
+    }
+
+    fn build(&self, source: &Path) -> Result<Program> {
         let site = Box::leak(Box::new(Site {
             workspace: self.workspace,
             access: None,
@@ -148,9 +194,9 @@ impl<'a> Tool<'a> {
             overlay: self.overlay.clone(),
             found: Found::default(),
         }));
-        let request =
-            Request { path: self.source.clone(), build: self.build.clone(), ..Request::default() };
-        let program = match submission::prepare(&request, site).context("cannot be built")? {
+        let sanitize = Some(self.is_sanitized);
+        let request = Request { path: Some(source.into()), sanitize, ..Request::default() };
+        let mut program = match submission::prepare(&request, site).context("cannot be built")? {
             Prepared::Ready(Program { failed_build: Some(log), .. })
             | Prepared::BuildFailed { log, .. } => {
                 bail!("does not build:\n{}", Vec::from_iter(log.lines().take(20)).join("\n"))
@@ -158,11 +204,36 @@ impl<'a> Tool<'a> {
             Prepared::Nothing(why) => bail!("cannot be built: {why}"),
             Prepared::Ready(program) => program,
         };
-        Ok(Box::leak(Box::new(program)))
+        let home = if source.is_dir() { source } else { source.parent().unwrap_or(source) };
+        if self.overlay.is_none() {
+            run_in_place(&mut program.launches[0], home);
+        }
+        Ok(program)
+    }
+
+    /// For about `jobs` threads. `has_files` says that it gets a case's files in its working folder.
+    pub fn running(&self, jobs: usize, has_files: bool) -> Result<Running<'a>> {
+        let mut running = Running::new(self.program()?, self.workspace, LIMITS, jobs);
+        running.stderr_part = STDERR_PART;
+        let neighbours = self.neighbours();
+        // Links to its neighbours keep the files that one run makes away from the next.
+        let needs_own_folder = self.source.is_none()
+            || neighbours.len() > MOST_NEIGHBOURS
+            || needs::looks_upward(&self.needs(Reach::Certain));
+        match needs_own_folder && !has_files {
+            true => running.folder = Some(self.folder.clone()),
+            false => running.neighbours = neighbours.into_iter().map(Into::into).collect(),
+        }
+        Ok(running)
+    }
+
+    /// Those that the assignment gives it.
+    pub fn arguments(&self) -> Vec<OsString> {
+        self.words.iter().skip(usize::from(self.source.is_none())).map(Into::into).collect()
     }
 
     fn command(&self) -> Result<Vec<OsString>> {
-        let (name, arguments) = (&self.words[0], self.words[1..].iter().map(OsString::from));
+        let name = &self.words[0];
         let program = match name.contains('/') {
             true => self.folder.join(name),
             false => toolchains::which(name).with_context(|| {
@@ -179,42 +250,40 @@ impl<'a> Tool<'a> {
             "{name} lacks its run bit; run `chmod +x {}`",
             program.display()
         );
-        Ok([program.into()].into_iter().chain(arguments).collect())
+        Ok(vec![program.into()])
     }
 
-    /// A fresh run in the assignment's folder. `change` gets the job before it starts.
-    pub fn run(&self, input: &[u8], change: impl FnOnce(&mut Job)) -> Result<Outcome> {
-        let argv = match self.source {
-            Some(_) => self.program()?.launches[0]
-                .argv
-                .iter()
-                .cloned()
-                .chain(self.words.iter().map(OsString::from))
-                .collect(),
-            None => self.command()?,
+    /// A fresh run. `change` gets its arguments before it starts.
+    pub fn run(&self, input: &[u8], change: impl FnOnce(&mut Vec<OsString>)) -> Result<Outcome> {
+        let running = match self.running.get() {
+            Some(running) => running,
+            None => self.running(1, false).map(|made| self.running.get_or_init(|| made))?,
         };
-        let mut job = Job {
-            folder: Some(self.folder.clone().into()),
-            stderr_part: STDERR_PART,
-            ..Job::plain(argv, input, LIMITS)
-        };
-        change(&mut job);
-        let start = || {
-            let mut environment =
-                Vec::from_iter(std::env::vars_os().filter(|(name, _)| name != "PATH"));
-            environment.push(("PATH".into(), std::env::join_paths(toolchains::search_path())?));
-            Runner::start(
-                self.workspace,
-                &Policy { access: None, environment, disk: 16 * LIMITS.output },
-                Purpose::Cases,
-            )
-        };
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let waiting = idle().pop();
-        let mut runner = waiting.map_or_else(start, Ok)?;
-        let outcome = runner.run(&job);
-        idle().push(runner);
-        outcome
+        let (mut arguments, cpu_seconds) = (self.arguments(), self.cpu_seconds);
+        change(&mut arguments);
+        let order = Order { input, keep: usize::MAX, warmth: Warmth::Plain, cpu_seconds };
+        Ok(running.run_with(&order, &arguments)?.0)
+    }
+
+    /// A copy of it in a folder of its own, with another text for one of its sources.
+    pub fn edited(&self, file: &Path, text: &[u8]) -> Result<Self> {
+        let source = self.source.as_deref().context("a command has no sources")?;
+        let (home, copy) =
+            (source.parent().unwrap_or(source), self.workspace.folder("edited-")?.keep());
+        for (own, bytes) in self.sources() {
+            if let Ok(name) = own.strip_prefix(home) {
+                super::pack::write_file(&copy.join(name), if own == file { text } else { &bytes })?;
+            }
+        }
+        let name = source.strip_prefix(home)?;
+        let words = self.words.clone();
+        let tool = Self::new("reference", &name.to_string_lossy(), &copy, self.workspace)?;
+        // A script may look for its data beside itself.
+        for neighbour in needs::entries(home).into_iter().take(MOST_NEIGHBOURS) {
+            let _ =
+                std::os::unix::fs::symlink(&neighbour, copy.join(neighbour.strip_prefix(home)?));
+        }
+        Ok(Self { words, title: self.title.clone(), folder: self.folder.clone(), ..tool })
     }
 
     /// Says how a run ended that should not have, with the program's last words.
@@ -223,10 +292,7 @@ impl<'a> Tool<'a> {
             Ending::Exited(status) => format!("exited with status {status}"),
             Ending::Signalled(signal) => format!("was ended by signal {signal}"),
             Ending::OutOfTime | Ending::Idle => {
-                format!("did not end within {} s", LIMITS.cpu_seconds)
-            }
-            Ending::NotStarted(code) => {
-                format!("could not be started: {}", std::io::Error::from_raw_os_error(code))
+                format!("did not end within {} s", decimal(self.cpu_seconds))
             }
             _ => "passed its limit of memory (2 GiB), output (64 MiB) or processes".into(),
         };
@@ -238,5 +304,20 @@ impl<'a> Tool<'a> {
         let last_words =
             telling.or(own().next_back()).map(|line| format!(": {}", text::printable(line)));
         anyhow!("{} {how}{}", self.title, last_words.unwrap_or_default())
+    }
+}
+
+/// Has a Python script run from where it lies, and not from its copy, since it may look around itself.
+fn run_in_place(launch: &mut Launch, home: &Path) {
+    let Some(recipe) = launch.recipe.as_ref().filter(|it| it.language == Language::Python) else {
+        return;
+    };
+    let is_unchanged = |file: &PathBuf| {
+        std::fs::read(recipe.root.join(file)).ok() == std::fs::read(home.join(file)).ok()
+    };
+    let [copy, original] = [&*recipe.root, home].map(|root| root.join(&recipe.sources[0]));
+    if recipe.sources.iter().all(is_unchanged) {
+        let words = launch.words_mut();
+        words.filter(|word| **word == copy).for_each(|word| *word = original.clone().into());
     }
 }

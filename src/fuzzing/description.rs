@@ -47,7 +47,7 @@ pub fn samples(data: &[u8]) {
     use crate::assignment::description::infer::{Breadth, describe, guess};
 
     let text = String::from_utf8_lossy(&data[..data.len().min(200)]);
-    let guesses = guess(&Vec::from_iter(text.split('\0')), &|_| Breadth::Wide);
-    assert_eq!(guesses[0].name, "start");
+    let guesses = guess(&Vec::from_iter(text.split('\0')), &[], &|_| Breadth::Wide);
+    assert_eq!(guesses.entries[0].name, "start");
     describe(&guesses).inspect(|description| drop(description.plainest()));
 }

@@ -84,7 +84,9 @@ pub fn add(
         let Some(mut shop) = Workshop::new((checker, site), program, way, check)? else {
             return Ok(Vec::from_iter((level > Level::Crash).then(|| NEEDS_SOURCES.into())));
         };
-        shop.builds_many = level >= Level::Line && shop.code.language != Language::Rust;
+        shop.builds_many = level >= Level::Line
+            && shop.code.language != Language::Rust
+            && report.findings.iter().any(|finding| finding.flaw.is_none());
         whole = for_each_finding(&shop, &mut report.findings, level)?;
         tracing::debug!(
             checks = shop.budget.spent(),
@@ -123,7 +125,15 @@ fn for_each_finding(
         if shop.budget.spent() < BUDGET || leads.is_empty() {
             find_site(shop, finding, &case, &mut evidence)?;
         }
-        leads.push(Lead { finding, case, evidence });
+        if finding.flaw.is_none() {
+            leads.push(Lead { finding, case, evidence });
+            continue;
+        }
+        // Its answer is right, so no edit can be seen to mend it.
+        for warning in warnings.iter().filter(|it| it.text.contains("uninitialized")) {
+            evidence.add(warning.place, Source::Warning, 1.0, String::new());
+        }
+        finding.locations = evidence.locations(&shop.code, &warnings);
     }
     let pursued = shop
         .builds_many

@@ -10,10 +10,10 @@ use tempfile::TempDir;
 
 use super::probe::{self, Mode};
 use super::workshop::Workshop;
-use crate::sandbox::{Ending, Job, Policy, Purpose, Runner, Sink, Worker, toolchains};
+use crate::sandbox::{Ending, Job, Policy, Purpose, Runner, Sink, toolchains};
 use crate::submission::sources::Language;
 use crate::submission::step::{self, Compiler};
-use crate::submission::{BUILD_DISK, BUILD_LIMITS, Launch, Program, SANITIZERS};
+use crate::submission::{BUILD_DISK, BUILD_LIMITS, GUARD_GLOBALS, Launch, Program, SANITIZERS};
 use crate::text::MIB;
 
 const ASAN: &str = "symbolize=0:detect_leaks=0:print_legend=0:handle_abort=1:handle_sigill=1";
@@ -28,6 +28,8 @@ pub enum Flavour {
     Debug,
     /// As `Debug`, with the sanitizers and warnings.
     Sanitized,
+    /// The same for a program whose files share a global by declaring it alike.
+    SanitizedWithCommons,
     /// As `Debug`, with a probe.
     Probed,
     /// With a probe that only switches edits on.
@@ -63,13 +65,14 @@ impl Variant {
             Flavour::Probed | Flavour::Switched | Flavour::ProbedAsChecked => {
                 variant.add_probe(shop, &mut steps)?
             }
-            Flavour::Sanitized => {
+            Flavour::Sanitized | Flavour::SanitizedWithCommons => {
                 let environment = &mut variant.program.policy.environment;
                 for (name, value) in [("ASAN_OPTIONS", ASAN), ("UBSAN_OPTIONS", UBSAN)] {
                     environment.retain(|(other, _)| other != name);
                     environment.push((name.into(), value.into()));
                 }
                 variant.program.launches[0].warm = None;
+                variant.program.launches[0].is_sanitized = true;
                 variant.program.launches[0].overhead += shop.checker.limits.memory;
             }
             Flavour::Debug if language == Language::Java => {
@@ -114,7 +117,7 @@ impl Variant {
         if let Some(starter) = &starter {
             fs::write(&own_starter, fs::read_to_string(starter)?.replace(&*old, &new))?;
         }
-        for word in words_of(&mut launch) {
+        for word in launch.words_mut() {
             if starter.as_deref() == Some(word.as_ref()) {
                 *word = own_starter.clone().into();
             } else if let Some(text) = word.to_str() {
@@ -163,7 +166,7 @@ impl Variant {
             Language::Python => {
                 let script = PathBuf::from(&self.launch().argv[1]);
                 let starter = script.with_file_name("tritree-probe.py");
-                let words = words_of(&mut self.program.launches[0]);
+                let words = self.program.launches[0].words_mut();
                 words
                     .filter(|word| **word == script)
                     .for_each(|word| *word = starter.clone().into());
@@ -242,14 +245,6 @@ impl Variant {
     }
 }
 
-fn words_of(launch: &mut Launch) -> impl Iterator<Item = &mut OsString> {
-    let workers = launch.warm.iter_mut().filter_map(|warm| match &mut warm.worker {
-        Worker::Interpreter(command) => Some(command),
-        Worker::Fork => None,
-    });
-    launch.argv.iter_mut().chain(workers.flatten())
-}
-
 /// Some file systems write a file to the disk when it is emptied and filled again.
 fn overwrite(path: &Path, text: &str) -> Result<()> {
     let file = fs::File::options().write(true).create(true).truncate(false).open(path)?;
@@ -272,8 +267,9 @@ fn set_options(step: &mut Vec<OsString>, language: Language, flavour: Flavour, i
             UNOPTIMISED_RUST
         }
         (_, Flavour::ProbedAsChecked) => &["-g"],
-        (_, Flavour::Sanitized) => {
+        (_, Flavour::Sanitized | Flavour::SanitizedWithCommons) => {
             step.retain(|word| word != "-w");
+            step.extend((flavour == Flavour::Sanitized).then(|| GUARD_GLOBALS.into()));
             &["-g", "-O0", "-Wall", "-Wextra", SANITIZERS]
         }
         (_, Flavour::Switched) => &["-O0"],

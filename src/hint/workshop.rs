@@ -85,6 +85,7 @@ impl<'a> Workshop<'a> {
         way: &'a Way,
         check: Duration,
     ) -> Result<Option<Self>> {
+        let program = way.steady.as_deref().unwrap_or(program);
         let Some(recipe) = &way.launch(program).recipe else { return Ok(None) };
         let mut original = way.running(checker, program);
         original.stderr_part = 64 << 10;
@@ -110,7 +111,10 @@ impl<'a> Workshop<'a> {
     }
 
     pub fn sanitized(&self) -> Result<&Variant> {
-        once(&self.sanitized, || Variant::build(self, Flavour::Sanitized, &[]))
+        once(&self.sanitized, || match Variant::build(self, Flavour::Sanitized, &[])? {
+            guarded if guarded.is_built => Ok(guarded),
+            _ => Variant::build(self, Flavour::SanitizedWithCommons, &[]),
+        })
     }
 
     /// A copy that tells its steps.

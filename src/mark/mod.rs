@@ -16,6 +16,8 @@ pub use sheet::{RuleSet, Sheet};
 
 /// What each slip of form takes off.
 pub const SLIP: f64 = 5.0;
+/// What each kind of flaw beside the answer takes off.
+pub const FLAW: f64 = 10.0;
 /// The least share of the rules' points that failures cost which no rule is about.
 pub const UNRULED: f64 = 0.1;
 
@@ -80,6 +82,7 @@ pub enum Step {
     Slips(usize),
     /// In a rule that the teacher has singled out.
     SlipIn(&'static str),
+    Flaws(usize),
 }
 
 #[derive(Debug, Clone)]
@@ -118,10 +121,20 @@ pub struct Mark {
     /// Which of the readings counts.
     pub reading: usize,
     pub terms: Vec<Term>,
-    /// With what the slips take off, they add up to what the score lacks.
+    /// With what slips and flaws take off, they add up to what the score lacks.
     pub losses: Vec<Loss>,
     pub rules: Vec<RuleMark>,
     pub aside: RuleSet,
+}
+
+impl Mark {
+    pub fn charge_flaws(&mut self, kinds: usize) {
+        if kinds > 0 {
+            let value = -(FLAW * kinds as f64).min(self.score);
+            self.score += value;
+            self.terms.push(Term { step: Step::Flaws(kinds), value, most: 0.0 });
+        }
+    }
 }
 
 /// The best mark that any reading gives; of equal ones, the first. `suspected` has no bearing on the

@@ -4,7 +4,7 @@
 use super::diff::{Compare, Diff, Options};
 use super::hint::{self, Hint};
 use super::visible::{self, Line};
-use crate::check::result::{AlsoBroken, Drawing, Finding, Kind};
+use crate::check::result::{AlsoBroken, Drawing, Finding, Flaw, Kind};
 
 const WITHHELD: &str = "This is one of the course's own test cases, so it is not shown.";
 
@@ -55,7 +55,7 @@ impl Shown {
         let is_revealed = reveal_corpus || finding.corpus_case.is_none();
         Self {
             rule: finding.rule.as_deref().map(visible::name),
-            kind: kind_phrase(finding.kind),
+            kind: kind_phrase(finding),
             message: visible::prose(&finding.message),
             cost: super::points::cost(finding),
             evidence: is_revealed.then(|| Evidence::new(finding, compare, room)),
@@ -109,8 +109,10 @@ fn also_broken(also: &AlsoBroken) -> String {
     format!("Also breaks {rule}, on {}.", lines.join(" / "))
 }
 
-pub fn kind_phrase(kind: Kind) -> &'static str {
-    match kind {
+pub fn kind_phrase(finding: &Finding) -> &'static str {
+    match finding.kind {
+        _ if finding.flaw == Some(Flaw::MemoryError) => "memory error",
+        _ if finding.flaw == Some(Flaw::UncaughtException) => "uncaught exception",
         Kind::WrongOutput => "wrong output",
         Kind::Timeout => "timeout",
         Kind::Crash => "crash",

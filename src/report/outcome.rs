@@ -63,7 +63,7 @@ pub fn outcomes(report: &Report, reveal_corpus: bool) -> Vec<Outcome> {
         });
     }
     outcomes.extend(unplaced.into_iter().map(|index| Outcome {
-        name: format!("finding {}: {}", index + 1, kind_phrase(report.findings[index].kind)),
+        name: format!("finding {}: {}", index + 1, kind_phrase(&report.findings[index])),
         status: RuleStatus::Failed,
         message: visible::prose(&report.findings[index].message),
         details: details(index),

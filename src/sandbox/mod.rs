@@ -9,6 +9,7 @@ mod access;
 mod host;
 pub mod keeper;
 mod protocol;
+pub mod python_libraries;
 mod runner;
 pub mod toolchains;
 mod workspace;
@@ -82,7 +83,7 @@ impl Default for FileNames {
 }
 
 /// Where a program leaves its answer.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Sink {
     Stdout,
     /// Standard output and standard error together, as a build's log.
@@ -110,6 +111,8 @@ pub struct Job<'a> {
     pub worker: Option<Worker>,
     /// The working folder, if not the scratch folder.
     pub folder: Option<OsString>,
+    /// Files and folders that the scratch folder gets links to.
+    pub neighbours: Vec<OsString>,
     #[serde(with = "serde_bytes")]
     pub input: &'a [u8],
     /// In the input file, not on standard input.
@@ -131,6 +134,7 @@ impl<'a> Job<'a> {
             argv,
             worker,
             folder,
+            neighbours: Vec::new(),
             input,
             input_in_file: false,
             sink: Sink::Stdout,
@@ -190,6 +194,11 @@ pub struct Protection {
 impl Protection {
     pub fn confines_files(&self) -> bool {
         self.landlock > 0
+    }
+
+    /// Whether local sockets can be allowed, since none outside the job is within reach.
+    fn has_own_sockets(&self) -> bool {
+        self.namespaces && self.landlock >= 9
     }
 
     pub fn enforced(&self) -> Vec<String> {

@@ -108,7 +108,8 @@ impl Runner {
             .or_else(|| host::low_stack(&job.limits).filter(|_| overflowed))
             .or_else(|| host::bounded_addresses().filter(|_| refused))
             .or_else(|| self.full_disk())
-            .or_else(|| self.denied_on_windows_drive(&log));
+            .or_else(|| self.denied_on_windows_drive(&log))
+            .or_else(|| self.denied_cooperation(&log));
         reason.map_or(Ok(()), |reason| bail!(reason))
     }
 
@@ -118,6 +119,23 @@ impl Runner {
         (!in_memory && host::lacks_room(folder, LEAST_ROOM)).then(|| {
             format!("{} is full, or nearly; make room, or set TMPDIR to another", folder.display())
         })
+    }
+
+    /// A program's processes may share memory and sockets only where those can be made private.
+    fn denied_cooperation(&self, log: &str) -> Option<String> {
+        let says = |signs: &[&str]| signs.iter().any(|sign| log.contains(sign));
+        let lack = match self.protection() {
+            _ if self.setup.grants.is_none() => return None,
+            _ if !says(&["Permission denied", "not permitted", "Read-only file"]) => return None,
+            it if !it.namespaces && says(&["SemLock", "sem_open", "shm_open", "/dev/shm"]) => {
+                "shared memory, which needs user namespaces"
+            }
+            it if !it.has_own_sockets() && says(&["multiprocessing/forkserver", "SyncManager"]) => {
+                "local sockets, which need user namespaces and version 9 of Landlock"
+            }
+            _ => return None,
+        };
+        Some(format!("the sandbox cannot give a program its own {lack}; add `--sandbox off`"))
     }
 
     fn denied_on_windows_drive(&self, log: &str) -> Option<String> {

@@ -26,6 +26,10 @@ const PREFIX_VARIABLES: &[&str] = &["JAVA_HOME", "CONDA_PREFIX", "VIRTUAL_ENV"];
 const PASSED_VARIABLES: &[&str] =
     &["PYENV_VERSION", "RUSTUP_TOOLCHAIN", "LD_LIBRARY_PATH", "SDKROOT", "DEVELOPER_DIR"];
 
+/// Fresh memory is filled with a pattern, so that reading it shows. Our forking library loads first.
+const ASAN_OPTIONS: &str = "abort_on_error=1:detect_leaks=0:print_legend=0:detect_odr_violation=0:\
+                            max_malloc_fill_size=1048576:verify_asan_link_order=0";
+
 pub fn home() -> Option<PathBuf> {
     env::home_dir().and_then(|home| home.canonicalize().ok()).filter(|home| home.parent().is_some())
 }
@@ -71,7 +75,7 @@ pub fn environment() -> Vec<(OsString, OsString)> {
         ("PYTHONHASHSEED", "0"),
         ("PYTHONDONTWRITEBYTECODE", "1"),
         // A sanitizer's report ends the run. The leak check needs tracing, which the sandbox refuses.
-        ("ASAN_OPTIONS", "abort_on_error=1:detect_leaks=0:print_legend=0"),
+        ("ASAN_OPTIONS", ASAN_OPTIONS),
         ("LSAN_OPTIONS", "detect_leaks=0"),
         ("UBSAN_OPTIONS", "halt_on_error=1:abort_on_error=1"),
         ("TSAN_OPTIONS", "halt_on_error=1:abort_on_error=1"),
@@ -79,6 +83,7 @@ pub fn environment() -> Vec<(OsString, OsString)> {
     (passed.chain(fixed.map(|(name, value)| (name, value.into()))))
         .chain([("PATH", env::join_paths(search_path()).unwrap_or_default())])
         .chain(manager_folders().map(|(variable, folder, _)| (variable, folder.into())))
+        .chain(super::python_libraries::environment())
         .map(|(name, value)| (name.into(), value))
         .collect()
 }

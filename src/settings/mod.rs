@@ -29,7 +29,7 @@ use late::Late;
 use layer::{Layer, PathVisitor, layered};
 pub use values::{Sandbox, Seed};
 
-const MAX_CASES: u64 = 200_000;
+pub const MAX_CASES: u64 = 200_000;
 const MAX_JOBS: u64 = 256;
 
 layered! {
@@ -111,6 +111,9 @@ layered! {
         /// Numbers agree within this absolute or relative error
         #[arg(long, value_name = "ERROR")]
         pub tolerance: Option<f64>,
+        /// Let a decimal be off by one in its last place, as by another order of adding
+        #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+        pub rounding: Option<bool>,
         /// Capital and small letters are the same
         #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
         pub ignore_case: Option<bool>,
@@ -133,7 +136,7 @@ layered! {
         /// Fail a program that ends with an exception or a failing status, even after the right output
         #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
         pub strict_exit: Option<bool>,
-        /// Build C and C++ with the sanitizers, so that a memory error fails even a right output
+        /// Run C and C++ under the sanitizers on all cases, or with =false on none [default: on a sample]
         #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
         pub sanitize: Option<bool>,
         /// How much a finding says of its place in the sources [default: repair; crash for `grade` and Gradescope]
@@ -244,7 +247,6 @@ impl Running {
             output_limit: Some(8.0),
             stack_limit: Some(Limits::DEFAULT.stack as f64 / MIB as f64),
             strict_exit: Some(Limits::DEFAULT.strict_exit),
-            sanitize: Some(false),
             hints: Some(Level::FOR_MARKING),
             sandbox: Some(Sandbox::default()),
             fresh: Some(false),
@@ -258,6 +260,7 @@ impl Running {
         ensure!(is_sound, "tolerance must be a number from 0 up, such as 1e-6");
         let mut comparison = Comparison::new(self.compare.unwrap_or_default(), optional_newlines);
         comparison.tolerance = self.tolerance.map(Tolerance::either);
+        comparison.rounding = self.rounding == Some(true);
         comparison.ignore_case = self.ignore_case == Some(true);
         comparison.ignoring(&self.ignore)
     }
@@ -268,7 +271,7 @@ impl Running {
             command: None,
             main: self.main.clone(),
             build: self.build.clone(),
-            sanitize: self.sanitize == Some(true),
+            sanitize: self.sanitize,
         }
     }
 

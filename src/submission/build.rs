@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use tempfile::TempDir;
 
+use super::flavour::{self, Options};
 use super::listing;
 use super::program::Launch;
 use super::site::Site;
@@ -95,7 +96,12 @@ pub fn argument(path: &Path) -> PathBuf {
 
 pub struct Builder<'a> {
     pub site: &'a Site<'a>,
-    pub sanitize: bool,
+    /// For every call of a C or C++ compiler.
+    pub options: Options,
+    /// Whether there may have been such a call.
+    pub has_built_c: bool,
+    /// A folder that comes first on the `PATH`.
+    stand_ins: Option<TempDir>,
     pub may_be_warm: bool,
     /// With the one folder that it may write to.
     runner: Option<(PathBuf, Runner)>,
@@ -111,7 +117,9 @@ impl<'a> Builder<'a> {
         let (folders, vouched) = Default::default();
         Self {
             site,
-            sanitize: false,
+            options: &[],
+            has_built_c: false,
+            stand_ins: None,
             may_be_warm: site.many_submissions,
             runner: None,
             folders,
@@ -130,6 +138,18 @@ impl<'a> Builder<'a> {
         let path = folder.path().to_owned();
         self.folders.push(folder);
         Ok(path)
+    }
+
+    /// Gets ready for a build of C or C++ that calls the compilers by itself.
+    pub fn intercept_compilers(&mut self) -> Result<()> {
+        self.has_built_c = true;
+        if !self.options.is_empty() && self.stand_ins.is_none() {
+            let folder = self.site.workspace.folder("compilers-")?;
+            fs::set_permissions(&folder, fs::Permissions::from_mode(0o755))?;
+            flavour::write_stand_ins(folder.path(), self.options)?;
+            (self.stand_ins, self.runner) = (Some(folder), None);
+        }
+        Ok(())
     }
 
     pub fn into_folders(self) -> Vec<TempDir> {
@@ -227,7 +247,14 @@ impl<'a> Builder<'a> {
         let runner = match &mut self.runner {
             Some((known, runner)) if known == folder => runner,
             other => {
-                let policy = Policy { disk: DISK, ..self.site.policy(|_| {}) };
+                let stand_ins = self.stand_ins.as_ref().map(TempDir::path);
+                let policy =
+                    self.site.policy(|access| stand_ins.iter().for_each(|it| access.allow(it)));
+                let mut policy = Policy { disk: DISK, ..policy };
+                let path =
+                    stand_ins.map(PathBuf::from).into_iter().chain(toolchains::search_path());
+                policy.environment.retain(|(name, _)| name != "PATH");
+                policy.environment.push(("PATH".into(), std::env::join_paths(path)?));
                 let runner = Runner::start(self.site.workspace, &policy, Purpose::Build(folder))?;
                 &mut other.insert((folder.into(), runner)).1
             }

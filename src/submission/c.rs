@@ -12,7 +12,7 @@ use super::language::{Language, mark_if_runnable, stem};
 use super::objects::{self, Symbols};
 use super::parts::{Fit, MAX_RIVALS, Parts, program_name};
 use super::program::{Launch, Recipe};
-use super::sources::{SourceFile, Sources};
+use super::sources::{SourceFile, Sources, pattern};
 use super::standing::spaced;
 use super::warm;
 
@@ -21,15 +21,18 @@ use super::warm;
 const C_DIALECTS: &[&str] = &["-std=gnu17", "-std=gnu2x", "-std=c11", "-std=gnu89"];
 const CPP_DIALECTS: &[&str] =
     &["-std=gnu++17", "-std=gnu++14 -fpermissive", "-std=gnu++2b", "-std=gnu++98 -fpermissive"];
+/// The last in which the library declares `gets`. Undeclared, its result would be cut to an `int`.
+const WITH_GETS: [&str; 2] = ["-std=gnu99", "-std=gnu++11"];
 /// Older compilers only warn of these.
 const C_LENIENCE: &[&str] = &[
     "-Wno-error=implicit-function-declaration",
     "-Wno-error=implicit-int",
     "-Wno-error=int-conversion",
     "-Wno-error=incompatible-pointer-types",
+    // A compiler that does not know these would refuse them after `error=`.
+    "-Wno-return-mismatch",
+    "-Wno-declaration-missing-parameter-type",
 ];
-
-pub const SANITIZERS: &str = "-fsanitize=address,undefined";
 
 struct Object<'a> {
     source: &'a SourceFile,
@@ -62,6 +65,7 @@ pub fn build(
     sources: &Sources,
     entries: &[&SourceFile],
 ) -> Result<Vec<Built>> {
+    builder.has_built_c = true;
     let code = sources.of(Language::C).into_iter().map(|file| &*file.path);
     let parts = Parts::new(code.chain(sources.headers.iter().map(PathBuf::as_path)));
     let mut project = Project { builder, sources, parts, compiled: HashMap::new() };
@@ -84,7 +88,7 @@ impl<'a> Project<'a, '_> {
             return Ok(Ok(launches));
         }
         let trial = if entry.language == Language::C { "trial.c" } else { "trial.cpp" };
-        let call = [words([compiler(entry.language)?]), self.sanitizers()].concat();
+        let call = [words([compiler(entry.language)?]), words(self.builder.options)].concat();
         self.builder.vouch_for_tool(
             &call,
             trial,
@@ -199,14 +203,18 @@ impl<'a> Project<'a, '_> {
         // Older compilers let a header define a global variable, as `-fcommon` does.
         let options = ["-c", "-O2", "-w", "-pthread", "-fcommon", "-x", name];
         let mut call = [words([compiler(language)?]), words(options), words(lenience)].concat();
-        call.extend(self.sanitizers());
+        call.extend(words(self.builder.options));
         let folders = self.include_folders(source);
         for option in ["-iquote", "-idirafter"] {
             call.extend(folders.iter().flat_map(|folder| [option.into(), folder.into()]));
         }
         call.extend(words([&argument(&source.path), Path::new("-o"), &path]));
-        let ways =
-            dialects.iter().map(|dialect| [call.clone(), words(dialect.split(' '))].concat());
+        let calls_gets = pattern!(r"\bgets\s*\(").is_match(&source.code());
+        let older = calls_gets.then_some(&WITH_GETS[usize::from(language == Language::Cpp)]);
+        let ways = older
+            .into_iter()
+            .chain(dialects)
+            .map(|dialect| [call.clone(), words(dialect.split(' '))].concat());
         let compiled = match self.builder.first_that_works(ways, &self.sources.root)? {
             Ok(step) => {
                 let symbols = Symbols::read(&self.sources.root.join(&path))?;
@@ -215,11 +223,6 @@ impl<'a> Project<'a, '_> {
             Err(failure) => Err(failure),
         };
         Ok(self.compiled.entry(key).or_insert(compiled).clone())
-    }
-
-    /// Unoptimised, since an optimiser may take a faulty access out.
-    fn sanitizers(&self) -> Vec<OsString> {
-        words([SANITIZERS, "-O0"].into_iter().filter(|_| self.builder.sanitize))
     }
 
     /// A header may be named from any folder above it, as by `-I include` and `"tree/node.h"`.
@@ -249,7 +252,7 @@ impl<'a> Project<'a, '_> {
         let mut call = words([&compiler(language)?, Path::new("-o"), &program]);
         call.extend(words(objects.iter().map(|object| &object.path)));
         call.extend(words(["-pthread", "-lm"]));
-        call.extend(self.sanitizers());
+        call.extend(words(self.builder.options));
         if let Err(mut failure) = self.builder.compile(&call, root)? {
             for object in objects {
                 let [made, from] =
@@ -269,9 +272,7 @@ impl<'a> Project<'a, '_> {
             name,
             argv: vec![program.into()],
             bare_names: true,
-            warm: warm::native(self.builder.site).filter(|_| !self.builder.sanitize),
-            // The sanitizers keep freed memory back, and a shadow of all.
-            overhead: if self.builder.sanitize { self.builder.site.limits.memory } else { 0 },
+            warm: warm::native(self.builder.site),
             recipe: Some(Recipe { steps, ..Recipe::new(language, root, sources) }),
             ..Launch::default()
         }))

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use crate::sandbox::Sink;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Convention {
     Stdio,
     /// Some programs insist that the output file exists, and others that it does not.

@@ -7,6 +7,7 @@ mod candidates;
 pub mod class_file;
 mod command;
 mod convention;
+mod flavour;
 mod includes;
 pub mod java;
 mod language;
@@ -32,18 +33,18 @@ mod warm;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::sandbox::{Workspace, toolchains};
 use build::Builder;
 pub use build::{DISK as BUILD_DISK, LIMITS as BUILD_LIMITS};
-pub use c::SANITIZERS;
 use candidates::Candidates;
 pub use convention::Convention;
+pub use flavour::{Flavour, GUARD_GLOBALS, SANITIZERS};
 use language::Language;
 pub use listing::{IsSecret, with_mentioned_neighbours};
 pub use program::{Launch, Prepared, Program, Recipe};
-pub use running::{Order, Running, Warmth};
+pub use running::{Order, Running, Turn, Warmth};
 pub use site::{Found, Site};
 use sources::Sources;
 
@@ -54,8 +55,8 @@ pub struct Request {
     pub command: Option<String>,
     pub main: Option<String>,
     pub build: Option<String>,
-    /// Whether C and C++ are built with the sanitizers.
-    pub sanitize: bool,
+    /// Whether C and C++ are built with the sanitizers; none leaves that to a second build.
+    pub sanitize: Option<bool>,
 }
 
 /// Wrong usage for one submission; in a class, that student's own lack.
@@ -74,6 +75,39 @@ impl std::fmt::Display for MissingMain {
 
 /// An error is the user's or ours: a missing path, run bit or compiler, or a machine that fails.
 pub fn prepare(request: &Request, site: &Site) -> Result<Prepared> {
+    if request.sanitize != Some(true) {
+        return prepare_with(request, site, &[]);
+    }
+    if let Some(program) = in_flavour(request, site, Flavour::Sanitized) {
+        return Ok(Prepared::Ready(program));
+    }
+    let plain = prepare_with(request, site, &[])?;
+    ensure!(
+        !matches!(&plain, Prepared::Ready(program) if program.has_flavours),
+        "--sanitize cannot be honoured: the program builds, but not with the sanitizers. Install libasan and \
+         libubsan; a build of your own must call its compiler by name, not by path, and must not link statically"
+    );
+    Ok(plain)
+}
+
+/// None if it cannot be built so, for whatever reason.
+pub fn in_flavour(request: &Request, site: &Site, flavour: Flavour) -> Option<Program> {
+    let mut best = None;
+    for options in flavour.options() {
+        if let Ok(Prepared::Ready(mut program)) = prepare_with(request, site, options)
+            && (!program.has_flavours || flavour.fit(&mut program, options, site.limits.memory))
+        {
+            // It may be these options that a part does not build with.
+            if program.failed_build.is_none() {
+                return Some(program);
+            }
+            best.get_or_insert(program);
+        }
+    }
+    best
+}
+
+fn prepare_with(request: &Request, site: &Site, options: flavour::Options) -> Result<Prepared> {
     let Some(path) = &request.path else {
         let command = request.command.as_deref().context("name a submission, or give --cmd")?;
         return command::prepare(command, &std::env::current_dir()?, site).map(Prepared::Ready);
@@ -92,7 +126,7 @@ pub fn prepare(request: &Request, site: &Site) -> Result<Prepared> {
         site.overlay.as_ref().map(|over| overlay::apply(path, over, site)).transpose()?.flatten();
     let path = overlaid.as_ref().map_or(&**path, |(folder, _)| folder.path());
     let mut builder = Builder::new(site);
-    builder.sanitize = request.sanitize;
+    builder.options = options;
     let sources = match stage::stage(
         path,
         &builder.new_folder()?,
@@ -118,7 +152,8 @@ pub fn prepare(request: &Request, site: &Site) -> Result<Prepared> {
         if let Some(command) = &request.command {
             let program = command::prepare(command, &sources.root, site)
                 .or_else(|_| command::prepare(command, &made.folder, site))?;
-            return Ok(Prepared::Ready(Program { _folders: builder.into_folders(), ..program }));
+            let (has_flavours, _folders) = (builder.has_built_c, builder.into_folders());
+            return Ok(Prepared::Ready(Program { has_flavours, _folders, ..program }));
         }
         candidates.launches = made.launches;
     }
@@ -145,7 +180,7 @@ pub fn prepare(request: &Request, site: &Site) -> Result<Prepared> {
         });
     }
     launches.iter().flat_map(|launch| &launch.recipe).for_each(program::Recipe::trace);
-    let folders = builder.into_folders();
+    let (has_flavours, folders) = (builder.has_built_c, builder.into_folders());
     let mut policy = site.policy(|access| folders.iter().for_each(|folder| access.allow(folder)));
     if launches.iter().any(|launch| launch.is_wrapper) {
         runtimes::prepare_for_wrappers(&mut policy, site);
@@ -157,6 +192,7 @@ pub fn prepare(request: &Request, site: &Site) -> Result<Prepared> {
         failed_build,
         notes,
         provided,
+        has_flavours,
         _folders: folders,
     }))
 }

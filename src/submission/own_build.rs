@@ -161,6 +161,7 @@ fn by_build_file(
         true => vec![[call(&["-k", "-f"]), words([name])].concat()],
         false => vec![call(&["-S", ".", "-B", "cmake-out"]), call(&["--build", "cmake-out"])],
     };
+    builder.intercept_compilers()?;
     let root = builder.new_folder()?.join(stage::ROOT);
     stage::copy(&sources.root, &root)?;
     let mut made = run(builder, &steps, &root, folder)?;
@@ -203,6 +204,9 @@ pub fn by_command(
     main: Option<&str>,
 ) -> Result<Result<Commanded, Failure>> {
     let (root, steps) = (&sources.root, [words(["/bin/sh", "-c", command])]);
+    if !sources.of(Language::C).is_empty() || !sources.headers.is_empty() {
+        builder.intercept_compilers()?;
+    }
     let build_files = sources.others.iter().filter(|file| is_build_file(file));
     let mut files: Vec<&Path> = sources
         .files

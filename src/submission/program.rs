@@ -28,13 +28,23 @@ pub struct Program {
     pub notes: Vec<String>,
     /// The assignment's own files among the sources, which no hint may show.
     pub provided: Vec<PathBuf>,
+    /// Whether C or C++ sources were built for it, so that other flavours differ from it.
+    pub has_flavours: bool,
     pub(super) _folders: Vec<TempDir>,
 }
 
 impl Program {
     pub fn new(launches: Vec<Launch>, policy: Policy) -> Self {
         let (notes, provided, _folders) = Default::default();
-        Self { launches, policy, failed_build: None, notes, provided, _folders }
+        Self {
+            launches,
+            policy,
+            failed_build: None,
+            notes,
+            provided,
+            has_flavours: false,
+            _folders,
+        }
     }
 }
 
@@ -57,6 +67,7 @@ pub struct Launch {
     pub reads_nothing: bool,
     /// Memory that the runtime takes beside the program's own.
     pub overhead: u64,
+    pub is_sanitized: bool,
     /// For the runtime: they make a short run cheaper, and may make a long one slower.
     pub brisk_options: &'static [&'static str],
     pub warm: Option<Warm>,
@@ -89,6 +100,15 @@ pub struct Recipe {
 }
 
 impl Launch {
+    /// Those that start it, fresh or warm.
+    pub fn words_mut(&mut self) -> impl Iterator<Item = &mut OsString> {
+        let workers = self.warm.iter_mut().filter_map(|warm| match &mut warm.worker {
+            Worker::Interpreter(command) => Some(command),
+            Worker::Fork => None,
+        });
+        self.argv.iter_mut().chain(workers.flatten())
+    }
+
     /// Whether a fresh start costs little more than a warm one.
     pub fn is_forked(&self) -> bool {
         self.warm.as_ref().is_some_and(|warm| warm.worker == Worker::Fork)

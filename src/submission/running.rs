@@ -1,24 +1,27 @@
 //! Runs a launch on inputs: warm or fresh, on as many threads as call it.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use anyhow::{Result, bail};
 
 use super::build::words;
 use super::convention::Convention;
 use super::program::{Launch, Program};
-use super::runtimes;
+use super::{flavour, runtimes};
 use crate::sandbox::{
     Ending, FileNames, Job, Limits, Outcome, Protection, Purpose, Runner, STDERR_PART, Workspace,
 };
-use crate::text::{self, MIB};
+use crate::text;
 
 /// Past this share of the time limit, a run is no short one.
 const BRISK_SHARE: f64 = 0.4;
 /// Warm workers that are lost this often, for no limit's sake, cost more than they save.
 const MAX_WASTED_STARTS: isize = 12;
+/// Where addresses cannot be fixed, an older sanitizer's runtime dies in one start of four.
+const SANITIZER_STARTS: usize = 12;
 const JVM_FAILS: &[&str] = &[
     "during initialization of VM",
     "Could not create the Java Virtual Machine",
@@ -49,11 +52,19 @@ pub struct Order<'a> {
     pub cpu_seconds: f64,
 }
 
+/// A run's place among those of the warm workers.
+#[derive(Debug, Clone, Copy)]
+pub struct Turn(usize);
+
+/// A warm interpreter's input, and the turn before it in the same interpreter.
+type Served = (Vec<u8>, Option<Turn>);
+
 /// A warm worker would not survive the clean-up after a fresh process, so each has its own runner.
 #[derive(Default)]
 struct Bench {
     fresh: Option<Runner>,
     warm: Option<Runner>,
+    last_turn: Option<Turn>,
 }
 
 pub struct Running<'a> {
@@ -63,12 +74,17 @@ pub struct Running<'a> {
     pub fixed_names: Option<FileNames>,
     /// How much to keep of each end of standard error.
     pub stderr_part: usize,
+    /// The working folder, in place of the launch's.
+    pub folder: Option<PathBuf>,
+    /// See [`Job::neighbours`].
+    pub neighbours: Vec<OsString>,
     workspace: &'a Workspace,
     limits: Limits,
     jobs: usize,
     /// An index into the program's launches.
-    chosen: usize,
+    pub chosen: usize,
     idle: Mutex<Vec<Bench>>,
+    served: Mutex<Vec<Served>>,
     wasted_starts: AtomicIsize,
     host_fault: OnceLock<String>,
 }
@@ -86,11 +102,14 @@ impl<'a> Running<'a> {
             convention: Convention::Stdio,
             fixed_names: None,
             stderr_part: STDERR_PART,
+            folder: None,
+            neighbours: Vec::new(),
             workspace,
             limits,
             jobs,
             chosen: 0,
             idle: Mutex::default(),
+            served: Mutex::default(),
             wasted_starts: AtomicIsize::new(-(jobs as isize)),
             host_fault: OnceLock::new(),
         }
@@ -122,16 +141,59 @@ impl<'a> Running<'a> {
         self.host_fault.take()
     }
 
-    /// Also says whether a warm worker did it. An error is never the program's fault.
-    pub fn run(&self, order: &Order) -> Result<(Outcome, bool)> {
+    /// With its turn, if a warm worker did it. An error is never the program's fault.
+    pub fn run(&self, order: &Order) -> Result<(Outcome, Option<Turn>)> {
+        self.run_with(order, &[])
+    }
+
+    /// As `run`, with further arguments.
+    pub fn run_with(
+        &self,
+        order: &Order,
+        arguments: &[OsString],
+    ) -> Result<(Outcome, Option<Turn>)> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let mut bench = idle().pop().unwrap_or_default();
-        let outcome = self.run_on(&mut bench, order);
+        let outcome = self.run_on(&mut bench, order, arguments);
         idle().push(bench);
         outcome
     }
 
-    fn run_on(&self, bench: &mut Bench, order: &Order) -> Result<(Outcome, bool)> {
+    /// Runs the order in a new worker, after all that came before this turn in the old one.
+    pub fn replay(&self, turn: Turn, order: &Order) -> Result<Outcome> {
+        let (mut earlier, mut bench) = (Vec::new(), Bench::default());
+        let mut before = self.served()[turn.0].1;
+        while let Some(turn) = before {
+            let (input, next) = self.served()[turn.0].clone();
+            earlier.push(input);
+            before = next;
+        }
+        for input in earlier.iter().rev() {
+            self.run_on(&mut bench, &Order { input, keep: 0, ..*order }, &[])?;
+        }
+        Ok(self.run_on(&mut bench, order, &[])?.0)
+    }
+
+    fn served(&self) -> MutexGuard<'_, Vec<Served>> {
+        self.served.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn take_turn(&self, bench: &mut Bench, input: &[u8], is_first: bool) -> Turn {
+        let mut served = self.served();
+        // Nothing of one fork is left for the next.
+        served.push(match self.launch().is_forked() {
+            true => (Vec::new(), None),
+            false => (input.into(), bench.last_turn.filter(|_| !is_first)),
+        });
+        *bench.last_turn.insert(Turn(served.len() - 1))
+    }
+
+    fn run_on(
+        &self,
+        bench: &mut Bench,
+        order: &Order,
+        arguments: &[OsString],
+    ) -> Result<(Outcome, Option<Turn>)> {
         let mut warmth = match order.warmth {
             Warmth::Warm if self.is_warm() => Warmth::Warm,
             Warmth::Brisk if !self.launch().brisk_options.is_empty() => Warmth::Brisk,
@@ -147,8 +209,13 @@ impl<'a> Running<'a> {
                         Purpose::Cases,
                     )?),
                 };
-            let job = self.job(runner, order, warmth);
+            let job = self.job(runner, order, arguments, warmth);
             let mut outcome = runner.run(&job)?;
+            for _ in 1..SANITIZER_STARTS {
+                if self.launch().is_sanitized && died_at_start(&outcome) {
+                    outcome = runner.run(&job)?;
+                }
+            }
             if warmth == Warmth::Warm {
                 let stopped_by_us = !matches!(
                     outcome.ending,
@@ -174,16 +241,24 @@ impl<'a> Running<'a> {
                     if let Some(fault) = fault.or_else(|| self.unfit_runtime(&outcome)) {
                         self.host_fault.get_or_init(|| fault);
                     }
-                    return Ok((outcome, warmth == Warmth::Warm));
+                    let turn = (warmth == Warmth::Warm)
+                        .then(|| self.take_turn(bench, order.input, outcome.cold));
+                    return Ok((outcome, turn));
                 }
             }
         }
     }
 
-    fn job<'j>(&self, runner: &Runner, order: &Order<'j>, warmth: Warmth) -> Job<'j> {
+    fn job<'j>(
+        &self,
+        runner: &Runner,
+        order: &Order<'j>,
+        arguments: &[OsString],
+        warmth: Warmth,
+    ) -> Job<'j> {
         let (launch, files) = (self.launch(), self.fixed_names.clone().unwrap_or_default());
         let warm = launch.warm.as_ref().filter(|_| warmth == Warmth::Warm);
-        let path = |name: &str| match launch.bare_names {
+        let path = |name: &str| match launch.bare_names && self.folder.is_none() {
             true => OsString::from(name),
             false => runner.scratch().join(name).into(),
         };
@@ -191,6 +266,7 @@ impl<'a> Running<'a> {
             .filter(|_| !launch.is_forked())
             .map_or(&launch.argv, |warm| &warm.arguments)
             .clone();
+        argv.extend_from_slice(arguments);
         if self.fixed_names.is_none() {
             argv = self.convention.arguments(&argv, path(&files.input), path(&files.output));
         }
@@ -206,7 +282,8 @@ impl<'a> Running<'a> {
         Job {
             argv,
             worker: warm.map(|warm| warm.worker.clone()),
-            folder: launch.folder.clone().map(Into::into),
+            folder: self.folder.as_ref().or(launch.folder.as_ref()).map(Into::into),
+            neighbours: self.neighbours.clone(),
             input: order.input,
             input_in_file: self.convention.reads_file(),
             sink: self.convention.sink(),
@@ -238,10 +315,7 @@ impl<'a> Running<'a> {
         let launch = self.launch();
         let stderr =
             str::from_utf8(&outcome.stderr).ok().filter(|_| outcome.ending != Ending::Exited(0))?;
-        let is_sanitized = || {
-            let program = text::read_file(launch.argv[0].as_ref(), 512 * MIB).unwrap_or_default();
-            launch.is_wrapper || program.windows(8).any(|bytes| bytes == b"san_init")
-        };
+        let is_sanitized = || launch.is_wrapper || flavour::has_sanitizer(launch.argv[0].as_ref());
         if launch.recipe.is_none()
             && stderr.contains("compiled by a more recent version of the Java Runtime")
         {
@@ -255,6 +329,11 @@ impl<'a> Running<'a> {
             "the sanitizer cannot work in this sandbox ({sign}); build without it, or add `--sandbox off`"
         ))
     }
+}
+
+/// A sanitizer that has started reports a crash before it ends the run.
+fn died_at_start(outcome: &Outcome) -> bool {
+    outcome.ending == Ending::Signalled(libc::SIGSEGV) && outcome.output.is_empty()
 }
 
 fn jvm_failed(outcome: &Outcome) -> bool {

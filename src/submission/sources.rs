@@ -26,7 +26,12 @@ pub struct SourceFile {
 impl SourceFile {
     /// The text without comments and string literals.
     pub fn code(&self) -> String {
-        let inert = match self.language {
+        self.inert().replace_all(&self.text, " ").into()
+    }
+
+    /// Matches each comment and each string literal.
+    pub fn inert(&self) -> &'static regex::Regex {
+        match self.language {
             Language::Python => {
                 pattern!(
                     r#"(?s)#[^\n]*|""".*?"""|'''.*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#
@@ -35,8 +40,7 @@ impl SourceFile {
             _ => pattern!(
                 r#"(?s)/\*.*?\*/|//[^\r\n]*|""".*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"#
             ),
-        };
-        inert.replace_all(&self.text, " ").into()
+        }
     }
 
     /// Whether it could be where a program starts.

@@ -8,7 +8,7 @@ mod excerpts;
 pub mod pairing;
 pub mod stored;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, ensure};
@@ -62,7 +62,7 @@ impl Case {
 
     /// The input as a case, if it is legal and depends on no open reading.
     pub fn graded(assignment: &dyn Assignment, input: &str) -> Option<Self> {
-        let input = input.as_bytes();
+        let input = assignment.with_usual_end(input.as_bytes());
         let answer = assignment.is_legal(input).then(|| assignment.solve(input))?.ok()?;
         let is_settled = assignment.readings().first_open(&answer.depends_on).is_none();
         is_settled.then(|| Self::new(String::new(), input.into(), answer.output))
@@ -71,6 +71,20 @@ impl Case {
     /// Orders cases from small to large: whether it is a size case, its lines, its bytes.
     pub fn bulk(&self) -> (bool, usize, usize) {
         (self.input.len() >= LARGE_INPUT, text::lines(&self.input).count(), self.input.len())
+    }
+
+    /// Whether this text holds half of the input or more, by pairs of characters and blanks aside.
+    pub fn is_given_away_by(&self, shown: &[u8]) -> bool {
+        let pairs = |text: &[u8]| {
+            let marks = text.iter().copied().filter(|byte| !byte.is_ascii_whitespace());
+            Vec::from_iter([0].into_iter().chain(marks.clone()).zip(marks.chain([0])))
+        };
+        let mut unused = BTreeMap::<_, usize>::new();
+        pairs(shown).into_iter().for_each(|pair| *unused.entry(pair).or_default() += 1);
+        let own = pairs(&self.input);
+        let is_shown =
+            |pair: &&_| unused.get_mut(*pair).filter(|it| **it > 0).map(|it| *it -= 1).is_some();
+        2 * own.iter().filter(is_shown).count() >= own.len()
     }
 
     /// The model and the input as text, if there is a model that can take it.

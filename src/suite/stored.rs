@@ -43,11 +43,18 @@ pub struct Corpus {
     pub manifest: Option<Manifest>,
 }
 
+/// Without a byte-order mark, UTF-16 or CRLF.
 pub fn read_input(path: &Path) -> Result<Vec<u8>> {
     let bytes = text::read_file(path, MAX_INPUT)?;
-    Ok(text::normalize(&bytes)
-        .with_context(|| format!("cannot read {}", path.display()))?
-        .into_owned())
+    let text = text::decode(&bytes).with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(text::unix_line_ends(&text).into_owned())
+}
+
+/// What programs get of an input that has been read.
+pub fn as_fed(mut input: Vec<u8>, assignment: &dyn Assignment) -> Vec<u8> {
+    let is_open = input.last().is_some_and(|&last| last != b'\n');
+    input.extend((is_open && !assignment.takes_stored_as_is()).then_some(b'\n'));
+    input
 }
 
 /// All files below the folder, but hidden ones, relative to it.
@@ -206,7 +213,7 @@ fn read_case(
     comparison: &Comparison,
 ) -> Result<Result<StoredCase, String>> {
     let file = folder.join(name);
-    let input = read_input(&file)?;
+    let input = as_fed(read_input(&file)?, assignment);
     if let Some(cause) = assignment.refusal(&input) {
         return Ok(Err(cause));
     }
@@ -254,6 +261,7 @@ fn read_case(
             }
         };
         if !is_right {
+            assignment.confirm(&[&input])?;
             let reconciled_by =
                 reconcile(assignment, &input, &|output| comparison.equal(output, &stored));
             disagreements.push(Disagreement {
@@ -317,7 +325,7 @@ fn reconcile(
     singles.iter().cloned().chain(pairs).find(fits).map(|changes| changes.join(" --reading "))
 }
 
-fn first_difference(right: &[u8], stored: &[u8]) -> String {
+pub fn first_difference(right: &[u8], stored: &[u8]) -> String {
     let stored = text::unix_line_ends(stored);
     let same = text::lines(right).zip(text::lines(&stored)).take_while(|(a, b)| a == b).count();
     let line = |of| text::lines(of).nth(same).map_or("nothing".into(), text::quote);

@@ -83,6 +83,18 @@ fn the_results_folder_keeps_its_scores_and_findings() {
 }
 
 #[test]
+fn the_results_folder_takes_its_own_configuration() {
+    if !have("cc") {
+        return;
+    }
+    let scratch = copy();
+    add_class(&scratch);
+    let before = result(&scratch, "roebo-2");
+    succeed(&scratch, "grade class --out marks --config course.toml");
+    assert_eq!(result(&scratch, "roebo-2")["suite_hash"], before["suite_hash"]);
+}
+
+#[test]
 fn an_edit_from_before_the_upgrade_is_named() {
     let scratch = copy();
     scratch.write(

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::text;
 pub use numbers::Tolerance;
-use numbers::{around_numbers, numbers, places};
+use numbers::{are_rounded_alike, around_numbers, numbers, places};
 
 /// Each forgives more than the one before it.
 #[derive(
@@ -69,6 +69,8 @@ impl Compare {
 pub struct Comparison {
     pub mode: Compare,
     pub tolerance: Option<Tolerance>,
+    /// Whether a decimal may be off in its last place.
+    pub rounding: bool,
     pub ignore_case: bool,
     ignored: Vec<String>,
     /// Of what is ignored: with the lines that hold nothing else, and without.
@@ -79,7 +81,15 @@ pub struct Comparison {
 impl Comparison {
     pub fn new(mode: Compare, optional_newlines: usize) -> Self {
         let (ignored, erasers) = (Vec::new(), Vec::new());
-        Self { mode, tolerance: None, ignore_case: false, ignored, erasers, optional_newlines }
+        Self {
+            mode,
+            tolerance: None,
+            rounding: false,
+            ignore_case: false,
+            ignored,
+            erasers,
+            optional_newlines,
+        }
     }
 
     /// What matches one of these regular expressions is removed from both outputs.
@@ -122,11 +132,16 @@ impl Comparison {
             Err(_) => text.to_ascii_lowercase().into(),
         });
         let equal = |a: &[u8], b: &[u8]| self.mode.equal(a, b, self.optional_newlines);
+        let are_near = || {
+            self.tolerance.is_some_and(|tolerance| agree(&expected, &actual, tolerance))
+                || self.rounding
+                    && numbers(&expected).count() == numbers(&actual).count()
+                    && numbers(&expected)
+                        .zip(numbers(&actual))
+                        .all(|(a, b)| are_rounded_alike(a, b))
+        };
         equal(&expected, &actual)
-            || self.tolerance.is_some_and(|tolerance| {
-                agree(&expected, &actual, tolerance)
-                    && equal(&around_numbers(&expected), &around_numbers(&actual))
-            })
+            || are_near() && equal(&around_numbers(&expected), &around_numbers(&actual))
     }
 }
 
@@ -176,6 +191,27 @@ mod tests {
             let verdicts =
                 [&exact, &tolerant].map(|it| it.equal(expected.as_bytes(), actual.as_bytes()));
             assert_eq!(verdicts, accepted_by, "{actual}");
+        }
+    }
+
+    #[test]
+    fn rounding_forgives_the_last_place_and_no_other_form() {
+        let comparison = Comparison { rounding: true, ..Comparison::new(Lines, 1) };
+        for (expected, actual, is_right) in [
+            ("4.8 kg", "4.7 kg", true),
+            ("0.00", "-0.00", true),
+            ("20000000.25", "20000002.00", true),
+            ("4.8", "4.6", false),
+            ("4.8", "4.80", false),
+            ("5.0", "5", false),
+            ("48", "47", false),
+            ("4.8 kg", "4.7 g", false),
+        ] {
+            assert_eq!(
+                comparison.equal(expected.as_bytes(), actual.as_bytes()),
+                is_right,
+                "{actual}"
+            );
         }
     }
 

@@ -39,6 +39,19 @@ impl Tolerance {
     }
 }
 
+/// Whether two decimals may be one value, worked out in another order or in single precision: they have
+/// the same places, and differ by one in the last, or by a millionth.
+pub fn are_rounded_alike(right: &str, given: &str) -> bool {
+    let error = Tolerance { absolute: 0.1f64.powi(places(right) as i32) * 1.001, relative: 1e-6 };
+    let is_plain = |number: &str| !number.contains(['e', 'E', '+']);
+    right == given
+        || places(right) > 0
+            && places(right) == places(given)
+            && is_plain(right)
+            && is_plain(given)
+            && error.accepts(right, given)
+}
+
 fn digits(number: &str) -> String {
     let mantissa = number.split(['e', 'E']).next().unwrap_or(number);
     mantissa.replace(|c: char| !c.is_ascii_digit(), "").trim_matches('0').into()

@@ -4,9 +4,9 @@
 use std::collections::HashSet;
 
 use super::pattern::Manner;
-use super::tree::{finish, join, sort, spell};
+use super::tree::{finish, join, spell};
 use super::values::{Habit, Values, between};
-use super::{Description, Entry, EntryId, Latest, List, MAX_BYTES, MAX_DEPTH, Piece};
+use super::{Description, Entry, EntryId, LARGEST, Latest, List, MAX_BYTES, MAX_DEPTH, Piece};
 use crate::assignment::dice::Dice;
 
 const TRIES: u64 = 40;
@@ -25,9 +25,11 @@ impl Description {
     /// The case of this number for the seed; none if no legal one was found.
     pub fn generate(&self, seed: u64, number: u64) -> Option<String> {
         let large = (number % 4 == 3 && number / 4 < LARGE_CASES).then_some(number / 4);
-        (0..TRIES).find_map(|attempt| {
-            let mut case =
-                Case::new(self, Dice::new(seed, number * TRIES + attempt), large, attempt);
+        let case =
+            |attempt| Case::new(self, Dice::new(seed, number * TRIES + attempt), large, attempt);
+        let reaching = [false, true].into_iter().filter(|_| matches!(large, Some(0 | 2)));
+        let reaching = reaching.map(|is_terse| case(0).reaching(is_terse));
+        reaching.chain((0..TRIES).map(case)).find_map(|mut case| {
             let input = finish(&case.entry(self.start, 0)?);
             self.parse_exactly(&input).ok()?;
             let is_broken = self.is_malformed && large.is_none() && case.values.dice.one_in(4);
@@ -54,6 +56,7 @@ struct Case<'a> {
     room: usize,
     ends_below: usize,
     is_large: bool,
+    is_reaching: bool,
 }
 
 impl<'a> Case<'a> {
@@ -111,7 +114,19 @@ impl<'a> Case<'a> {
             room,
             ends_below,
             is_large,
+            is_reaching: false,
         }
+    }
+
+    /// With every count at its bound. Terse values leave more room for that.
+    fn reaching(mut self, is_terse: bool) -> Self {
+        self.scales.fill(Scale::Most(LARGEST));
+        if is_terse {
+            self.habits.fill(Habit::Small(4));
+            (self.manner.extra, self.manner.is_longest) = (0, false);
+        }
+        let ends_below = self.ends_below + LARGEST - self.room;
+        Self { room: LARGEST, ends_below, is_reaching: true, ..self }
     }
 
     fn entry(&mut self, id: EntryId, depth: usize) -> Option<String> {
@@ -137,6 +152,7 @@ impl<'a> Case<'a> {
                 let piece = |piece: &Piece| match piece {
                     Piece::Literal(text) => self.spend(text.clone()),
                     Piece::Field(field) => self.entry(*field, depth + 1),
+                    Piece::Let(field) => self.entry(*field, depth + 1).map(|_| String::new()),
                     Piece::List(list) => self.list(id, list, depth + 1),
                 };
                 return (depth < MAX_DEPTH).then(|| pieces.iter().map(piece).collect())?;
@@ -192,6 +208,10 @@ impl<'a> Case<'a> {
         let mut misses = 0;
         while items.len() < count {
             let item = self.entry(list.item, depth)?;
+            // Finding out by trying would take seconds.
+            if self.is_reaching && items.is_empty() && (item.len() + 1) * (count - 1) > self.room {
+                return None;
+            }
             if !list.is_distinct || seen.insert(item.clone()) {
                 items.push(item);
                 continue;
@@ -216,7 +236,7 @@ impl<'a> Case<'a> {
         let (dice, last) = (&mut self.values.dice, items.len().saturating_sub(1));
         let way = dice.below(if self.is_large { 7 } else { 16 });
         if list.is_sorted || is_single && way < 5 {
-            sort(items);
+            self.description.sort(list, items);
         }
         match way {
             _ if list.is_sorted || !is_single || items.len() < 2 => {}

@@ -12,6 +12,20 @@ impl Description {
         for id in 0..self.entries.len() {
             self.check_numbers(id).map_err(|cause| blame(&self, id, cause))?;
         }
+        self.is_drawn = vec![false; self.entries.len()];
+        let drawn = self
+            .pieces()
+            .filter_map(|(_, it)| if let Piece::Let(id) = it { Some(*id) } else { None });
+        for id in Vec::from_iter(drawn) {
+            if !matches!(self.entries[id], Entry::Number { places: 0, .. }) {
+                return Err(blame(
+                    &self,
+                    id,
+                    "`let` needs a range of integers, such as \"1..100\"".into(),
+                ));
+            }
+            self.is_drawn[id] = true;
+        }
         self.is_count = vec![false; self.entries.len()];
         let counting =
             self.lists().flat_map(|(_, list)| [list.fewest.names(), list.most.names()].concat());
@@ -99,6 +113,7 @@ impl Description {
         let of_piece = |piece: &Piece| match piece {
             Piece::Literal(text) => (text.len() as u128, 0),
             Piece::Field(id) => self.least[*id],
+            Piece::Let(_) => (0, 0),
             Piece::List(list) => {
                 match (self.counts(list, &Vec::new()).0 as u128, self.least[list.item]) {
                     (0, _) => (0, 0),
@@ -126,7 +141,7 @@ impl Description {
     /// At least as many as the values that the entry has.
     fn variety(&self, id: EntryId, depth: usize) -> u128 {
         let of_piece = |piece: &Piece| match piece {
-            Piece::Literal(_) => 1,
+            Piece::Literal(_) | Piece::Let(_) => 1,
             Piece::Field(id) => self.variety(*id, depth + 1),
             Piece::List(_) => u128::MAX,
         };

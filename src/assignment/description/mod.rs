@@ -7,6 +7,7 @@ pub mod infer;
 mod limits;
 mod mutate;
 mod notation;
+mod order;
 mod parse;
 mod pattern;
 mod shrink;
@@ -19,8 +20,9 @@ use expression::Expression;
 pub use notation::Mistake;
 use pattern::Pattern;
 
-/// The most bytes in a generated input.
+/// The most bytes in a generated input; and in the two that reach for the bounds of all counts.
 pub const MAX_BYTES: usize = 4 * crate::text::MIB;
+const LARGEST: usize = 16 * crate::text::MIB;
 /// How deep entries may nest in an input.
 pub const MAX_DEPTH: usize = 400;
 
@@ -46,6 +48,8 @@ enum Entry {
 enum Piece {
     Literal(String),
     Field(EntryId),
+    /// A number that is drawn, and not written.
+    Let(EntryId),
     List(List),
 }
 
@@ -56,6 +60,7 @@ struct List {
     joiner: &'static str,
     is_distinct: bool,
     is_sorted: bool,
+    is_descending: bool,
     item: EntryId,
 }
 
@@ -67,17 +72,38 @@ pub struct Description {
     start: EntryId,
     /// Whether broken lines are inputs too.
     is_malformed: bool,
+    /// In characters.
+    longest_line: Option<usize>,
     /// Numbers that the reference's source holds, and so may treat specially.
     pub constants: Vec<i128>,
     /// For each entry: the fewest bytes that it takes, and the least depth.
     least: Vec<(u128, usize)>,
     /// For each entry: whether some list's length follows from it.
     is_count: Vec<bool>,
+    /// For each entry: whether some `let` draws it.
+    is_drawn: Vec<bool>,
 }
 
 impl Description {
     pub fn with_broken_lines(self, is_malformed: bool) -> Self {
         Self { is_malformed, ..self }
+    }
+
+    pub fn with_longest_line(self, longest_line: Option<usize>) -> Self {
+        Self { longest_line, ..self }
+    }
+
+    /// A warning, if some list is longer than any generated input can be.
+    pub fn unreached(&self) -> Option<String> {
+        self.lists().find_map(|(owner, list)| {
+            let (most, each) = (self.counts(list, &Vec::new()).1, self.least[list.item].0 + 1);
+            (most as u128 * each > LARGEST as u128).then(|| {
+                format!(
+                    "`{}` allows {most} of `{}`, but no case reaches that bound: a generated input has at most {} MiB. Store such a case yourself, and give it as --extra",
+                    self.names[owner], self.names[list.item], LARGEST / crate::text::MIB
+                )
+            })
+        })
     }
 
     /// The names of the named alternatives, in their order.
@@ -120,13 +146,16 @@ impl Description {
         (fewest.clamp(0, 1 << 40) as usize, most.clamp(0, 1 << 40) as usize)
     }
 
-    fn lists(&self) -> impl Iterator<Item = (EntryId, &List)> {
+    /// Each with its entry.
+    fn pieces(&self) -> impl Iterator<Item = (EntryId, &Piece)> {
         self.entries.iter().enumerate().flat_map(|(id, entry)| {
             let pieces = if let Entry::Template(pieces) = entry { &pieces[..] } else { &[] };
-            pieces.iter().filter_map(move |piece| match piece {
-                Piece::List(list) => Some((id, list)),
-                _ => None,
-            })
+            pieces.iter().map(move |piece| (id, piece))
         })
+    }
+
+    fn lists(&self) -> impl Iterator<Item = (EntryId, &List)> {
+        self.pieces()
+            .filter_map(|(id, it)| if let Piece::List(list) = it { Some((id, list)) } else { None })
     }
 }

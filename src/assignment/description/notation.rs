@@ -46,8 +46,19 @@ impl Description {
             reader.entries[id] = entry;
         }
         let Reader { names, entries, .. } = reader;
-        let (constants, least, is_count) = (Vec::new(), Vec::new(), Vec::new());
-        Self { entries, names, start, is_malformed: false, constants, least, is_count }.checked()
+        let (constants, least, is_count, is_drawn) = Default::default();
+        Self {
+            entries,
+            names,
+            start,
+            is_malformed: false,
+            longest_line: None,
+            constants,
+            least,
+            is_count,
+            is_drawn,
+        }
+        .checked()
     }
 }
 
@@ -174,6 +185,7 @@ impl Reader {
         let found = (1..words.len()).find_map(|at| Some((at, joiner_of(words[at])?.1)));
         let (count, joiner, adjectives, item) = match (&words[..], found) {
             ([name], _) => return self.item(name).map(Piece::Field),
+            (["let", name], _) => return self.find(name).map(Piece::Let),
             ([.., item], Some((at, joiner))) if at + 1 < words.len() => {
                 (words[..at].join(" "), joiner, &words[at + 1..words.len() - 1], item)
             }
@@ -185,8 +197,12 @@ impl Reader {
             }
             _ => return Err(FIELDS.into()),
         };
-        if let Some(odd) = adjectives.iter().find(|word| !["distinct", "sorted"].contains(word)) {
-            return Err(format!("`{odd}` is unknown; a list may be `distinct`, `sorted` or both"));
+        if let Some(odd) =
+            adjectives.iter().find(|word| !["distinct", "sorted", "descending"].contains(word))
+        {
+            return Err(format!(
+                "`{odd}` is unknown; a list may be `distinct`, and `sorted` or `descending`"
+            ));
         }
         let (fewest, most) = count.split_once("..").unwrap_or((&count, &count));
         Ok(Piece::List(List {
@@ -194,7 +210,8 @@ impl Reader {
             most: self.expression(most.trim_start_matches('='))?,
             joiner,
             is_distinct: adjectives.contains(&"distinct"),
-            is_sorted: adjectives.contains(&"sorted"),
+            is_sorted: adjectives.iter().any(|word| *word != "distinct"),
+            is_descending: adjectives.contains(&"descending"),
             item: self.item(item)?,
         }))
     }

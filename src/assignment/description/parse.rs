@@ -1,8 +1,11 @@
 //! Parses an input by backtracking, with stacks of its own, so that no input is too long for ours.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use super::expression::Expression;
+use super::order::Stretch;
 use super::tree::{self, Node, NodeId, Tree, Value};
 use super::{Description, Entry, EntryId, Latest, List, MAX_DEPTH, Piece};
 use crate::text::quote;
@@ -12,13 +15,43 @@ impl Description {
     /// error says where the input stops fitting.
     pub(super) fn parse(&self, input: &str) -> Result<Tree, String> {
         match self.parse_exactly(input) {
-            Err(_) if !self.is_malformed => Parser::new(self, input, true).run(),
+            Err(_) if !self.is_malformed => self.parse_as(input, true),
             parsed => parsed,
         }
     }
 
     pub(super) fn parse_exactly(&self, input: &str) -> Result<Tree, String> {
-        Parser::new(self, input, false).run()
+        self.parse_as(input, false)
+    }
+
+    fn parse_as(&self, input: &str, is_loose: bool) -> Result<Tree, String> {
+        let is_too_long = |line: &str| {
+            self.longest_line.is_some_and(|most| line.trim_end().chars().count() > most)
+        };
+        if let Some(at) = self.longest_line.and_then(|_| input.lines().position(is_too_long)) {
+            return Err(format!("line {} is longer than `longest-line` allows", at + 1));
+        }
+        let is_open = !input.is_empty() && !input.ends_with('\n');
+        let input = if is_open { Cow::Owned(format!("{input}\n")) } else { input.into() };
+        Parser::new(self, &input, is_loose).run(self.start).map(Parser::tree)
+    }
+
+    /// One item of a list, as its numbers and the texts between them.
+    pub(super) fn stretches(&self, item: EntryId, text: &str) -> Vec<Stretch> {
+        let parser = Parser::new(self, text, false).run(item);
+        let (mut stretches, mut done) = (Vec::new(), 0);
+        for pair in parser.iter().flat_map(|parser| parser.events.windows(2)) {
+            if let [Event::Open(id, Value::Number(number), start), Event::Close(end)] = pair
+                && let Entry::Number { places, .. } = self.entries[*id]
+                && start < end
+            {
+                stretches.push(Stretch::Text(text[done..*start].into()));
+                stretches.push(Stretch::Number(number.saturating_mul(10i128.pow(18 - places))));
+                done = *end;
+            }
+        }
+        stretches.push(Stretch::Text(text[done..].into()));
+        stretches
     }
 
     pub fn validate(&self, input: &str) -> Result<(), String> {
@@ -85,15 +118,15 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn run(mut self) -> Result<Tree, String> {
-        self.push(Task::Entry(self.description.start));
+    fn run(mut self, start: EntryId) -> Result<Self, String> {
+        self.push(Task::Entry(start));
         for _ in 0..100_000 + 60 * self.input.len() {
             let fits = match self.state.stack.take() {
                 Some(top) => {
                     self.state.stack = top.2.clone();
                     top.1 <= 3 * MAX_DEPTH && self.step(top.0)
                 }
-                None if self.is_at_end() => return Ok(self.tree()),
+                None if self.is_at_end() => return Ok(self),
                 None => self.miss(|| "the end of the input".into()),
             };
             if !fits && !self.backtrack() {
@@ -174,6 +207,11 @@ impl<'a> Parser<'a> {
                 match piece {
                     Piece::Literal(text) => return self.literal(text),
                     Piece::Field(id) => self.push(Task::Entry(*id)),
+                    Piece::Let(id) => {
+                        self.bind(*id, None);
+                        self.open(*id, Value::Number(0));
+                        self.events.push(Event::Close(self.state.at));
+                    }
                     Piece::List(list) => {
                         let counts = self.description.counts(list, &self.latest);
                         self.push(Task::Items(list, 0, counts, self.events.len()));
@@ -320,7 +358,41 @@ impl<'a> Parser<'a> {
         true
     }
 
+    /// A number that was drawn and not written gets its value from the first list that it measures.
+    fn settle_drawn(&mut self, list: &List, count: usize, first: usize) -> bool {
+        let description = self.description;
+        let open = list.most.names().into_iter().find(|&id| self.latest[id].is_none());
+        let Some(id) = open.filter(|&id| list.fewest == list.most && description.is_drawn[id])
+        else {
+            return true;
+        };
+        let is_own =
+            |event: &Event| matches!(event, Event::Open(own, Value::Number(_), _) if *own == id);
+        let Some(event) = self.events[..first].iter().rposition(is_own) else { return true };
+        let mut latest = self.latest.clone();
+        let (mut low, mut high) = description.span(&Expression::Name(id), &latest);
+        let mut length = |value| {
+            latest[id] = Some(value);
+            description.counts(list, &latest).1
+        };
+        let is_rising = length(low) <= length(high);
+        while low < high {
+            let middle = low + (high - low) / 2;
+            let is_short = if is_rising { length(middle) < count } else { length(middle) > count };
+            if is_short { low = middle + 1 } else { high = middle }
+        }
+        if let Event::Open(_, value, _) = &mut self.events[event] {
+            *value = Value::Number(low);
+        }
+        self.bind(id, Some(low));
+        length(low) == count
+            || self.miss(|| format!("a length that fits `{}`", description.names[id]))
+    }
+
     fn end_list(&mut self, list: &List, count: usize, first: usize) -> bool {
+        if !self.settle_drawn(list, count, first) {
+            return false;
+        }
         if list.is_distinct || list.is_sorted {
             let (mut items, mut starts) = (Vec::new(), Vec::new());
             for event in &self.events[first + 1..] {
@@ -328,15 +400,16 @@ impl<'a> Parser<'a> {
                     Event::Open(.., at) => starts.push(*at),
                     Event::Close(end) => {
                         let start = starts.pop().filter(|_| starts.is_empty());
-                        items.extend(start.map(|start| self.input[start..*end].trim().to_owned()));
+                        items.extend(start.map(|start| self.item_text(start, *end)));
                     }
                 }
             }
             let mut sorted = items.clone();
-            tree::sort(&mut sorted);
+            self.description.sort(list, &mut sorted);
             let name = self.description.names[list.item];
             if list.is_sorted && sorted != items {
-                return self.miss(|| format!("the values of `{name}` before this to ascend"));
+                let way = if list.is_descending { "descend" } else { "ascend" };
+                return self.miss(|| format!("the values of `{name}` before this to {way}"));
             }
             if list.is_distinct && HashSet::<&String>::from_iter(&items).len() < count {
                 return self.miss(|| format!("the values of `{name}` before this to differ"));
@@ -348,6 +421,11 @@ impl<'a> Parser<'a> {
             self.state.swallowed = list.joiner.chars().next();
         }
         true
+    }
+
+    fn item_text(&self, start: usize, end: usize) -> String {
+        let text = &self.input[start..end];
+        if self.is_loose { text.trim() } else { text }.into()
     }
 
     fn tree(self) -> Tree {

@@ -168,10 +168,45 @@ fn counts_lists_grids_sentinels_and_commands_are_inferred() {
         (&["push 1\npush 5\npop\n", "pop\npush 2\n"], "{length lines command}\n"),
         (&["Add(a,b)\nAdd(b,c)\nPrint()\n", "Print()\nAdd(c,d)\n"], "{length lines command}\n"),
     ] {
-        let guesses = infer::guess(samples, &|_| Breadth::Wide);
-        assert_eq!(guesses[0].value.as_str(), Some(start), "{guesses:#?}");
+        let guesses = infer::guess(samples, &[], &|_| Breadth::Wide);
+        assert_eq!(guesses.entries[0].value.as_str(), Some(start), "{guesses:#?}");
         let description = infer::describe(&guesses).unwrap();
         assert!(samples.iter().all(|sample| description.fits(sample)), "{guesses:#?}");
+    }
+}
+
+#[test]
+fn a_guess_keeps_what_holds_in_every_sample() {
+    // The samples, then what has to fit too, and what must not. A bar ends each input.
+    for (samples, fitting, unfitting) in [
+        ("4 x 7|12 x 3 x 5|2 x 30 x 6 x 9", "5 x 5 x 5", "7 7|4 x|4 x x 7"),
+        ("red and tan|sky and fig and elm|oak and yew", "ab and cde", "red tan fig"),
+        ("3 + 4|1 * 2 - 9|8 - 1 + 2 * 3", "2 * 2 + 1", "3 4|+ 3|1 / 2"),
+        ("[1, 5, 2]|[7]|[]|[3, 9]", "[2, 2]|[]", "[1 5]|[1, 5|1, 5"),
+        ("3\n4,1,9|2\n7,2|4\n5,5,1,3", "2\n1,1", "3\n1,1|2\n1 1"),
+        ("1,4,9|2,3,5,8|5,6,7", "3,3,8", "4,1,9|1,9,4"),
+        ("(1+2)*3|4*(5-(6+7))|(8)-1", "(1*2)+(3-4)", "(1+2|1+|()"),
+        ("(())|()()|(()())()", "()(())", ")(|(()"),
+        ("09:30|23:05|12:59", "10:07", "9:30|24:00|12:60"),
+        ("cat cut|stone store|a b|go to", "abc xyz", "ab xyz"),
+        ("2\n..#\n#..|3\n.#\n##\n..|1\n#..#", "2\n.#\n#.", "2\n.#\n#.."),
+        ("2 3\n..#\n#..|3 2\n.#\n##\n..", "2 2\n.#\n#.", "2 3\n.#\n#."),
+        ("1 2 3\n4 0 6|7 1\n2 9|5 3 8 1\n2 2 6 4", "3 1\n1 3", "3 1 2\n1 3"),
+        ("4\n9 7 7 2|3\n8 5 1|4\n6 6 3 0", "3\n5 5 4", "3\n1 5 4"),
+        ("dune|the long goodbye|a room with a view", "a b c", "goodbye goodbye goodbye"),
+        ("-2 5|7 3|1 4", "3 -2", "3"),
+        ("4 3\n1 2\n2 4\n3 1|5 2\n5 1\n2 3|3 2\n1 3\n2 1", "3 2\n3 2\n1 1", "3 2\n4 2\n1 1"),
+    ] {
+        let guesses = infer::guess(&Vec::from_iter(samples.split('|')), &[], &|_| Breadth::Wide);
+        let description = infer::describe(&guesses).unwrap_or_else(|| panic!("{guesses:#?}"));
+        for input in samples.split('|').chain(fitting.split('|')) {
+            assert!(description.fits(input), "{input:?} {guesses:#?}");
+        }
+        for input in unfitting.split('|') {
+            assert!(!description.fits(input), "{input:?} {guesses:#?}");
+        }
+        let drawn = (0..40).filter_map(|number| description.generate(0, number));
+        assert!(std::collections::HashSet::<String>::from_iter(drawn).len() > 8, "{guesses:#?}");
     }
 }
 

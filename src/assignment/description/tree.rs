@@ -1,10 +1,9 @@
 //! A parsed input, and writing it again with edits. Counts, ranges and order follow the edits.
 
-use std::cmp::Ordering;
 use std::collections::HashMap;
 
 use super::pattern::Manner;
-use super::{Description, Entry, EntryId, Latest, List, MAX_BYTES, MAX_DEPTH, Piece};
+use super::{Description, Entry, EntryId, LARGEST, Latest, List, MAX_DEPTH, Piece};
 use crate::assignment::dice::Dice;
 
 pub type NodeId = usize;
@@ -58,27 +57,6 @@ pub fn spell(number: i128, places: u32) -> String {
     }
 }
 
-/// Word by word, and numbers by their value.
-pub fn order(one: &str, other: &str) -> Ordering {
-    let by_value = |(a, b): (&str, &str)| match (a.parse::<i128>(), b.parse::<i128>()) {
-        (Ok(a), Ok(b)) => a.cmp(&b),
-        _ => {
-            let decimal = |word: &str| word.parse::<f64>().ok().filter(|_| word.contains('.'));
-            decimal(a).zip(decimal(b)).map_or(a.cmp(b), |(a, b)| a.total_cmp(&b))
-        }
-    };
-    let pairs = one.split_whitespace().zip(other.split_whitespace());
-    let words = |text: &str| text.split_whitespace().count();
-    pairs.map(by_value).find(|it| it.is_ne()).unwrap_or_else(|| words(one).cmp(&words(other)))
-}
-
-/// Numbers before other text, which makes the order a total one.
-pub fn sort(items: &mut [String]) {
-    let is_numeric =
-        |item: &String| item.split_whitespace().all(|word| word.parse::<f64>().is_ok());
-    if items.iter().all(is_numeric) { items.sort_by(|a, b| order(a, b)) } else { items.sort() }
-}
-
 pub fn join(list: &List, items: &[String]) -> String {
     match (items.is_empty(), list.joiner) {
         (true, "\n") => NO_LINES.into(),
@@ -110,7 +88,7 @@ impl Description {
     /// What is missing is filled in with the plainest values. The result may still not be legal.
     pub(super) fn write(&self, tree: &Tree, edit: &Edit) -> String {
         let latest = vec![None; self.entries.len()];
-        let mut writer = Writer { description: self, tree, edit, latest, room: MAX_BYTES };
+        let mut writer = Writer { description: self, tree, edit, latest, room: LARGEST };
         finish(&writer.entry(self.start, (!tree.0.is_empty()).then_some(0), 0))
     }
 
@@ -161,6 +139,10 @@ impl<'a> Writer<'a> {
                 let piece = |piece: &Piece| match piece {
                     Piece::Literal(text) => text.clone(),
                     Piece::Field(field) => self.entry(*field, children.next(), depth + 1),
+                    Piece::Let(field) => {
+                        self.entry(*field, children.next(), depth + 1);
+                        String::new()
+                    }
                     Piece::List(list) => self.list(list, children.next(), depth + 1),
                 };
                 pieces.iter().map(piece).collect()
@@ -177,7 +159,7 @@ impl<'a> Writer<'a> {
             (0..count).map(|at| self.entry(list.item, items.get(at).copied(), depth)),
         );
         if list.is_sorted {
-            sort(&mut texts);
+            self.description.sort(list, &mut texts);
         }
         join(list, &texts)
     }

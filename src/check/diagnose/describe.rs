@@ -11,7 +11,7 @@ use crate::text;
 /// A size is worth telling only if it is the rule, or the input is too long to read.
 const READABLE_LINES: usize = 15;
 const SHORT_INPUT: usize = 400;
-const SEED_ONLY: &str = "Only this seed's own cases show this, so it costs no points: a mark must not depend on the seed.";
+pub(super) const SEED_ONLY: &str = "Only this seed's own cases show this, so it costs no points: a mark must not depend on the seed.";
 
 impl Diagnosis<'_> {
     pub fn findings(&self) -> Vec<Finding> {
@@ -74,26 +74,29 @@ impl Diagnosis<'_> {
         let (shown, rule) = named.map_or((first, first.rule), |(fault, rule)| (fault, Some(rule)));
         // A mistake that leaves some of its finding unexplained is not what the program does.
         let mistake = shown.mistake.filter(|_| marked.len() == 1);
-        let also = costed.iter().skip(1).map(|(fault, rule)| self.also(rule, fault.run));
+        let also = costed.iter().skip(1).map(|(fault, rule)| self.also(rule, fault));
         Finding { also: also.collect(), ..self.describe(&Fault { rule, mistake, ..shown.clone() }) }
     }
 
-    fn also(&self, rule: &str, run: RunId) -> AlsoBroken {
-        let case = &self.runs.all[run].case;
-        let is_shown = case.input.len() < SHORT_INPUT && self.stored(case).is_none();
+    fn also(&self, rule: &str, fault: &Fault) -> AlsoBroken {
+        let case = &self.runs.all[fault.run].case;
+        let is_shown = case.input.len() < SHORT_INPUT && self.given_away(fault).is_none();
         let input = if is_shown { text::escape_invalid(&case.input) } else { String::new() };
         AlsoBroken { rule: rule.into(), input }
     }
 
-    /// The teacher's own case that has this input.
-    fn stored(&self, case: &Case) -> Option<&Case> {
-        let is_it = |it: &&Case| it.origin == Origin::Stored && it.input == case.input;
-        self.runs.checker.suite.cases.iter().find(is_it)
+    /// The teacher's hidden case that the fault's input came from, and still shows half of.
+    fn given_away(&self, fault: &Fault) -> Option<&Case> {
+        let [origin, shown] = [fault.origin, fault.run].map(|id| &*self.runs.all[id].case);
+        let hidden = self.runs.checker.suite.cases.iter().filter(|it| it.origin == Origin::Stored);
+        // A case without a name was made from another, which is no longer known.
+        let mut sources = hidden.filter(|it| origin.name.is_empty() || it.name == origin.name);
+        sources.find(|it| it.is_given_away_by(&shown.input))
     }
 
     pub(super) fn describe(&self, fault: &Fault) -> Finding {
         let (assignment, run) = (self.runs.checker.assignment, &self.runs.all[fault.run]);
-        let (case, origin) = (&*run.case, &self.runs.all[fault.origin].case);
+        let case = &*run.case;
         let kind = fault.other.map_or(run.failure.unwrap_or_default(), |_| Kind::Inconsistent);
         let mistake = fault.mistake.zip(assignment.model()).map(|(at, model)| model.mistakes()[at]);
         let (size, known) =
@@ -114,7 +117,6 @@ impl Diagnosis<'_> {
         notes.extend(self.runs.subject.advice(&run.seen));
         let shown = 2 * case.expected.len() + 4096;
         let actual = |output: &[u8]| text::escape_invalid(&output[..output.len().min(shown)]);
-        let is_stored = origin.origin == Origin::Stored && origin.input == case.input;
         Finding {
             kind,
             rule: fault.rule.map(String::from),
@@ -129,7 +131,7 @@ impl Diagnosis<'_> {
             stderr: run.seen.stderr.clone(),
             other_actual: fault.other.map(|other| actual(&self.runs.all[other].seen.output)),
             notes,
-            corpus_case: is_stored.then(|| origin.name.clone()),
+            corpus_case: self.given_away(fault).map(|hidden| hidden.name.clone()),
             drawing: case.modelled(assignment).and_then(|(model, input)| model.draw(input)),
             trigger: (!fault.trigger.0.is_empty()).then(|| fault.trigger.to_string()),
             is_slip: fault.is_slip,

@@ -69,8 +69,7 @@ impl Diagnosis<'_> {
         hang: &[RunId],
     ) -> Result<()> {
         if let Some(passed) = self.repeat(failure)? {
-            self.retract(failure, passed);
-            return Ok(());
+            return self.retract(failure, passed);
         }
         let Shrunk { path, is_finished } =
             self.shrink(failure, avoided, &|it, id| it.fails_as(id, failure))?;
@@ -78,10 +77,7 @@ impl Diagnosis<'_> {
         let (screened, run) =
             match self.confirm(&path, waited_out, &|it, id| !it.is_predicted[id])? {
                 Ok(confirmed) => confirmed,
-                Err(passed) => {
-                    self.retract(failure, passed);
-                    return Ok(());
-                }
+                Err(passed) => return self.retract(failure, passed),
             };
         let (minimal, other) = (path[path.len() - 1], self.other_answer(screened, run)?);
         let candidates = Candidates::of_failure(self, minimal, avoided);
@@ -189,16 +185,22 @@ impl Diagnosis<'_> {
         Ok(None)
     }
 
-    /// Draws the conclusion from a failure that did not come again.
-    pub(super) fn retract(&mut self, failure: RunId, passed: RunId) {
+    /// A failure that did not come again stands, unless the clock or a warm worker accounts for it.
+    pub(super) fn retract(&mut self, failure: RunId, passed: RunId) -> Result<()> {
         let (first, second) = (&self.runs.all[failure], &self.runs.all[passed]);
         tracing::debug!(case = ?first.case.name, kind = ?first.failure, "did not fail again");
-        let is_warm = first.seen.warm || second.seen.warm;
-        if first.is_costly() || is_warm {
+        let is_excused = match (first.seen.warm, second.seen.warm) {
+            _ if first.is_costly() => true,
+            (false, _) => false,
+            // It failed time and again, but only warm.
+            (true, false) => true,
+            (true, true) => self.erratic.is_empty() && self.runs.is_due_to_worker(failure)?,
+        };
+        if is_excused {
             self.runs.doubts += usize::from(!first.is_costly());
             self.runs.all[failure].is_retracted = true;
             self.runs.settle_in_full(passed);
-            return;
+            return Ok(());
         }
         self.erratic.insert(failure);
         if self.erratic_fault().is_none() {
@@ -209,6 +211,7 @@ impl Diagnosis<'_> {
                 ..Fault::default()
             });
         }
+        Ok(())
     }
 
     pub(super) fn erratic_fault(&self) -> Option<usize> {

@@ -5,6 +5,7 @@
 //! known slips and mistakes predict it, or if its case passes once the known triggers are taken out.
 
 mod describe;
+mod flaws;
 mod imitate;
 mod isolate;
 mod merge;

@@ -12,8 +12,9 @@ use super::isolate::Fault;
 use crate::assignment::LARGE_INPUT;
 use crate::check::result::Finding;
 use crate::check::runs::Runs;
-use crate::check::subject::{Observation, Request, Start, Subject};
+use crate::check::subject::{Misuse, Observation, Request, Start, Subject};
 use crate::check::{Checker, Observer, Progress};
+use crate::suite::Case;
 
 const CASES_AT_ONCE: usize = 48;
 /// A program that takes longer for that many easy cases may never get the others, and is not kept waiting.
@@ -89,6 +90,18 @@ impl Subject for Stocked<'_> {
 
     fn starts_cheaply(&self) -> bool {
         self.subject.starts_cheaply()
+    }
+
+    fn replay(&self, seen: &Observation, request: &Request) -> Result<Option<Observation>> {
+        self.subject.replay(seen, request)
+    }
+
+    fn known_misuses(&self) -> &[(&Case, Misuse)] {
+        self.subject.known_misuses()
+    }
+
+    fn misuse(&self, case: &Case, seen: &Observation) -> Result<Option<Misuse>> {
+        self.subject.misuse(case, seen)
     }
 
     fn advice(&self, seen: &Observation) -> Vec<String> {

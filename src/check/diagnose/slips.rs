@@ -38,7 +38,7 @@ impl Diagnosis<'_> {
                 match self.confirm(&path, None, &|it, id| it.runs.all[id].failure.is_some())? {
                     Ok((_, run)) => run,
                     Err(passed) => {
-                        self.retract(origin, passed);
+                        self.retract(origin, passed)?;
                         continue;
                     }
                 };

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -13,8 +14,10 @@ use crate::submission::{Convention, Launch, Order, Program, Running, Warmth};
 use crate::suite::Case;
 
 /// Which of a submission's programs was checked, and how it does its I/O.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Way {
+    /// The build that was marked, if it was not the plain one.
+    pub steady: Option<Arc<Program>>,
     pub(super) launch: usize,
     pub(super) convention: Convention,
     pub(super) fixed_names: Option<FileNames>,
@@ -27,12 +30,14 @@ impl Way {
     pub(super) fn of(process: &Process, launch: usize) -> Self {
         let Running { convention, fixed_names, .. } = &process.running;
         let (fixed_names, easy_seconds) = (fixed_names.clone(), process.easy_seconds);
-        Self { launch, convention: *convention, fixed_names, easy_seconds, passed: Vec::new() }
+        let (steady, passed) = Default::default();
+        Self { steady, launch, convention: *convention, fixed_names, easy_seconds, passed }
     }
 
     /// For a copy of the program, which has just the one launch.
     pub fn of_copy(&self) -> Self {
-        Self { launch: 0, fixed_names: self.fixed_names.clone(), passed: Vec::new(), ..*self }
+        let (steady, passed) = Default::default();
+        Self { steady, launch: 0, fixed_names: self.fixed_names.clone(), passed, ..*self }
     }
 
     pub fn launch<'p>(&self, program: &'p Program) -> &'p Launch {
@@ -91,7 +96,7 @@ impl Checker<'_> {
 
     /// A finding's input with its answer.
     pub fn case_of(&self, finding: &Finding) -> Result<Case> {
-        let input = finding.input_bytes.as_deref().unwrap_or(finding.input.as_bytes());
+        let input = finding.raw_input();
         match self.suite.cases.iter().find(|case| case.input == input) {
             Some(case) => Ok(case.clone()),
             None => {

@@ -17,8 +17,10 @@ const UNCAUGHT: &[&str] = &[
     "Exception in thread",
     "Traceback (most recent call last)",
     " panicked at ",
+    CPP_UNCAUGHT,
     "Unhandled exception",
 ];
+const CPP_UNCAUGHT: &str = "terminate called after throwing";
 const WITH_EXCEPTION: &str = "ends with an uncaught exception";
 const JVM_OUT_OF_MEMORY: &str = "Terminating due to java.lang.OutOfMemoryError";
 const OUT_OF_MEMORY: &[&str] =
@@ -100,6 +102,9 @@ pub fn observe(outcome: Outcome, checker: &Checker, is_wrapper: bool) -> Observa
             untidy_exit(status, &stderr),
             is_sanitized || status == 3 && stderr.contains(JVM_OUT_OF_MEMORY),
         ),
+        Ending::Signalled(libc::SIGABRT) if stderr.contains(CPP_UNCAUGHT) => {
+            (Some(WITH_EXCEPTION.into()), is_sanitized)
+        }
         _ => (None, true),
     };
     let is_untidy_fault =
@@ -120,8 +125,9 @@ pub fn observe(outcome: Outcome, checker: &Checker, is_wrapper: bool) -> Observa
         _ => account(kind, ending, limits),
     };
     let remark = |untidy: &String| {
+        let output = if untidy == WITH_EXCEPTION { "error message" } else { "output" };
         format!(
-            "After the right output, the program {untidy} in at least one case. That is no mistake, unless --strict-exit is given."
+            "After the right {output}, the program {untidy} in at least one case. That is no mistake, unless --strict-exit is given."
         )
     };
     Observation {
@@ -129,6 +135,8 @@ pub fn observe(outcome: Outcome, checker: &Checker, is_wrapper: bool) -> Observa
         if_wrong: kind,
         account,
         remark: untidy.as_ref().map(remark),
+        threw: untidy.as_deref() == Some(WITH_EXCEPTION),
+        ran_out_of_stack: stderr.contains("StackOverflowError"),
         site: crash_site(&stderr).map(String::from),
         stderr: stderr_end(checker, &stderr),
         output: outcome.output,

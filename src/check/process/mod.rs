@@ -3,21 +3,27 @@
 mod again;
 mod choice;
 mod ending;
+mod exposure;
 mod probe;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, bail};
 
 use super::result::{Kind, ProgramInfo, Report, SandboxInfo, Verdict};
-use super::subject::{Observation, Request, Start, Subject};
-use super::{Checker, Observer, Onlooker};
-use crate::submission::{Order, Prepared, Program, Running, Warmth};
+use super::subject::{Misuse, Observation, Request, Start, Subject};
+use super::{Checker, Observer, Onlooker, Source};
+use crate::submission::{self, Convention, Flavour, Order, Prepared, Program, Running, Warmth};
 use crate::suite::Case;
 pub use again::Way;
+use exposure::Exposure;
 pub use probe::Io;
 
 pub fn check(
     checker: &Checker,
     prepared: &Prepared,
+    (request, site): Source,
     observer: Observer,
     onlooker: Onlooker,
 ) -> Result<(Report, Option<Way>)> {
@@ -44,7 +50,27 @@ pub fn check(
     if program.launches.len() == 1 && choice.probed.evidence.right > 0 {
         process.running.take_host_fault();
     }
+    let is_exposed = request.sanitize.is_none() && exposure::applies_to(&process);
+    let hostile = is_exposed.then(|| submission::in_flavour(request, site, Flavour::Hostile));
+    let hostile = hostile.as_ref().map(|built| process.sibling(built.as_ref()?));
+    let (mut exposure, remark) = match hostile {
+        Some(hostile) => Exposure::survey(&process, hostile)?,
+        None => (Exposure::default(), None),
+    };
+    // What stray memory holds must not decide the mark.
+    let steady = (!exposure.found.is_empty())
+        .then(|| submission::in_flavour(request, site, Flavour::Steady).map(Arc::new))
+        .flatten();
+    let marked = steady.as_ref().and_then(|steady| process.sibling(steady));
+    let steady = steady.clone().filter(|_| marked.is_some());
+    if let Some(marked) = marked {
+        exposure.add_rival(std::mem::replace(&mut process, marked));
+    }
+    process.exposure = exposure;
     let (mut report, passed) = checker.examine(&process, observer, onlooker)?;
+    report
+        .notes
+        .extend(remark.into_iter().chain(steady.is_some().then(|| exposure::STEADY.into())));
     if report.verdict != Verdict::Pass {
         process.rule_out_host()?;
     }
@@ -64,7 +90,7 @@ pub fn check(
         enforced: protection.enforced(),
         unprotected: protection.unprotected(),
     });
-    Ok((report, Some(Way { passed, ..Way::of(&process, choice.probed.launch) })))
+    Ok((report, Some(Way { passed, steady, ..Way::of(&process, choice.probed.launch) })))
 }
 
 fn build_error(checker: &Checker, log: &str, notes: &[String]) -> Report {
@@ -77,7 +103,13 @@ struct Process<'a> {
     checker: &'a Checker<'a>,
     running: Running<'a>,
     easy_seconds: f64,
+    exposure: Exposure<'a>,
+    /// Failures from before the check proper. Each is its first result for that input.
+    unreported: Mutex<HashMap<Attempt, Observation>>,
 }
+
+/// The launch, its convention, how it was started, and the input.
+type Attempt = (usize, Convention, Start, Vec<u8>);
 
 impl<'a> Process<'a> {
     fn new(checker: &'a Checker<'a>, program: &'a Program) -> Self {
@@ -86,7 +118,59 @@ impl<'a> Process<'a> {
         running.fixed_names = names.map(|it| {
             crate::sandbox::FileNames::or_usual(it.input.as_deref(), it.output.as_deref())
         });
-        Self { checker, running, easy_seconds: 0.0 }
+        let (exposure, unreported) = Default::default();
+        Self { checker, running, easy_seconds: 0.0, exposure, unreported }
+    }
+
+    /// The same launch of another build of the same sources.
+    fn sibling(&self, program: &'a Program) -> Option<Self> {
+        let chosen = self.running.chosen;
+        program.launches.get(chosen).filter(|it| it.name == self.running.launch().name)?;
+        let mut sibling =
+            Self { easy_seconds: self.easy_seconds, ..Self::new(self.checker, program) };
+        sibling.running.choose(chosen, self.running.convention);
+        Some(sibling)
+    }
+
+    fn unreported(&self) -> MutexGuard<'_, HashMap<Attempt, Observation>> {
+        self.unreported.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn attempt(&self, start: Start, input: &[u8]) -> Attempt {
+        (self.running.chosen, self.running.convention, start, input.into())
+    }
+
+    fn order<'r>(&self, request: &Request<'r>) -> Order<'r> {
+        let full = self.checker.limits.cpu_seconds;
+        let warmth = match request.start {
+            Start::Warm => Warmth::Warm,
+            Start::Fresh => Warmth::Brisk,
+            Start::Plain => Warmth::Plain,
+        };
+        let cpu_seconds = request.seconds.map_or(full, |seconds| seconds.min(full));
+        Order { input: request.input, keep: request.keep, warmth, cpu_seconds }
+    }
+
+    fn observe(&self, request: &Request) -> Result<Observation> {
+        let order = self.order(request);
+        let (outcome, turn) = self.running.run(&order)?;
+        let seen = ending::observe(outcome, self.checker, self.running.launch().is_wrapper);
+        let is_provisional = order.cpu_seconds < self.checker.limits.cpu_seconds;
+        Ok(Observation { warm: turn.is_some(), turn, is_provisional, ..seen })
+    }
+
+    fn see(&self, case: &Case, start: Start, seconds: Option<f64>) -> Result<Observation> {
+        let keep = self.checker.worth_keeping(case);
+        self.observe(&Request { input: &case.input, keep, start, seconds })
+    }
+
+    /// How the run failed. The check proper gets to hear of that.
+    fn judge(&self, case: &Case, start: Start, seen: &Observation) -> Result<Option<Kind>> {
+        let failure = self.checker.judge(case, seen)?;
+        if failure.is_some_and(|kind| !kind.is_costly()) {
+            self.unreported().insert(self.attempt(start, &case.input), seen.clone());
+        }
+        Ok(failure)
     }
 
     /// Also returns how the run failed.
@@ -96,9 +180,8 @@ impl<'a> Process<'a> {
         start: Start,
         seconds: Option<f64>,
     ) -> Result<(Observation, Option<Kind>)> {
-        let keep = self.checker.worth_keeping(case);
-        let seen = self.run(&Request { input: &case.input, keep, start, seconds })?;
-        self.checker.judge(case, &seen).map(|failure| (seen, failure))
+        let seen = self.see(case, start, seconds)?;
+        self.judge(case, start, &seen).map(|failure| (seen, failure))
     }
 
     /// Before a failure becomes a mark.
@@ -112,17 +195,27 @@ impl<'a> Process<'a> {
 
 impl Subject for Process<'_> {
     fn run(&self, request: &Request) -> Result<Observation> {
-        let full = self.checker.limits.cpu_seconds;
-        let cpu_seconds = request.seconds.map_or(full, |seconds| seconds.min(full));
-        let warmth = match request.start {
-            Start::Warm => Warmth::Warm,
-            Start::Fresh => Warmth::Brisk,
-            Start::Plain => Warmth::Plain,
-        };
-        let order = Order { input: request.input, keep: request.keep, warmth, cpu_seconds };
-        let (outcome, warm) = self.running.run(&order)?;
-        let seen = ending::observe(outcome, self.checker, self.running.launch().is_wrapper);
-        Ok(Observation { warm, is_provisional: cpu_seconds < full, ..seen })
+        let earlier = self.unreported().remove(&self.attempt(request.start, request.input));
+        earlier.map_or_else(|| self.observe(request), Ok)
+    }
+
+    fn replay(&self, seen: &Observation, request: &Request) -> Result<Option<Observation>> {
+        let launch = self.running.launch();
+        let Some(turn) = seen.turn.filter(|_| !launch.is_forked()) else { return Ok(None) };
+        // How deep a JVM can go depends on how much it has compiled by then.
+        if seen.ran_out_of_stack {
+            return Ok(Some(seen.clone()));
+        }
+        let outcome = self.running.replay(turn, &self.order(request))?;
+        Ok(Some(ending::observe(outcome, self.checker, launch.is_wrapper)))
+    }
+
+    fn known_misuses(&self) -> &[(&Case, Misuse)] {
+        &self.exposure.found
+    }
+
+    fn misuse(&self, case: &Case, seen: &Observation) -> Result<Option<Misuse>> {
+        self.exposure.misuse(case, seen)
     }
 
     fn easy_seconds(&self) -> f64 {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Process;
 use crate::check::result::Kind;
-use crate::check::subject::Start;
+use crate::check::subject::{Observation, Start};
 use crate::sandbox::Sink;
 use crate::submission::Convention;
 use crate::suite::Case;
@@ -88,7 +88,12 @@ impl Probed {
 
 /// One result for each build of each program, the likeliest first.
 pub fn each_program(process: &mut Process) -> Result<Vec<Probed>> {
-    let probes = process.checker.suite.probes(process.checker.assignment)?;
+    let mut probes = process.checker.suite.probes(process.checker.assignment)?;
+    // A program that never gets its input is silent too.
+    let says_something = |case: &Case| !case.expected.trim_ascii().is_empty();
+    if probes.iter().any(says_something) {
+        probes.retain(says_something);
+    }
     let (launches, full) = (&process.running.program.launches, process.checker.limits.cpu_seconds);
     let (mut seen, mut programs) = (HashSet::new(), Vec::<Probed>::new());
     let builds: Vec<_> = launches.iter().map(|launch| (&launch.name, &launch.argv[0])).collect();
@@ -133,7 +138,8 @@ fn best_way(
     if let Some((best, &convention)) = hung.zip(conventions.get(1)) {
         // It may hang for want of arguments, and be too slow a starter for the shortened limit.
         process.running.choose(ways[0], convention);
-        if let (seen, None) = process.try_case(&probes[0], Start::Plain, None)? {
+        let seen = process.see(&probes[0], Start::Plain, None)?;
+        if !seen.output.is_empty() && failure_of_guess(process, &probes[0], &seen).is_none() {
             let evidence = Evidence { right: 1, different_outputs: 1, ..best.evidence };
             *best = Probed {
                 launch: ways[0],
@@ -166,12 +172,34 @@ fn conventions(process: &Process) -> (Vec<Convention>, bool) {
     }
 }
 
+/// An output that the assignment's checker cannot take is no right one. If the guess is right all the
+/// same, the check proper tells of that.
+fn failure_of_guess(process: &Process, case: &Case, seen: &Observation) -> Option<Kind> {
+    process.judge(case, Start::Warm, seen).unwrap_or(Some(Kind::WrongOutput))
+}
+
 /// Also returns the time that a run which ends takes. After a hang, `limit` is shortened.
 fn probe(process: &Process, probes: &[Case], limit: &mut f64) -> Result<(Evidence, f64)> {
     let (mut evidence, mut outputs, mut hangs, mut times) =
         (Evidence::default(), HashSet::new(), 0, Vec::new());
+    let nothing = Case::new(String::new(), Vec::new(), Vec::new());
+    let is_guess = process.running.convention != Convention::Stdio && !conventions(process).1;
+    let mut unfed = None;
     for case in probes {
-        let (seen, failure) = process.try_case(case, Start::Warm, Some(*limit))?;
+        let mut seen = process.see(case, Start::Warm, Some(*limit))?;
+        if is_guess && unfed.is_none() && seen.failure.is_none() && !seen.output.is_empty() {
+            unfed = Some(process.see(&nothing, Start::Warm, Some(*limit / 8.0))?.output);
+        }
+        // What it writes without an input does not show that it has found this one.
+        let is_unread = process.running.convention.sink() == Sink::Stdout
+            && unfed.as_ref() == Some(&seen.output);
+        let failure = match is_unread || is_guess && seen.output.is_empty() {
+            true => {
+                seen.output.clear();
+                seen.failure.or(Some(seen.if_wrong))
+            }
+            false => failure_of_guess(process, case, &seen),
+        };
         evidence.right += usize::from(failure.is_none());
         evidence.without_crash += usize::from(failure != Some(Kind::Crash));
         if failure.is_some_and(Kind::is_costly) {
@@ -191,12 +219,8 @@ fn probe(process: &Process, probes: &[Case], limit: &mut f64) -> Result<(Evidenc
         && outputs.is_empty()
         && evidence.without_crash < probes.len()
     {
-        let (_, unfed) = process.try_case(
-            &Case::new(String::new(), Vec::new(), Vec::new()),
-            Start::Warm,
-            Some(*limit),
-        )?;
-        evidence.crashes_on_input = unfed != Some(Kind::Crash);
+        let unfed = process.see(&nothing, Start::Warm, Some(*limit))?;
+        evidence.crashes_on_input = unfed.failure.filter(|it| *it == Kind::Crash).is_none();
     }
     evidence.different_outputs = outputs.len();
     evidence.wrote_file = !outputs.is_empty() && process.running.convention.sink() != Sink::Stdout;

@@ -13,7 +13,7 @@ use super::flags::Plain;
 use super::session::Session;
 use super::terminal::{self, BOLD};
 use crate::assignment::compare::Compare;
-use crate::settings::{Jobs, Settings, Topic};
+use crate::settings::{Jobs, MAX_CASES, Settings, Topic};
 use crate::suite::audit::audit;
 use crate::suite::stored::Corpus;
 use crate::text::{count, printable};
@@ -33,6 +33,12 @@ pub struct Flags {
     /// List everything, not just the first screen
     #[arg(long)]
     all: bool,
+    /// How many cases of your own assignment to generate [default: as many as a check]
+    #[arg(long, value_name = "N", conflicts_with = "corpus", value_parser = clap::value_parser!(u64).range(1..=MAX_CASES))]
+    cases: Option<u64>,
+    /// Accept the guessed description without being asked, so that a class can be graded by it
+    #[arg(long, conflicts_with = "corpus")]
+    accept: bool,
     #[arg(long, value_enum, default_value_t)]
     format: Plain,
     #[command(flatten)]
@@ -56,12 +62,25 @@ pub fn run(flags: Flags) -> Result<Outcome> {
         let custom = session
             .custom()?
             .context("name a corpus to audit, or give your own assignment.toml as --assignment")?;
-        let found = custom.soundness(session.comparison()?)?;
-        return tell(
+        let cases = flags.cases.or(session.flags.generating.cases).map(|cases| cases as usize);
+        let found = custom.soundness(session.comparison()?, cases)?;
+        let outcome = tell(
             serde_json::to_value(&found)?,
             assignment::as_text(&found, flags.all)?,
             found.is_clean(),
-        );
+        )?;
+        if found.guessed
+            && found.is_usable
+            && (flags.accept || terminal::ask("Accept this description?")?)
+        {
+            custom.accept()?;
+            terminal::note("Accepted: a class can be graded by it now.");
+        } else if found.guessed {
+            terminal::note(
+                "Not accepted. Put your statement's bounds into [input], and audit again; --accept takes it as it is.",
+            );
+        }
+        return Ok(outcome);
     };
     let (assignment, comparison) = (session.load()?.assignment, session.comparison()?);
     let corpus = Corpus::read(folder, &*assignment, comparison, session.jobs())?;

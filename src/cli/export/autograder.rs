@@ -61,6 +61,7 @@ pub fn run(flags: Flags) -> Result<()> {
         session.load()?.assignment,
         session.flags.generating.seed.unwrap_or(Seed::Random).number(),
     );
+    session::refuse_guess(&session.flags, &*assignment)?;
     if session.flags.late.is_some() {
         terminal::warn(
             "[late] is left out of the autograder; set a late policy in Gradescope itself",

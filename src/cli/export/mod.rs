@@ -30,7 +30,7 @@ enum Target {
     /// Zip the checker as a Gradescope autograder
     Gradescope(Box<autograder::Flags>),
     /// Write an assignment folder for students: small cases, answers and rules, and no reference
-    Pack(Box<assignment::Flags>),
+    Pack(Box<assignment::PackFlags>),
     /// Write the assignment as a legacy Kattis package
     Kattis(Box<assignment::Flags>),
 }

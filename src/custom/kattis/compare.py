@@ -7,8 +7,9 @@ import re
 import sys
 from decimal import Decimal
 
-ONLY_NUMBERS, IGNORE_CASE, TOLERANCE, IGNORED = json.loads("[false, false, null, []]")
+ONLY_NUMBERS, IGNORE_CASE, TOLERANCE, ROUNDING, IGNORED = json.loads("[false, false, null, false, []]")
 NUMBER = re.compile(r"(?i)[-+]?(?:(?:\d+(?:\.\d+)?|\B\.\d+)(?:e[-+]?\d+)?|\b(?:inf|infinity|nan)\b)")
+DECIMAL = re.compile(r"-?\d+\.\d+")
 
 
 def words(output: bytes) -> list[str]:
@@ -20,8 +21,21 @@ def words(output: bytes) -> list[str]:
     return NUMBER.findall(text) if ONLY_NUMBERS else text.split()
 
 
+def is_rounded_alike(right: str, given: str) -> bool:
+    places = len(right.partition(".")[2])
+    if not (DECIMAL.fullmatch(right) and DECIMAL.fullmatch(given)) or places != len(given.partition(".")[2]):
+        return right == given
+    return abs(Decimal(right) - Decimal(given)) <= max(Decimal(10) ** -places, abs(Decimal(right)) / 10**6)
+
+
 def agree(right: str, given: str) -> bool:
     if right == given:
+        return True
+    if (
+        ROUNDING
+        and NUMBER.sub("0", right) == NUMBER.sub("0", given)
+        and all(map(is_rounded_alike, NUMBER.findall(right), NUMBER.findall(given)))
+    ):
         return True
     if not (NUMBER.fullmatch(right) and NUMBER.fullmatch(given)) or not (ONLY_NUMBERS or TOLERANCE):
         return False

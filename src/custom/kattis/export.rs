@@ -7,19 +7,19 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use super::python_pattern;
 use crate::assignment::Assignment;
 use crate::assignment::compare::{Compare, Comparison};
 use crate::custom::Custom;
 use crate::custom::definition::Protocol;
-use crate::custom::pack::{fresh_folder, write_file};
+use crate::custom::pack::{Files, fresh_folder, write_file};
+use crate::submission::sources::Language;
 use crate::suite::{Case, Origin};
 use crate::text::hex_digest;
 use sha2::{Digest, Sha256};
 
 const OUTPUT_VALIDATOR: &str = include_str!("compare.py");
 const INPUT_VALIDATOR: &str = include_str!("validate.py");
-
-type Files = Vec<(PathBuf, Vec<u8>)>;
 
 /// A tool's sources, under `folder`.
 fn sources(tool: &crate::custom::tool::Tool, folder: &str) -> Result<Files> {
@@ -30,10 +30,47 @@ fn sources(tool: &crate::custom::tool::Tool, folder: &str) -> Result<Files> {
     let (home, files) =
         (if source.is_dir() { source } else { source.parent().unwrap_or(source) }, tool.sources());
     let folder = if files.len() == 1 { folder.into() } else { Path::new(folder).join("program") };
-    files
-        .into_iter()
-        .map(|(file, bytes)| Ok((folder.join(file.strip_prefix(home)?), bytes)))
-        .collect()
+    let inside = |(file, bytes): (PathBuf, Vec<u8>)| {
+        let outside =
+            || format!("{} needs {}, which lies outside its folder", tool.title, file.display());
+        Ok((file.strip_prefix(home).with_context(outside)?.to_owned(), bytes))
+    };
+    let mut files = files.into_iter().map(inside).collect::<Result<Files>>()?;
+    if let Some(recipe) =
+        tool.program()?.launches[0].recipe.as_ref().filter(|it| it.sources.len() > 1)
+    {
+        name_entry_point(&mut files, &recipe.sources[0], recipe.language)?;
+    }
+    Ok(files.into_iter().map(|(name, bytes)| (folder.join(name), bytes)).collect())
+}
+
+/// Of several sources, a judge starts the one that is called `main`, or else the first by the alphabet.
+fn name_entry_point(files: &mut Files, entry: &Path, language: Language) -> Result<()> {
+    let is_main = |file: &Path| file.with_extension("").as_os_str().eq_ignore_ascii_case("main");
+    if is_main(entry) || language.family() == Language::C {
+        return Ok(());
+    }
+    ensure!(
+        !files.iter().any(|(file, _)| is_main(file)),
+        "a judge would start the file `main` in place of {}; rename one of them",
+        entry.display()
+    );
+    let module = entry.with_extension("").to_string_lossy().replace('/', ".");
+    let (name, text) = match language {
+        Language::Python => (
+            "main.py",
+            format!("import runpy\n\nrunpy.run_module({module:?}, run_name=\"__main__\")\n"),
+        ),
+        Language::Java => (
+            "Main.java",
+            format!(
+                "public class Main {{\n    public static void main(String[] arguments) throws Exception {{\n        {module}.main(arguments);\n    }}\n}}\n"
+            ),
+        ),
+        _ => ("main.rs", format!("include!({entry:?});\n")),
+    };
+    files.push((name.into(), text.into()));
+    Ok(())
 }
 
 /// The keys of problem.yaml on validation, and the validator's files if the default one will not do.
@@ -47,15 +84,20 @@ fn validation(own: Option<&Custom>, comparison: &Comparison) -> Result<(String, 
         return Ok(("validation: custom\n".into(), sources(checker, "output_validators")?));
     }
     let tolerance = comparison.tolerance.map(|it| it.absolute);
-    if comparison.mode == Compare::Numbers || !comparison.ignored().is_empty() {
+    if comparison.mode == Compare::Numbers
+        || !comparison.ignored().is_empty()
+        || comparison.rounding
+    {
+        let ignored = comparison.ignored().iter().map(|it| python_pattern::translate(it));
         let settings = serde_json::json!([
             comparison.mode == Compare::Numbers,
             comparison.ignore_case,
             tolerance,
-            comparison.ignored()
+            comparison.rounding,
+            ignored.collect::<Result<Vec<_>>>()?
         ]);
         let program = OUTPUT_VALIDATOR.replace(
-            "\"[false, false, null, []]\"",
+            "\"[false, false, null, false, []]\"",
             &serde_json::to_string(&settings.to_string())?,
         );
         return Ok((
@@ -92,7 +134,7 @@ pub fn write(
     let (validation, mut files) = validation(own, comparison)?;
     match (own, reference) {
         (Some(custom), _) => {
-            files.extend(sources(&custom.reference()?.tool, "submissions/accepted")?)
+            files.extend(sources(&custom.answers()?.reference.tool, "submissions/accepted")?)
         }
         (None, source) => {
             files.extend(source.map(|it| ("submissions/accepted/reference.py".into(), it.into())))

@@ -67,6 +67,12 @@ impl Group {
         if name.matches('/').count() > MAX_DEPTH {
             bail!("{} is more than {MAX_DEPTH} groups deep", folder.display());
         }
+        if folder.join("test_group.yaml").exists() {
+            bail!(
+                "{} has a test_group.yaml, as in the format 2025-09, and only the legacy format can be graded",
+                folder.display()
+            );
+        }
         for (key, value) in
             read_yaml(&folder.join("testdata.yaml"))?.as_hash().into_iter().flatten()
         {
@@ -128,9 +134,10 @@ impl Group {
                 != "always_accept"
     }
 
-    /// The upper end of its `range`, if that is finite.
-    pub fn best(&self) -> Option<f64> {
-        self.keys.words("range").get(1)?.parse().ok().filter(|most: &f64| most.is_finite())
+    /// An end of its `range`, if that is finite.
+    pub fn bound(&self, is_lower: bool) -> Option<f64> {
+        let ends = self.keys.words("range");
+        ends.get(usize::from(!is_lower))?.parse().ok().filter(|end: &f64| end.is_finite())
     }
 
     pub fn grade(&self, result: &dyn Fn(&str) -> CaseResult, custom: Grader) -> Result<Grade> {

@@ -3,9 +3,12 @@
 pub mod export;
 mod groups;
 mod programs;
+mod python_pattern;
 mod validator;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail, ensure};
 use sha2::{Digest, Sha256};
@@ -26,6 +29,7 @@ use crate::text::{self, MIB};
 use groups::{Grade, Group, Keys};
 
 const MAX_ARCHIVE: u64 = 4096 * MIB as u64;
+const VALIDATION_SECONDS: f64 = 60.0;
 
 /// A file that does not exist holds nothing.
 fn read_yaml(file: &Path) -> Result<Yaml> {
@@ -50,6 +54,10 @@ fn scalar(value: &Yaml) -> Option<String> {
     }
 }
 
+fn says(value: &Yaml, word: &str) -> bool {
+    scalar(value).is_some_and(|it| it.contains(word))
+}
+
 pub struct Package<'a> {
     pub folder: PathBuf,
     name: String,
@@ -58,6 +66,8 @@ pub struct Package<'a> {
     cases: Vec<Given>,
     validators: Vec<Tool<'a>>,
     grader: Option<Tool<'a>>,
+    /// What the validator gives each case's own answer; an error if it does not accept one.
+    jury: OnceLock<Result<HashMap<String, Option<f64>>, String>>,
     workspace: &'a Workspace,
     readings: Readings,
 }
@@ -83,6 +93,12 @@ impl<'a> Package<'a> {
         let name =
             path.canonicalize()?.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let problem = read_yaml(&folder.join("problem.yaml"))?;
+        let version = scalar(&problem["problem_format_version"]).unwrap_or("legacy".into());
+        ensure!(
+            version.starts_with("legacy"),
+            "it is in the format {}, and only the legacy format can be graded",
+            text::quote(version.as_bytes())
+        );
         let kind = [&problem["validation"], &problem["type"]]
             .map(|it| scalar(it).unwrap_or_default())
             .join(" ");
@@ -98,7 +114,7 @@ impl<'a> Package<'a> {
         let root = Group::read(&folder.join("data"), "", Keys::default(), &mut cases)?;
         ensure!(!cases.is_empty(), "data/ holds no cases; they may have to be generated first");
         let own = folder.join("output_validator");
-        let validators = match own.is_dir() {
+        let mut validators = match own.is_dir() {
             true => vec![programs::tool("output validator", &own, workspace)?],
             false if kind.contains("custom") => {
                 programs::all("output validator", &folder.join("output_validators"), workspace)?
@@ -109,6 +125,8 @@ impl<'a> Package<'a> {
             !kind.contains("custom") || !validators.is_empty(),
             "validation is custom, but output_validators/ holds no program"
         );
+        let seconds = scalar(&problem["limits"]["validation_time"]).and_then(|it| it.parse().ok());
+        validators.iter_mut().for_each(|it| it.cpu_seconds = seconds.unwrap_or(VALIDATION_SECONDS));
         let grader = programs::all("grader", &folder.join("graders"), workspace)?.pop();
         Ok(Self {
             folder,
@@ -118,6 +136,7 @@ impl<'a> Package<'a> {
             cases,
             validators,
             grader,
+            jury: OnceLock::new(),
             workspace,
             readings: Readings::default(),
         })
@@ -135,6 +154,7 @@ impl<'a> Package<'a> {
         set("output-limit", self.number("output").unwrap_or(8.0).into());
         set("stack-limit", self.number("memory").unwrap_or(1024.0).clamp(1.0, 1024.0).into());
         set("strict-exit", true.into());
+        set("sanitize", false.into());
         set("compare", "tokens".into());
         set("io", "stdio".into());
         let stated =
@@ -149,6 +169,38 @@ impl<'a> Package<'a> {
         Ok(keys)
     }
 
+    /// The best that a group can score: the end of its range, or else what the package's own answers get.
+    fn best(&self, group: &Group, is_cost: bool) -> Result<f64> {
+        let custom = |grades: &[Grade], flags: &[String]| self.custom_grade(grades, flags);
+        let (stated, is_scored) =
+            (group.bound(is_cost), says(&self.problem["validation"], "score"));
+        if !is_scored || stated.is_some() && !is_cost {
+            return stated
+                .map_or_else(|| Ok(group.grade(&|_| CaseResult::Right(None), &custom)?.1), Ok);
+        }
+        let scores = self.jury.get_or_init(|| {
+            let score = |Given { name, input, expected, .. }: &Given| match self.judge(&Judged {
+                name,
+                input,
+                expected,
+                output: expected,
+            }) {
+                Ok(Some(judgement)) if judgement.is_right => Ok((name.clone(), judgement.score)),
+                _ => Err(name.clone()),
+            };
+            self.cases.iter().map(score).collect()
+        });
+        match (scores, stated) {
+            (Ok(scores), _) => Ok(group.grade(&|name| CaseResult::Right(scores[name]), &custom)?.1),
+            (_, Some(stated)) => Ok(stated),
+            (Err(case), _) => bail!(
+                "the best score of `{}` is unknown: data/{} has no finite `range`, and the validator does not accept the answer to {case}",
+                self.name,
+                group.name
+            ),
+        }
+    }
+
     fn custom_grade(&self, grades: &[Grade], flags: &[String]) -> Result<Grade> {
         let grader = self
             .grader
@@ -156,8 +208,8 @@ impl<'a> Package<'a> {
             .context("a group's grading is custom, but graders/ holds no program")?;
         let lines =
             String::from_iter(grades.iter().map(|(verdict, score)| format!("{verdict} {score}\n")));
-        let outcome =
-            grader.run(lines.as_bytes(), |job| job.argv.extend(flags.iter().map(Into::into)))?;
+        let outcome = grader
+            .run(lines.as_bytes(), |arguments| arguments.extend(flags.iter().map(Into::into)))?;
         ensure!(outcome.ending == Ending::Exited(0), grader.failure(&outcome));
         let said = String::from_utf8_lossy(&outcome.output);
         let grade = said.trim().split_once(' ').and_then(|(verdict, score)| {
@@ -189,6 +241,10 @@ impl Oracle for Package<'_> {
         false
     }
 
+    fn takes_stored_as_is(&self) -> bool {
+        true
+    }
+
     fn judge(&self, judged: &Judged) -> Result<Option<Judgement>> {
         let general = scalar(&self.problem["validator_flags"]).unwrap_or_default();
         let mut flags = Vec::from_iter(general.split_whitespace().map(String::from));
@@ -199,7 +255,7 @@ impl Oracle for Package<'_> {
         }
         let mut judgement = Judgement::default();
         for validator in &self.validators {
-            judgement = judge::ask(validator, Protocol::Kattis, judged, &flags)?;
+            judgement = judge::ask(validator, Protocol::Kattis, judged, &flags, false)?;
             if !judgement.is_right {
                 break;
             }
@@ -241,15 +297,27 @@ impl Scoring for Package<'_> {
     fn score(&self, result: &dyn Fn(&str) -> CaseResult) -> Result<Scored> {
         let custom = |grades: &[Grade], flags: &[String]| self.custom_grade(grades, flags);
         let (verdict, score) = self.root.grade(result, &custom)?;
-        let best = |group: &Group| {
-            group.best().map_or_else(
-                || Ok(group.grade(&|_| CaseResult::Right(None), &custom)?.1),
-                Ok::<_, anyhow::Error>,
-            )
-        };
-        if !scalar(&self.problem["type"]).is_some_and(|kind| kind.contains("scoring")) {
+        if !says(&self.problem["type"], "scoring") {
             return Ok(Scored { share: f64::from(verdict == "AC"), groups: Vec::new() });
         }
+        if ["grading", "scoring"].iter().any(|key| says(&self.problem[*key]["objective"], "min")) {
+            let (least, most) = (self.best(&self.root, true)?, self.root.bound(false));
+            // A case that is rejected scores nothing, which must not pass for a low cost.
+            let share = match most.filter(|_| least <= 0.0) {
+                _ if !self
+                    .cases
+                    .iter()
+                    .all(|it| matches!(result(&it.name), CaseResult::Right(_))) =>
+                {
+                    0.0
+                }
+                _ if score <= least => 1.0,
+                Some(most) => (most - score) / (most - least),
+                None => (least / score).min(score / least),
+            };
+            return Ok(Scored { share: share.clamp(0.0, 1.0), groups: Vec::new() });
+        }
+        let best = |group: &Group| self.best(group, false);
         let secret = self.root.of("secret/");
         let shown = if secret.subgroups().next().is_some() { secret } else { &self.root };
         let group =

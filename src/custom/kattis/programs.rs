@@ -55,8 +55,9 @@ pub fn tool<'a>(role: &str, path: &Path, workspace: &'a Workspace) -> Result<Too
         )?;
     }
     if copy.join("build").exists() {
-        let build = Tool::new(role, "./build", &copy, workspace)?;
-        let outcome = build.run(b"", |job| job.limits.cpu_seconds = 60.0)?;
+        let mut build = Tool::new(role, "./build", &copy, workspace)?;
+        build.cpu_seconds = 60.0;
+        let outcome = build.run(b"", |_| {})?;
         ensure!(outcome.ending == Ending::Exited(0), build.failure(&outcome));
     }
     Tool::new(role, "./run", &copy, workspace)
@@ -92,9 +93,9 @@ impl Package<'_> {
             };
             Ok(accepted.iter().filter_map(time).reduce(f64::max))
         };
-        let seconds = Memo::new(cache::place(&hex_digest(hasher), "time")).get(b"", slowest)?;
+        let seconds = Memo::new(cache::place(&hex_digest(hasher), "time"), "").get(b"", slowest)?;
         Ok(seconds.map(|seconds| {
-            (seconds * self.number("time_multiplier").unwrap_or(5.0)).round().max(1.0)
+            (seconds * self.number("time_multiplier").unwrap_or(5.0)).ceil().max(1.0)
         }))
     }
 

@@ -59,6 +59,7 @@ pub struct ClassPage {
     students: Vec<Student>,
     mistakes: BTreeMap<Cause, Mistake>,
     dissent: Dissent,
+    pub(super) doubt: Option<String>,
     /// Where there are no rules: how many students fail each stored case.
     failed_cases: BTreeMap<String, usize>,
     ignored: Vec<(String, String)>,
@@ -164,6 +165,11 @@ impl ClassPage {
 
     pub fn revised(&mut self, revisions: &[Change]) {
         self.revisions = revisions.iter().rev().take(REVISIONS_SHOWN).cloned().collect();
+    }
+
+    /// Reasons to check the assignment before the marks are believed.
+    fn warnings(&self) -> Vec<String> {
+        self.doubt.iter().cloned().chain(self.dissent.warnings()).collect()
     }
 
     pub fn render(&self) -> String {
@@ -328,7 +334,7 @@ fn cause_of(finding: &Finding) -> Cause {
         None if finding.rule.is_none() && finding.kind == Kind::WrongOutput => {
             Cause::Input(Sha256::digest(&finding.input).to_vec())
         }
-        None => Cause::Unknown { rule: finding.rule.clone(), kind: kind_phrase(finding.kind) },
+        None => Cause::Unknown { rule: finding.rule.clone(), kind: kind_phrase(finding) },
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::{ClassPage, feedback};
 use crate::check::result::Report;
+use crate::class::grading::Grading;
 use crate::class::history::Change;
 use crate::class::mark::Mark;
 use crate::class::publish::Pages;
@@ -24,8 +25,9 @@ impl Pages for ClassPages {
         handout(report, mark, Form::Page, self.reveal_corpus)
     }
 
-    fn overview(&mut self, ignored: &[(String, String)], revisions: &[Change]) -> String {
-        ignored.iter().for_each(|(name, reason)| self.overview.ignored(name, reason));
+    fn overview(&mut self, grading: &Grading, revisions: &[Change]) -> String {
+        self.overview.doubt.clone_from(&grading.doubt);
+        grading.ignored.iter().for_each(|(name, reason)| self.overview.ignored(name, reason));
         self.overview.revised(revisions);
         self.overview.render()
     }

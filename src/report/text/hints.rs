@@ -13,7 +13,7 @@ pub fn hints(report: &Report, folder: &Path, notes: &[String]) -> String {
     let mut page = Page::default();
     for (number, finding) in (1..).zip(&report.findings).filter(|(_, it)| !it.locations.is_empty())
     {
-        let name = visible::name(finding.rule.as_deref().unwrap_or(kind_phrase(finding.kind)));
+        let name = visible::name(finding.rule.as_deref().unwrap_or(kind_phrase(finding)));
         page.line("");
         page.line(format!(
             "{} {}",

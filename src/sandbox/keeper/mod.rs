@@ -57,6 +57,7 @@ pub fn main() -> ExitCode {
     };
     spawn::close_inherited_files();
     spawn::forget_inherited_state();
+    spawn::fix_addresses();
     let status = match confine::isolate(&setup) {
         Some(status_of_inner_keeper) => status_of_inner_keeper,
         None => serve(&setup, &mut requests, &mut replies).map_or(ABANDONED, |()| 0),

@@ -25,8 +25,6 @@ use super::watchdog::Watchdog;
 const FORKS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/forks.so"));
 const START_SECONDS: f64 = 10.0;
 const RESET_SECONDS: f64 = 0.2;
-/// Forks share their addresses, and some faults show only at certain ones.
-const FORKS_OF_ONE_START: usize = 64;
 /// A fork counts fewer pages than a fresh process.
 const FORK_SAVING: u64 = 8 << 20;
 const CRASHES: &[i32] =
@@ -38,7 +36,6 @@ pub struct Resident {
     orders: PipeWriter,
     answers: PipeReader,
     limits: Limits,
-    jobs_left: usize,
     has_to_unwind: bool,
 }
 
@@ -84,7 +81,7 @@ impl Keeper {
             Some(streams) => streams,
             None => Streams::new(self.spawner.confinement.pass, &self.scratch)?,
         };
-        if fitting.is_none_or(|resident| resident.jobs_left == 0) {
+        if cold {
             streams.reset(b"")?;
             self.start_resident(command, worker, job, &streams)?;
         }
@@ -111,7 +108,6 @@ impl Keeper {
         match (&answer, &mut self.resident) {
             (Ok(answer), Some(resident)) if answer.ending != Ending::Undecided => {
                 resident.has_to_unwind = answer.cpu_seconds.is_none();
-                resident.jobs_left -= 1;
             }
             _ => self.dismiss_resident(),
         }
@@ -184,7 +180,6 @@ impl Keeper {
                 orders,
                 answers,
                 limits: job.limits,
-                jobs_left: if is_fork { FORKS_OF_ONE_START } else { usize::MAX },
                 has_to_unwind: false,
             });
         }

@@ -45,6 +45,12 @@ impl Scratch {
         if job.sink == Sink::EmptyFile {
             self.create(&job.files.output, b"")?;
         }
+        for path in job.neighbours.iter().map(Path::new) {
+            let name = path.file_name().filter(|it| **it != *job.files.output);
+            if let Some(link) = name.map(|name| self.path.join(name)).filter(|it| !it.exists()) {
+                std::os::unix::fs::symlink(path, link)?;
+            }
+        }
         Ok(())
     }
 

@@ -71,6 +71,16 @@ pub fn forget_inherited_state() {
     }
 }
 
+/// Stray memory then holds the same in every run, and older sanitizers start where the kernel
+/// spreads addresses widely. A container may refuse it.
+pub fn fix_addresses() {
+    // SAFETY: takes no pointer, and bears only on the programs that this process starts.
+    #[cfg(target_os = "linux")]
+    unsafe {
+        libc::personality(libc::ADDR_NO_RANDOMIZE as libc::c_ulong)
+    };
+}
+
 /// The hard limit stays, as some programs raise their own stack and fail if they cannot.
 fn stack_limit(wanted: u64) -> Rlimit {
     let maximum = getrlimit(Resource::Stack).maximum;

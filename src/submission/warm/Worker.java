@@ -11,6 +11,7 @@ import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -29,6 +30,8 @@ public final class Worker implements Thread.UncaughtExceptionHandler {
     private static final long UNWIND_MILLIS = 100;
     private static final Thread MAIN = Thread.currentThread();
     private static final Worker HANDLER = new Worker();
+    /** From Java 25, IO.readln keeps its reader here, and so would go on with the last case's input. */
+    private static final Field CONSOLE_READER = consoleReader();
 
     private static BufferedReader orders;
     private static OutputStream answers;
@@ -130,6 +133,9 @@ public final class Worker implements Thread.UncaughtExceptionHandler {
             out = stdout.getFD();
             err = stderr.getFD();
             System.setIn(new BufferedInputStream(stdin));
+            if (CONSOLE_READER != null) {
+                forgetConsoleReader();
+            }
             System.setOut(new PrintStream(new BufferedOutputStream(stdout, 128), true));
             // A system call for each line would make a talkative program slow.
             errors = new PrintStream(new BufferedOutputStream(stderr), false);
@@ -150,6 +156,28 @@ public final class Worker implements Thread.UncaughtExceptionHandler {
             say("ready");
         }
         return isFit;
+    }
+
+    private static Field consoleReader() {
+        try {
+            for (Field field : Class.forName("java.lang.IO").getDeclaredFields()) {
+                if (field.getType() == BufferedReader.class) {
+                    field.setAccessible(true);
+                    return field;
+                }
+            }
+        } catch (ClassNotFoundException earlierJava) {
+            // It has no such reader.
+        }
+        return null;
+    }
+
+    private static void forgetConsoleReader() {
+        try {
+            CONSOLE_READER.set(null, null);
+        } catch (IllegalAccessException refused) {
+            undecided = true;
+        }
     }
 
     private static int run(String mainClass, String[] arguments) {

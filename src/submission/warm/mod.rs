@@ -56,6 +56,7 @@ pub fn java(site: &Site, class_path: &OsStr, main_class: &str) -> Option<Warm> {
         "-XX:-BytecodeVerificationRemote",
         "-XX:MaxNewSize=16m",
         "-XX:MaxJavaStackTraceDepth=16",
+        "--add-opens=java.base/java.lang=ALL-UNNAMED",
         "-cp",
     ]));
     argv.extend([

@@ -80,6 +80,8 @@ class Worker:
         self.imported: set[str] = set()
         self.streams = {name: getattr(sys, name) for name in ("stdin", "stdout", "stderr")}
         self.recursion_limit = sys.getrecursionlimit()
+        self.named: set[str] = set()
+        self.hide_submodules()
         self.watch_imports()
         self.settings = settings()
         self.shared: dict[str, list[tuple[object, dict[str, object]]]] = {}
@@ -95,12 +97,38 @@ class Worker:
         path = str(names.get("__file__"))
         return path.startswith(self.folder + os.sep) and path.endswith(".py") or path == self.script
 
+    def hide_submodules(self) -> None:
+        """A program must not get by with a submodule that only we have imported."""
+        packages: dict[str, dict[str, object]] = {}
+        # A submodule that its package loads itself is listed before that package.
+        for name, module in list(sys.modules.items()):
+            package, _, part = name.rpartition(".")
+            if package in packages and vars(sys.modules[package]).get(part) is module:
+                packages[package][part] = vars(sys.modules[package]).pop(part)
+            packages[name] = {}
+        for package, hidden in packages.items():
+            if hidden:
+                names = vars(sys.modules[package])
+                names["__getattr__"] = functools.partial(self.reveal, package, hidden, names.get("__getattr__"))
+
+    def reveal(self, package: str, hidden: "dict[str, object]", usual: object, part: str) -> object:
+        if part not in hidden:
+            if callable(usual):
+                return usual(part)
+            raise AttributeError(f"module {package!r} has no attribute {part!r}")
+        if f"{package}.{part}" not in self.named and self.is_own(sys._getframe(1).f_globals):
+            os.write(ANSWERS, b"undecided\n")
+            os._exit(1)
+        return hidden[part]
+
     def watch_imports(self) -> None:
         usual_import, usual_code = builtins.__import__, SourceFileLoader.get_code
 
         def noting_import(name: str, *arguments: object, **named: object) -> object:
             if sys._getframe(1).f_globals.get("__name__") not in self.preloaded:
                 self.imported.add(name.partition(".")[0])
+                parts = arguments[2] if len(arguments) > 2 and isinstance(arguments[2], tuple) else ()
+                self.named.update([name, name.rpartition(".")[0], *(f"{name}.{part}" for part in parts)])
             return usual_import(name, *arguments, **named)  # type: ignore[arg-type]
 
         def get_code(loader: SourceFileLoader, name: str) -> "types.CodeType | None":
@@ -162,6 +190,7 @@ class Worker:
             os.dup2(stream, number)
         touched = self.stateless.intersection(["sys", "builtins", *self.imported])
         self.imported.clear()
+        self.named.clear()
         are_same = all(vars(it) == before for name in touched for it, before in self.shared[name])
         return are_same and settings() == self.settings
 

@@ -1,7 +1,7 @@
 //! Finds the simplest sequence of counts, lists, grids and sentinels that all samples fit.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, HashMap};
 
 const MAX_STEPS: usize = 20_000;
 const MAX_PARTS: usize = 14;
@@ -31,6 +31,8 @@ pub enum Length {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Part {
     Single,
+    /// One whole line that has a structure of its own.
+    Line,
     /// So many records of so many values.
     Counted(Length, Length),
     /// Records of this width, up to a token that is not part of them.
@@ -78,6 +80,7 @@ pub fn read<'a>(parts: &[Part], rest: &mut &'a [Token<'a>]) -> Option<Vec<Taken<
         };
         match part {
             Part::Single => take(rest, 1)?,
+            Part::Line => take(rest, rest.iter().position(|token| token.ends_line)? + 1)?,
             Part::Counted(count, width) => {
                 let width = width.value(&all).filter(|&width| width > 0)?;
                 (0..count.value(&all)?).try_for_each(|_| take(rest, width))?;
@@ -112,7 +115,7 @@ fn continuations(parts: &[Part], samples: &[Vec<Token>]) -> Vec<(usize, Part)> {
     use Length::Fixed;
     use Part::{Counted, Single};
     let singles = Vec::from_iter((0..parts.len()).rev().filter(|&at| parts[at] == Single).take(4));
-    let mut next = vec![(10, Single), (95, Part::Lines(None))];
+    let mut next = vec![(10, Single), (12, Part::Line), (95, Part::Lines(None))];
     next.extend((1..=4).map(|width| (75 + 4 * width, Part::Rest(width))));
     let last = |sample: &Vec<Token>| sample.last().map(|token| token.text.to_owned());
     let is_shared = |end: &String| samples.iter().all(|it| last(it).as_ref() == Some(end));
@@ -161,7 +164,7 @@ fn awkwardness(part: &Part, taken: &Taken) -> usize {
     let is_uneven = records.iter().rev().skip(1).any(ends_line) && !records.iter().all(ends_line);
     let is_split =
         records.iter().any(|record| record.iter().rev().skip(1).any(|token| token.ends_line));
-    let is_mixed = !matches!(part, Part::Lines(_))
+    let is_mixed = !matches!(part, Part::Lines(_) | Part::Line)
         && records
             .iter()
             .any(|record| record.iter().zip(records[0]).any(|(a, b)| is_number(a) != is_number(b)));
@@ -172,8 +175,17 @@ fn awkwardness(part: &Part, taken: &Taken) -> usize {
         .sum()
 }
 
+fn starts_line(parts: &[Part], samples: &[Vec<Token>]) -> bool {
+    samples.iter().all(|sample| {
+        let mut rest = &sample[..];
+        read(parts, &mut rest).is_some()
+            && sample[..sample.len() - rest.len()].last().is_none_or(|it| it.ends_line)
+    })
+}
+
 pub fn find(samples: &[Vec<Token>]) -> Vec<Part> {
     let mut open = BinaryHeap::from([Reverse((0, Vec::new(), false))]);
+    let mut structured = HashMap::new();
     for _ in 0..MAX_STEPS {
         let Some(Reverse((cost, parts, is_complete))) = open.pop() else { break };
         if is_complete {
@@ -183,6 +195,7 @@ pub fn find(samples: &[Vec<Token>]) -> Vec<Part> {
             continuations(&parts, samples).into_iter().filter(|_| parts.len() < MAX_PARTS)
         {
             let longer = [&parts[..], std::slice::from_ref(&part)].concat();
+            let is_of_lines = matches!(part, Part::Line | Part::Lines(_));
             let fit = |sample: &'_ Vec<Token>| {
                 let mut rest = &sample[..];
                 let taken = read(&longer, &mut rest)?.pop()?;
@@ -190,11 +203,22 @@ pub fn find(samples: &[Vec<Token>]) -> Vec<Part> {
                     awkwardness(&part, &taken),
                     rest.is_empty(),
                     taken.records.len() + taken.rounds.len(),
+                    Vec::from_iter(
+                        taken.records.iter().filter(|_| is_of_lines).map(|it| super::joined(it)),
+                    ),
                 ))
             };
             let Some(fits) = samples.iter().map(fit).collect::<Option<Vec<_>>>() else { continue };
+            let lines = Vec::from_iter(fits.iter().flat_map(|it| &it.3).map(String::as_str));
+            let is_structured = lines.iter().any(|line| line.contains(' '))
+                && *structured.entry(lines.join("\n")).or_insert_with(|| {
+                    super::structure::find(&lines).is_some_and(|it| it.is_open_ended())
+                });
+            // The words of such a line are no values of their own.
+            let price = if is_structured && part != Part::Line { price / 2 } else { price };
             // A list that is never longer than one is as likely a single value.
             if part == Part::Single
+                || part == Part::Line && is_structured && starts_line(&parts, samples)
                 || fits.iter().any(|it| it.2 > usize::from(!matches!(part, Part::Lines(None))))
             {
                 let awkward = fits.iter().map(|it| it.0).sum::<usize>() / samples.len().max(1);

@@ -71,11 +71,68 @@ pub fn numbers(seen: &[&str]) -> Option<((i128, i128), u32)> {
     Some((ends, places)).filter(|_| ends.1.max(-ends.0) <= i64::MAX.into())
 }
 
-/// The ends as text. A count is never negative.
-pub fn range(seen: &[&str], breadth: Breadth, is_count: bool) -> Option<[String; 2]> {
+/// The ends as text.
+pub fn range(seen: &[&str], breadth: Breadth) -> Option<[String; 2]> {
     let (ends, places) = numbers(seen)?;
     let (low, high) = widen(ends, 10i128.pow(places), breadth);
-    Some([if is_count { low.max(0) } else { low }, high].map(|end| spell(end, places)))
+    Some([low, high].map(|end| spell(end, places)))
+}
+
+/// Programs size their arrays by the statement's bound on a count. That is likely the next round
+/// number, or one that the reference holds.
+pub fn count_range(seen: &[&str], breadth: Breadth, constants: &[i128]) -> Option<[String; 2]> {
+    let (ends, _) = numbers(seen)?;
+    let (low, high) = widen(ends, 1, breadth);
+    let held = constants.iter().copied().filter(|&it| it >= ends.1).map(|it| (it - 1).max(ends.1));
+    let most = held.chain([round_up(ends.1, &[1, 2, 5])]).min().filter(|_| breadth < Breadth::Any);
+    Some([low.max(0), most.map_or(high, |most| most.min(high))].map(|end| end.to_string()))
+}
+
+/// Whether chance could account for how two places' numbers differ.
+pub fn are_alike(one: &[&str], other: &[&str]) -> bool {
+    let span = |seen: &[&str]| {
+        numbers(seen).map(|((low, high), places)| {
+            ([low, high].map(|end| end as f64 / 10f64.powi(places as i32)), places > 0)
+        })
+    };
+    let Some((([a, b], is_decimal), ([c, d], is_other_decimal))) = span(one).zip(span(other))
+    else {
+        return false;
+    };
+    let (reach, other_reach) = (b.max(-a).max(1.0), d.max(-c).max(1.0));
+    let negative = one.iter().chain(other).filter(|it| it.starts_with('-')).count() as f64;
+    let unsigned = if a >= 0.0 {
+        one.len()
+    } else if c >= 0.0 {
+        other.len()
+    } else {
+        0
+    };
+    let by_chance = (1.0 - negative / (one.len() + other.len()) as f64).powi(unsigned as i32);
+    is_decimal == is_other_decimal
+        && a <= d
+        && c <= b
+        && reach.max(other_reach) <= 10.0 * reach.min(other_reach)
+        && by_chance > 0.1
+}
+
+/// The values of one place, with those of the places that are like it.
+pub fn pooled<'a>(own: &[&'a str], peers: &[Vec<&'a str>]) -> Vec<&'a str> {
+    let alike = peers.iter().filter(|peer| **peer != own && are_alike(own, peer));
+    own.iter().chain(alike.flatten()).copied().collect()
+}
+
+/// No wider than the samples, and with a leading zero where they have one.
+pub fn as_seen(seen: &[&str]) -> Value {
+    let values = || seen.iter().flat_map(|it| it.parse::<u8>());
+    let is_padded = seen.iter().all(|it| it.len() == 2) && values().count() == seen.len();
+    match (values().min(), values().max()) {
+        (Some(low @ ..10), Some(high @ ..10)) if is_padded => format!("0{{{low}..{high}}}").into(),
+        (Some(low @ ..10), Some(high)) if is_padded => {
+            vec![format!("0{{{low}..9}}"), format!("10..{high}")].into()
+        }
+        _ => entry(seen, Breadth::Seen),
+    }
 }
 
 pub fn class(seen: &[&str]) -> String {
@@ -95,26 +152,31 @@ pub fn literal(text: &str) -> String {
 }
 
 pub fn entry(seen: &[&str], breadth: Breadth) -> Value {
-    if let Some([low, high]) = range(seen, breadth, false) {
+    if let Some([low, high]) = range(seen, breadth) {
         return format!("{low}..{high}").into();
     }
     let words = BTreeSet::from_iter(seen);
     let is_keyword = |word: &&&str| !word.contains(['/', '.']);
     if words.len() <= 6
-        && seen.len() >= 3 * words.len()
+        && (seen.len() >= 3 * words.len() || words.len() == 1 && seen.len() > 1)
         && words.iter().all(is_keyword)
         && breadth < Breadth::Any
     {
         return Value::from(Vec::from_iter(words.into_iter().map(|word| literal(word))));
     }
+    let tails = seen.iter().map(|it| it.strip_prefix(|c: char| c.is_ascii_uppercase()));
+    let tails: Option<Vec<&str>> = tails
+        .map(|it| it.filter(|it| !it.is_empty() && !it.contains(char::is_uppercase)))
+        .collect();
+    let (capital, seen) = tails.as_ref().map_or(("", seen), |tails| ("[A-Z]", tails));
     let lengths = seen.iter().map(|text| text.chars().count() as i128);
     let (shortest, longest) = (lengths.clone().min().unwrap_or(1), lengths.max().unwrap_or(1));
     let times = match widen((shortest, longest), 1, breadth) {
         _ if breadth == Breadth::Any || longest > 1000 => "+".into(),
         _ if longest == 1 => String::new(),
         _ if shortest == longest && seen.len() > 3 => format!("{{{longest}}}"),
-        // A buffer for this many characters must hold the end of the string too.
-        (low, high) => format!("{{{},{}}}", low.min(shortest), (high - 1).max(longest)),
+        // A longer word may not fit the buffer that the statement allows.
+        (low, _) => format!("{{{},{longest}}}", low.min(shortest)),
     };
-    format!("/{}{times}/", class(seen)).into()
+    format!("/{capital}{}{times}/", class(seen)).into()
 }

@@ -11,7 +11,7 @@ use landlock::{
 use crate::sandbox::protocol::Grants;
 
 /// The crate quietly leaves out what an older kernel lacks; [`version`] tells what that is.
-const WANTED: ABI = ABI::V6;
+const WANTED: ABI = ABI::V9;
 
 /// The kernel's Landlock version, or 0.
 pub fn version() -> i32 {

@@ -4,6 +4,7 @@
 use std::ffi::{CString, OsStr};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
 use rustix::mount::{MountFlags, MountPropagationFlags, mount, mount_bind, mount_change};
 use rustix::process::{Pid, Resource, Signal, WaitOptions};
@@ -16,6 +17,7 @@ use crate::sandbox::protocol::Setup;
 
 /// Above the watchdog's limit, so that the watchdog gets to name the fault.
 const KERNEL_TASK_LIMIT: usize = 2 * MAX_THREADS;
+const SHARED_MEMORY: &str = "/dev/shm";
 
 fn unshare(flags: libc::c_int) -> bool {
     // SAFETY: takes no pointer, and the keeper has no other thread to share anything with.
@@ -90,7 +92,17 @@ pub fn mount_private(setup: &Setup) -> Option<Mounts> {
     }
     set_read_only(OsStr::new("/"), true)?;
     set_read_only(&setup.scratch, false)?;
+    share_memory_in_scratch(setup);
     Some(Mounts { own_proc })
+}
+
+/// Semaphores and shared memory are files in one folder. As the scratch folder, it is private,
+/// bounded, and emptied after each job.
+fn share_memory_in_scratch(setup: &Setup) {
+    let needed = setup.grants.iter().flat_map(|grants| &grants.readable).chain([&setup.workspace]);
+    if !needed.into_iter().any(|path| Path::new(path).starts_with(SHARED_MEMORY)) {
+        let _ = mount_bind(&*setup.scratch, SHARED_MEMORY);
+    }
 }
 
 fn set_read_only(path: &OsStr, read_only: bool) -> Option<()> {

@@ -15,8 +15,6 @@ use crate::sandbox::Protection;
 
 #[rustfmt::skip]
 const FORBIDDEN: &[c_long] = &[
-    // The network, local sockets included.
-    SYS_socket, SYS_connect, SYS_bind,
     // Looking into other processes, or watching what they do.
     SYS_ptrace, SYS_process_vm_readv, SYS_process_vm_writev, SYS_pidfd_getfd, SYS_kcmp, SYS_perf_event_open,
     SYS_bpf, SYS_syslog, SYS_fanotify_init, SYS_inotify_add_watch,
@@ -113,6 +111,12 @@ pub fn install(pass: Pass, protection: &Protection, is_build: bool) -> Result<()
     // One of a pair of datagram sockets could still send to any address.
     for kind in [SOCK_DGRAM, SOCK_RAW] {
         denied.when(SYS_socketpair, 1, MaskedEq(0xf), kind as u64)?;
+    }
+    if protection.has_own_sockets() {
+        denied.when(SYS_socket, 0, Ne, AF_UNIX as u64)?;
+        denied.when(SYS_socket, 1, MaskedEq(SOCK_DGRAM as u64), SOCK_DGRAM as u64)?;
+    } else {
+        denied.always(&[SYS_socket, SYS_connect, SYS_bind])?;
     }
     for on_another_process in [SYS_prlimit64, SYS_sched_setaffinity] {
         denied.when(on_another_process, 0, Ne, 0)?;

@@ -1,0 +1,206 @@
+//! The files that a teacher's program needs, as far as its text tells.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use crate::sandbox::python_libraries;
+use crate::submission::sources::{Language, SourceFile, identifiers, is_header, pattern};
+use crate::suite::stored;
+use crate::text::{self, MIB};
+
+const MOST_FILES: usize = 2000;
+const MOST_LITERALS: usize = 2000;
+pub const LARGEST_FILE: usize = 64 * MIB;
+const SYSTEM: &[&str] = &["/usr", "/bin", "/lib", "/etc", "/dev", "/proc", "/sys"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    /// What the code imports, or names by a whole string: all that may be handed on with it.
+    Certain,
+    /// Also the folders that it names, libraries, and any neighbour whose name it holds.
+    Possible,
+}
+
+/// The `roots` first. `folder` is where the program runs.
+pub fn closure(roots: Vec<PathBuf>, folder: &Path, reach: Reach) -> Vec<PathBuf> {
+    let (mut files, mut read) = (Vec::new(), 0);
+    let mut known = BTreeSet::new();
+    let mut add = |files: &mut Vec<PathBuf>, found: Vec<PathBuf>| {
+        files.extend(found.into_iter().filter(|file| file.is_file() && known.insert(file.clone())))
+    };
+    add(&mut files, roots);
+    while let Some(file) = files.get(read).filter(|_| files.len() < MOST_FILES).cloned() {
+        let is_code = Language::of(&file).is_some() || is_header(&file);
+        // What a data file says leads nowhere.
+        if is_code || crate::sandbox::toolchains::is_executable(&file) || is_script(&file) {
+            add(&mut files, named_by(&file, folder, reach));
+        }
+        read += 1;
+    }
+    files
+}
+
+fn is_script(file: &Path) -> bool {
+    file.extension()
+        .is_some_and(|it| ["sh", "rb", "js", "pl", "awk", "class"].iter().any(|known| it == *known))
+}
+
+/// Whether the program names a place above its working folder.
+pub fn looks_upward(files: &[PathBuf]) -> bool {
+    let is_upward = |literal: &String| literal == ".." || literal.starts_with("../");
+    files.iter().filter_map(|file| source(file)).any(|it| literals(&it).iter().any(is_upward))
+}
+
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    let listed = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    Vec::from_iter(BTreeSet::from_iter(listed.map(|entry| entry.path())))
+}
+
+fn source(file: &Path) -> Option<SourceFile> {
+    let language = Language::of(file).or(is_header(file).then_some(Language::C))?;
+    let text = text::decode_leniently(&text::read_file(file, LARGEST_FILE).ok()?);
+    Some(SourceFile { path: file.into(), language, text })
+}
+
+fn literals(file: &SourceFile) -> Vec<String> {
+    let quoted = file.inert().find_iter(&file.text).map(|found| found.as_str());
+    let strings = quoted.filter(|it| it.starts_with(['"', '\'']) && it.len() < 300);
+    strings.map(|it| it.trim_matches(['"', '\'']).into()).take(MOST_LITERALS).collect()
+}
+
+fn named_by(file: &Path, folder: &Path, reach: Reach) -> Vec<PathBuf> {
+    let home = file.parent().unwrap_or(folder);
+    let bytes = text::read_file(file, LARGEST_FILE).unwrap_or_default();
+    let (mut found, words) = match (source(file), str::from_utf8(&bytes)) {
+        (Some(source), _) => (imported(&source, home, reach), literals(&source)),
+        (None, Ok(script)) => {
+            let code = pattern!(r"(?m)(^|\s)(#|//).*").replace_all(script, " ");
+            let words = pattern!(r"[\w./-]+").find_iter(&code).take(MOST_LITERALS);
+            (Vec::new(), words.map(|word| word.as_str().into()).collect())
+        }
+        (None, Err(_)) => Default::default(),
+    };
+    // A path may be put together from several strings.
+    let joined = (1..=3).flat_map(|parts| words.windows(parts).map(|parts| parts.join("/")));
+    for name in BTreeSet::from_iter(joined) {
+        // The start of "data/%d.txt" is a folder, and the end of "$HERE/data.txt" a file.
+        let start =
+            name.rsplit_once('/').map(|(start, _)| start).filter(|_| reach == Reach::Possible);
+        let above = home.parent().filter(|_| reach == Reach::Possible);
+        for name in [Some(&*name), start, name.strip_prefix('/')].into_iter().flatten() {
+            let places = [home, folder].into_iter().chain(above).map(|base| base.join(name));
+            for path in places.flat_map(|place| place.canonicalize()) {
+                let is_own =
+                    path.starts_with(folder) || !SYSTEM.iter().any(|it| path.starts_with(it));
+                match path.is_dir() {
+                    _ if !is_own || folder.starts_with(&path) => {}
+                    true if reach == Reach::Possible => found.extend(below(&path)),
+                    // A mere word is a file's name by chance.
+                    false if reach == Reach::Possible || name.contains(['.', '/']) => {
+                        found.push(path)
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+    if reach == Reach::Possible {
+        let text = String::from_utf8_lossy(&bytes);
+        let is_named =
+            |it: &PathBuf| text.contains(&*it.file_name().unwrap_or_default().to_string_lossy());
+        found.extend(entries(home).into_iter().chain(entries(folder)).filter(is_named));
+    }
+    found
+}
+
+fn below(folder: &Path) -> Vec<PathBuf> {
+    let files = stored::list(folder).unwrap_or_default().into_iter();
+    let own = files.filter(|file| !file.iter().any(|part| part == "__pycache__"));
+    own.take(MOST_FILES).map(|file| folder.join(file)).collect()
+}
+
+/// The sources that the language's own means bring in.
+fn imported(file: &SourceFile, home: &Path, reach: Reach) -> Vec<PathBuf> {
+    let code = file.code();
+    let sources_below = |folder: PathBuf| {
+        let is_kin = |it: &PathBuf| Language::of(it) == Some(file.language);
+        below(&folder).into_iter().filter(is_kin)
+    };
+    let module = |base: &Path, name: &str, ending: &str| {
+        Vec::from_iter(
+            sources_below(base.join(name)).chain([base.join(name).with_extension(ending)]),
+        )
+    };
+    let named_in = |statements: &regex::Regex| {
+        let lists = statements.captures_iter(&code).map(|found| found.extract::<1>().1[0]);
+        Vec::from_iter(lists.flat_map(|list| list.split(',')).filter_map(|item| {
+            item.split(|c: char| c == '.' || c.is_whitespace()).find(|name| !name.is_empty())
+        }))
+    };
+    match file.language.family() {
+        Language::Python => {
+            let further = (reach == Reach::Possible).then(python_libraries::search_path);
+            let bases = Vec::from_iter(further.into_iter().flatten().chain([home.into()]));
+            let statements = pattern!(
+                r"(?m)(?:^|[;:])[ \t]*(?:from[ \t]+\.*(\w[\w.]*)[ \t]+import\b|(?:from[ \t]+\.+[ \t]+)?import[ \t]+([^\n;]+))"
+            );
+            let names = named_in(statements);
+            bases
+                .iter()
+                .flat_map(|base| names.iter().flat_map(|it| module(base, it, "py")))
+                .collect()
+        }
+        Language::Rust => named_in(pattern!(r"\bmod\s+(\w+)\s*;"))
+            .iter()
+            .flat_map(|it| module(home, it, "rs"))
+            .collect(),
+        Language::Java => {
+            let packages = named_in(pattern!(r"\bimport\s+(?:static\s+)?(\w+)"));
+            let classes =
+                identifiers(&code).into_iter().map(|it| home.join(it).with_extension("java"));
+            let classes = BTreeSet::from_iter(classes).into_iter();
+            classes.chain(packages.iter().flat_map(|it| sources_below(home.join(it)))).collect()
+        }
+        // An included file is a string. What a header declares is in the source of its name.
+        _ if is_header(&file.path) => {
+            ["c", "cpp", "cc"].map(|ending| file.path.with_extension(ending)).into()
+        }
+        _ => Vec::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_code_and_whole_strings_are_certain() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = folder.path().canonicalize().unwrap().join("own");
+        let check = "# Accepts any solution.py\nimport sys, limits\nsolution = open('words.txt')\n\
+                     print('see model.py', 'tables')\nsys.path.append('../shared')\n";
+        for (name, text) in [
+            ("check.py", check),
+            ("limits.py", "from deep import x"),
+            ("deep/x.py", ""),
+            ("words.txt", "'model.py'"),
+            ("solution.py", ""),
+            ("model.py", ""),
+            ("tables/1.txt", ""),
+            ("../shared/rates.py", ""),
+            ("unnamed.txt", ""),
+        ] {
+            crate::custom::pack::write_file(&home.join(name), text.as_bytes()).unwrap();
+        }
+        let names = |reach| {
+            let files = closure(vec![home.join("check.py")], &home, reach);
+            let names = files.iter().map(|it| it.file_name().unwrap().to_str().unwrap());
+            Vec::from_iter(BTreeSet::from_iter(names)).join(" ")
+        };
+        assert_eq!(names(Reach::Certain), "check.py limits.py words.txt x.py");
+        assert_eq!(
+            names(Reach::Possible),
+            "1.txt check.py limits.py model.py rates.py solution.py words.txt x.py"
+        );
+    }
+}

@@ -1,0 +1,107 @@
+//! The builds of one C or C++ program: as its author would, and those that expose or tame its
+//! misuse of memory.
+
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::language::{Language, is_compiled};
+use super::program::{Launch, Program};
+use crate::sandbox::toolchains;
+use crate::text::{self, MIB};
+
+pub const SANITIZERS: &str = "-fsanitize=address,undefined";
+/// Signed overflow and the like are often harmless, so only `--sanitize` minds them.
+const OF_MEMORY: &str = "-fsanitize=address,bounds";
+const PATTERN: &str = "-ftrivial-auto-var-init=pattern";
+/// A global that several files may declare gets no guard around it.
+pub const GUARD_GLOBALS: &str = "-fno-common";
+const COMPILERS: &[&str] = &["cc", "gcc", "clang", "c++", "g++", "clang++"];
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Flavour {
+    #[default]
+    Plain,
+    /// Every local variable starts at zero.
+    Steady,
+    /// Memory that was never set holds a pattern, and a stray access ends the run.
+    Hostile,
+    /// As hostile, and any other undefined behaviour ends the run too.
+    Sanitized,
+}
+
+pub type Options = &'static [&'static str];
+
+impl Flavour {
+    /// The compiler's options, the best first. Older compilers and older programs need the later ones.
+    pub(super) fn options(self) -> &'static [Options] {
+        // An optimiser may take a faulty access out.
+        match self {
+            Self::Plain => &[&[]],
+            Self::Steady => &[&["-ftrivial-auto-var-init=zero"]],
+            Self::Hostile => &[
+                &[OF_MEMORY, "-O1", PATTERN, GUARD_GLOBALS],
+                &[OF_MEMORY, "-O1", PATTERN],
+                &[OF_MEMORY, "-O1", GUARD_GLOBALS],
+                &[OF_MEMORY, "-O1"],
+                &[PATTERN],
+            ],
+            Self::Sanitized => &[
+                &[SANITIZERS, "-O0", PATTERN, GUARD_GLOBALS],
+                &[SANITIZERS, "-O0", PATTERN],
+                &[SANITIZERS, "-O0", GUARD_GLOBALS],
+                &[SANITIZERS, "-O0"],
+            ],
+        }
+    }
+
+    /// Sets up a program that was built with these options. Returns false if its own build dropped them.
+    pub(super) fn fit(self, program: &mut Program, options: Options, memory: u64) -> bool {
+        if !options.iter().any(|option| option.starts_with("-fsanitize")) {
+            return true;
+        }
+        let is_c = |launch: &&mut Launch| {
+            launch.recipe.as_ref().is_none_or(|it| it.language.family() == Language::C)
+        };
+        for launch in program.launches.iter_mut().filter(is_c) {
+            let file = Path::new(&launch.argv[0]);
+            if !launch.is_wrapper && is_compiled(file) && !has_sanitizer(file) {
+                return false;
+            }
+            // The sanitizers keep freed memory back, and a shadow of all.
+            launch.overhead += memory;
+            launch.is_sanitized = true;
+        }
+        let variables = program.policy.environment.iter_mut().filter(|_| self == Self::Hostile);
+        for (_, value) in variables.filter(|(name, _)| name == "ASAN_OPTIONS") {
+            // Naming the lines takes far longer than a run, and is left to the hints.
+            value.push(":symbolize=0:allocator_may_return_null=1");
+        }
+        true
+    }
+}
+
+pub(super) fn has_sanitizer(executable: &Path) -> bool {
+    let bytes = text::read_file(executable, 512 * MIB).unwrap_or_default();
+    bytes.windows(8).any(|bytes| bytes == b"san_init")
+}
+
+/// Fills a folder with stand-ins for the compilers that add the options, for a build that is not ours.
+pub(super) fn write_stand_ins(folder: &Path, options: Options) -> Result<()> {
+    let entries = toolchains::search_path().into_iter().flat_map(std::fs::read_dir).flatten();
+    let is_compiler = |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        COMPILERS.contains(&name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-'))
+    };
+    for compiler in entries.flatten().map(|entry| entry.path()).filter(is_compiler) {
+        let stand_in = folder.join(compiler.file_name().unwrap_or_default());
+        if !stand_in.exists() && toolchains::is_executable(&compiler) {
+            let compiler = shlex::try_quote(&compiler.to_string_lossy())?.into_owned();
+            let script = format!("#!/bin/sh\nexec {compiler} \"$@\" {}\n", options.join(" "));
+            std::fs::write(&stand_in, script)?;
+            std::fs::set_permissions(&stand_in, PermissionsExt::from_mode(0o755))?;
+        }
+    }
+    Ok(())
+}
