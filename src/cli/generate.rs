@@ -12,7 +12,7 @@ use crate::text::count;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Without --cases, the corpus is a compact suite that covers every rule: under 100 cases, or 200 for your own assignment.
+    after_help = "Without --cases, the corpus is a compact suite that covers every rule: at most 200 cases.
 
 Examples:
   tritree-check gen --out tests

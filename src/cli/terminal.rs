@@ -1,6 +1,7 @@
 //! Standard output, standard error, the progress bar and Ctrl-C.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anstyle::{AnsiColor, Style};
@@ -23,13 +24,17 @@ pub fn unless_interrupted() -> MutexGuard<'static, ()> {
 
 /// The keepers end their programs as soon as this process is gone.
 pub fn workspace() -> Result<Workspace> {
+    static MADE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    let made = || MADE.lock().unwrap_or_else(PoisonError::into_inner);
     let workspace = Workspace::new()?;
-    let path = workspace.path().to_owned();
-    ctrlc::set_handler(move || {
-        let _no_more_verdicts = unless_interrupted();
-        let _ = std::fs::remove_dir_all(&path);
-        std::process::exit(INTERRUPTED);
-    })?;
+    if made().is_empty() {
+        ctrlc::set_handler(move || {
+            let _no_more_verdicts = unless_interrupted();
+            made().iter().for_each(|path| _ = std::fs::remove_dir_all(path));
+            std::process::exit(INTERRUPTED);
+        })?;
+    }
+    made().push(workspace.path().into());
     Ok(workspace)
 }
 

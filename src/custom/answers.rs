@@ -17,6 +17,8 @@ use crate::text;
 
 /// Of the small inputs, in the order in which they are first asked for.
 const CONFIRMED: [usize; 7] = [1, 2, 3, 9, 27, 140, 600];
+/// In seconds, for a small input on which the reference may well hang.
+const IMPATIENT: f64 = 0.5;
 
 /// By the reference's fingerprint: what has proved false in this process.
 static DISTRUSTED: Mutex<BTreeMap<String, Distrust>> = Mutex::new(BTreeMap::new());
@@ -50,6 +52,8 @@ pub struct Answers<'a> {
     /// Changes with the files beside the reference.
     pub stamp: String,
     replies: Memo<Reply>,
+    /// Kept only where they are expected, and then not waited for long.
+    failures: Option<Memo<Failure>>,
     warmth: Warmth,
     /// The inputs that were asked for, and those whose reply has come from a fresh process.
     asked: Mutex<HashSet<Vec<u8>>>,
@@ -60,7 +64,7 @@ pub struct Answers<'a> {
 }
 
 impl<'a> Answers<'a> {
-    pub fn new(reference: Reference<'a>, comparison: Option<Comparison>) -> Self {
+    pub fn new(reference: Reference<'a>, comparison: Option<Comparison>, may_fail: bool) -> Self {
         let fingerprint = reference.tool.fingerprint();
         let is_data = |file: &PathBuf| file.extension().is_none_or(|ending| ending != "toml");
         let dated = |file: PathBuf| {
@@ -75,13 +79,15 @@ impl<'a> Answers<'a> {
         // What a command depends on cannot be known, so its answers last for one run only.
         let file =
             reference.tool.source.as_ref().and_then(|_| cache::place(&fingerprint, "answers"));
+        let failures = may_fail
+            .then(|| Memo::new(file.as_ref().map(|it| it.with_file_name("failures")), &stamp));
         let replies = Memo::new(file, &stamp);
         distrust.inspect(|_| replies.void());
         let has_read_cache = !replies.is_empty();
         let (asked, confirmed, is_void, has_reported) = Default::default();
         let warmth = if is_spoiled { Warmth::Brisk } else { Warmth::Warm };
         #[rustfmt::skip]
-        return Self { reference, comparison, fingerprint, stamp, replies, warmth, asked, confirmed, has_read_cache, is_void, has_reported };
+        return Self { reference, comparison, fingerprint, stamp, replies, failures, warmth, asked, confirmed, has_read_cache, is_void, has_reported };
     }
 
     pub fn reply(&self, input: &[u8]) -> Result<Reply> {
@@ -94,7 +100,17 @@ impl<'a> Answers<'a> {
         };
         let reply = match self.replies.known(input) {
             Some(reply) => reply,
-            None => self.work_out(input).inspect(|it| self.replies.insert(input, it.clone()))?,
+            None => {
+                if let Some(failure) = self.failures.as_ref().and_then(|it| it.known(input)) {
+                    return Err(failure.into());
+                }
+                let reply = self.work_out(input).inspect_err(|error| {
+                    let expected = self.failures.iter().zip(error.downcast_ref::<Failure>());
+                    expected.for_each(|(failures, it)| failures.insert(input, it.clone()));
+                })?;
+                self.replies.insert(input, reply.clone());
+                reply
+            }
         };
         if is_sampled {
             self.confirm(input)?;
@@ -107,12 +123,20 @@ impl<'a> Answers<'a> {
     fn work_out(&self, input: &[u8]) -> Result<Reply> {
         let is_first = lock(&self.confirmed).is_empty() && lock(&self.asked).len() <= 1;
         if self.warmth == Warmth::Warm && !is_first {
-            match self.reference.run(input, Warmth::Warm, LIMITS.cpu_seconds) {
+            match self.reference.run(input, Warmth::Warm, self.seconds(input)) {
                 Err(error) if error.downcast_ref::<Failure>().is_some_and(|it| !it.is_hang) => {}
                 reply => return reply,
             }
         }
         self.fresh(input).inspect(|_| _ = lock(&self.confirmed).insert(input.into()))
+    }
+
+    fn seconds(&self, input: &[u8]) -> f64 {
+        if self.failures.is_some() && input.len() < LARGE_INPUT {
+            IMPATIENT
+        } else {
+            LIMITS.cpu_seconds
+        }
     }
 
     fn fresh(&self, input: &[u8]) -> Result<Reply> {

@@ -142,7 +142,8 @@ impl<'a> Custom<'a> {
             .chain(&mut definition.description)
             .for_each(|it| it.constants.clone_from(&constants));
         let unique = checker.is_none().then(|| comparison.clone());
-        let answers = reference.map(|reference| Answers::new(reference, unique));
+        let answers = reference
+            .map(|reference| Answers::new(reference, unique, definition.keys.reference_may_fail));
         Ok(Self {
             definition,
             file: file.into(),

@@ -50,7 +50,7 @@ pub struct Reply {
 }
 
 /// The reference itself failed on an input, as against our running it.
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Failure {
     pub cause: String,
     pub is_hang: bool,
@@ -86,7 +86,7 @@ impl<'a> Reference<'a> {
     }
 
     /// Built with the address and undefined-behaviour sanitizers, if it is C or C++ and they work here.
-    pub fn sanitized(&self) -> Option<Self> {
+    pub fn sanitized(&self, names_lines: bool) -> Option<Self> {
         let source = self.tool.source.as_ref()?;
         let recipe = self.tool.program().ok()?.launches[0].recipe.as_ref();
         let entry = &recipe.filter(|it| it.language.family() == Language::C)?.sources[0];
@@ -94,7 +94,7 @@ impl<'a> Reference<'a> {
         let text = text::decode_leniently(&std::fs::read(&entry).ok()?) + TELLING_UNREAD;
         let mut tool = self.tool.edited(&entry, text.as_bytes()).ok()?;
         tool.title += ", under the sanitizers,";
-        tool.is_sanitized = true;
+        (tool.is_sanitized, tool.names_lines) = (true, names_lines);
         tool.program().is_ok().then(|| self.variant(tool))
     }
 

@@ -217,6 +217,13 @@ impl Custom<'_> {
                 let mut shrinker = Shrinker::new(text::escape_invalid(input), &mut test);
                 shrinker.settle(|shrinker| self.shrink(shrinker));
                 let input = shrinker.best().to_owned();
+                let telling =
+                    (kind == "sanitizer").then(|| self.answers.as_ref()?.reference.sanitized(true));
+                if let Some(telling) = telling.flatten() {
+                    let input = self.with_usual_end(input.as_bytes());
+                    message = fault_by(&telling, input, seconds, Warmth::Brisk)?
+                        .map_or(message, |it| it.1);
+                }
                 faults.push(ReferenceFault { kind, message, input });
             }
         }

@@ -192,7 +192,7 @@ pub fn from_samples(
     let within = |home: &Path| {
         Tool::new("reference", &value, home, workspace).map(|it| Reference::new(it, None, jobs))
     };
-    let answers = Answers::new(within(home)?, None);
+    let answers = Answers::new(within(home)?, None, false);
     let Samples { inputs, files, comparison } = Samples::read(samples, &answers)?;
     let inside =
         |(file, bytes): (PathBuf, Vec<u8>)| Some((file.strip_prefix(home).ok()?.to_owned(), bytes));
@@ -232,7 +232,7 @@ fn guess(
     let texts = Vec::from_iter(inputs.iter().map(|(_, input)| String::from_utf8_lossy(input)));
     let mut samples = Vec::from_iter(texts.iter().map(|text| &**text));
     samples.sort_by_key(|input| input.len());
-    let (plain, sanitized) = (&answers.reference, answers.reference.sanitized());
+    let (plain, sanitized) = (&answers.reference, answers.reference.sanitized(false));
     let replies = sanitized.as_ref().and_then(|it| {
         let reply = |input: &&str| it.run(input.as_bytes(), Warmth::Warm, 5.0).ok();
         samples.iter().take(MOST_SAMPLES).map(reply).collect::<Option<Vec<_>>>()

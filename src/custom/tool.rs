@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::needs::{self, Reach};
 use crate::sandbox::{Ending, Limits, Outcome, Policy, Workspace, toolchains};
-use crate::submission::sources::Language;
+use crate::submission::sources::{Language, pattern};
 use crate::submission::{
     self, Found, Launch, Order, Prepared, Program, Request, Running, Site, Warmth,
 };
@@ -33,6 +33,8 @@ pub struct Tool<'a> {
     /// The file or folder to build; none for a command.
     pub source: Option<PathBuf>,
     pub is_sanitized: bool,
+    /// Whether a sanitizer's report names lines, which is slow.
+    pub names_lines: bool,
     /// For each run.
     pub cpu_seconds: f64,
     /// See [`Site::overlay`].
@@ -72,6 +74,7 @@ impl<'a> Tool<'a> {
             words: words[usize::from(is_source)..].into(),
             source: is_source.then(|| path.components().collect()),
             is_sanitized: false,
+            names_lines: false,
             cpu_seconds: LIMITS.cpu_seconds,
             overlay: None,
             is_kept: true,
@@ -205,6 +208,9 @@ impl<'a> Tool<'a> {
             Prepared::Ready(program) => program,
         };
         let home = if source.is_dir() { source } else { source.parent().unwrap_or(source) };
+        if !self.names_lines {
+            submission::silence_lines(&mut program);
+        }
         if self.overlay.is_none() {
             run_in_place(&mut program.launches[0], home);
         }
@@ -301,8 +307,9 @@ impl<'a> Tool<'a> {
         let telling = own().find(|line| {
             ["runtime error:", "SUMMARY:", "Exception in"].iter().any(|it| line.contains(it))
         });
-        let last_words =
-            telling.or(own().next_back()).map(|line| format!(": {}", text::printable(line)));
+        let ours = pattern!(r"\(?/\S*/build-\w+/(?:submission/|out/\S*)");
+        let last_words = telling.or(own().next_back()).map(|line| ours.replace_all(line, ""));
+        let last_words = last_words.map(|line| format!(": {}", text::printable(line.trim_end())));
         anyhow!("{} {how}{}", self.title, last_words.unwrap_or_default())
     }
 }

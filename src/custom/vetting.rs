@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Custom;
 use super::answers::Answers;
 use super::reference::{Failure, Reference, Reply};
-use super::tool::LIMITS;
+use crate::assignment::LARGE_INPUT;
 use crate::cache::{self, Memo};
 use crate::submission::Warmth;
 use crate::submission::sources::pattern;
@@ -17,6 +17,8 @@ use crate::text::{self, count};
 
 /// How many further inputs are tried on a reference that seems to have one answer.
 const SEARCHED: u64 = 300;
+/// How long the sanitized copy is waited for: on a small input, and on a large one.
+const SECONDS: [f64; 2] = [0.5, 5.0];
 /// Fewer inputs may share their answer by chance.
 const CONVINCING: usize = 8;
 
@@ -59,7 +61,7 @@ impl<'a> Vetting<'a> {
     }
 
     pub fn sanitized(&self, reference: &Reference<'a>) -> Option<&Reference<'a>> {
-        self.sanitized.get_or_init(|| reference.sanitized()).as_ref()
+        self.sanitized.get_or_init(|| reference.sanitized(false)).as_ref()
     }
 
     fn objections(
@@ -68,17 +70,17 @@ impl<'a> Vetting<'a> {
         input: &[u8],
         reply: &Reply,
     ) -> Result<Vec<Objection>> {
+        let seconds = SECONDS[usize::from(input.len() >= LARGE_INPUT)];
         let mut found = self.findings.get(input, || {
             let Some(sanitized) = self.sanitized(&answers.reference) else { return Ok(Vec::new()) };
-            let (is_undefined, is_unread) =
-                match sanitized.run(input, Warmth::Warm, LIMITS.cpu_seconds) {
-                    // With other contents in memory that was never set, the answer is another.
-                    Ok(own) => (
-                        answers.comparison.is_some() && !answers.agree(reply, &own),
-                        own.has_left_unread,
-                    ),
-                    Err(error) => (is_reported(&error.downcast()?), false),
-                };
+            let (is_undefined, is_unread) = match sanitized.run(input, Warmth::Warm, seconds) {
+                // With other contents in memory that was never set, the answer is another.
+                Ok(own) => (
+                    answers.comparison.is_some() && !answers.agree(reply, &own),
+                    own.has_left_unread,
+                ),
+                Err(error) => (is_reported(&error.downcast()?), false),
+            };
             let found = [(is_undefined, Objection::Undefined), (is_unread, Objection::Unread)];
             Ok(found.into_iter().filter(|it| it.0).map(|it| it.1).collect())
         })?;
@@ -94,10 +96,6 @@ impl<'a> Vetting<'a> {
         samples: &[&[u8]],
         (input, reply): (&[u8], &Reply),
     ) -> Result<Option<Objection>> {
-        let found = self.objections(answers, input, reply)?;
-        if found.is_empty() {
-            return Ok(None);
-        }
         let waived = self.waived.get_or_init(|| {
             let of = |sample: &&[u8]| self.objections(answers, sample, &answers.reply(sample)?);
             let unknown = [Objection::Unread, Objection::NotANumber].into_iter();
@@ -108,7 +106,11 @@ impl<'a> Vetting<'a> {
                 .chain(unknown.filter(|_| samples.is_empty()))
                 .collect()
         });
-        Ok(found.into_iter().find(|it| !waived.contains(it)))
+        // A copy that stops at its first report has nothing more to tell.
+        if waived.contains(&Objection::Undefined) {
+            return Ok(None);
+        }
+        Ok(self.objections(answers, input, reply)?.into_iter().find(|it| !waived.contains(it)))
     }
 
     pub fn leave_out(&self, objection: Objection, input: &[u8]) {

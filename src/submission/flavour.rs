@@ -48,10 +48,10 @@ impl Flavour {
                 &[PATTERN],
             ],
             Self::Sanitized => &[
-                &[SANITIZERS, "-O0", PATTERN, GUARD_GLOBALS],
-                &[SANITIZERS, "-O0", PATTERN],
-                &[SANITIZERS, "-O0", GUARD_GLOBALS],
-                &[SANITIZERS, "-O0"],
+                &[SANITIZERS, "-O0", "-g", PATTERN, GUARD_GLOBALS],
+                &[SANITIZERS, "-O0", "-g", PATTERN],
+                &[SANITIZERS, "-O0", "-g", GUARD_GLOBALS],
+                &[SANITIZERS, "-O0", "-g"],
             ],
         }
     }
@@ -73,12 +73,19 @@ impl Flavour {
             launch.overhead += memory;
             launch.is_sanitized = true;
         }
-        let variables = program.policy.environment.iter_mut().filter(|_| self == Self::Hostile);
-        for (_, value) in variables.filter(|(name, _)| name == "ASAN_OPTIONS") {
-            // Naming the lines takes far longer than a run, and is left to the hints.
-            value.push(":symbolize=0:allocator_may_return_null=1");
+        if self == Self::Hostile {
+            silence_lines(program);
         }
         true
+    }
+}
+
+/// A sanitizer takes a hundred times as long to name a report's lines as to run a small case.
+pub fn silence_lines(program: &mut Program) {
+    for (_, value) in
+        program.policy.environment.iter_mut().filter(|(name, _)| name == "ASAN_OPTIONS")
+    {
+        value.push(":symbolize=0:allocator_may_return_null=1");
     }
 }
 

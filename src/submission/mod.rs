@@ -40,7 +40,7 @@ use build::Builder;
 pub use build::{DISK as BUILD_DISK, LIMITS as BUILD_LIMITS};
 use candidates::Candidates;
 pub use convention::Convention;
-pub use flavour::{Flavour, GUARD_GLOBALS, SANITIZERS};
+pub use flavour::{Flavour, GUARD_GLOBALS, SANITIZERS, silence_lines};
 use language::Language;
 pub use listing::{IsSecret, with_mentioned_neighbours};
 pub use program::{Launch, Prepared, Program, Recipe};

@@ -29,7 +29,7 @@ enum Goal {
     Combine(Fact, Fact),
 }
 
-/// Keeps every large case, since each has its own kind of size. The others are chosen greedily; a
+/// Keeps an empty input, and every large case, since each has its own kind of size. The others are chosen greedily; a
 /// goal is worth less each time it is met, but still something, and that is the margin for faults
 /// that the catalogue lacks.
 pub fn select(assignment: &dyn Assignment, pool: Vec<Case>, jobs: usize) -> Vec<Case> {
@@ -38,6 +38,7 @@ pub fn select(assignment: &dyn Assignment, pool: Vec<Case>, jobs: usize) -> Vec<
     let mut chosen: Vec<usize> = (0..pool.len())
         .filter(|&index| pool[index].input.len() >= LARGE_INPUT)
         .take(MOST_LARGE)
+        .chain(pool.iter().position(|case| case.input.is_empty()))
         .collect();
     while chosen.len() < assignment.compact_cases() {
         let worth = |goal| {

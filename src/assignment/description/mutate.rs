@@ -88,7 +88,8 @@ impl Description {
         let edges = Vec::from_iter((0..=line.len()).filter(is_edge));
         let at = if dice.one_in(5) { dice.below(line.len() + 1) } else { dice.pick(&edges) };
         let next = edges.iter().copied().find(|&edge| edge > at).unwrap_or(line.len());
-        match dice.below(12) {
+        let (whole, last) = (line.clone(), line.last().copied().unwrap_or('x'));
+        match dice.below(20) {
             0 => line.clear(),
             1 | 2 => line.insert(at, ' '),
             3..=5 => _ = line.drain(at..next),
@@ -96,6 +97,17 @@ impl Description {
             6 if at < line.len() => line[at].make_ascii_lowercase(),
             7 if at > 0 => line[at - 1] = dice.pick(&signs),
             8 if at > 0 => _ = line.remove(at - 1),
+            9 => line.insert(dice.pick(&[0, whole.len()]), ' '),
+            // A pattern that is not anchored still finds the line that was meant.
+            10 => line.extend(dice.pick(&[&[last][..], &[' ', last], &[' ', 'x', last], &['x']])),
+            11 => line.extend([' '].repeat(dice.below(2)).into_iter().chain(whole)),
+            12 if dice.one_in(2) => line[..next].iter_mut().for_each(char::make_ascii_lowercase),
+            12 => line[..next].iter_mut().for_each(char::make_ascii_uppercase),
+            13 if at > 0 => line.insert(at, line[at - 1]),
+            14 => line.truncate(at),
+            // Whole arguments go, and what is around them stays.
+            15 => _ = line.drain(at..dice.pick(&edges).max(at)),
+            16 => line.insert(dice.below(line.len().min(5) + 1), dice.pick(&['x', 'X'])),
             _ => line.insert(at, dice.pick(&signs)),
         }
         lines.into_iter().flat_map(|line| line.into_iter().chain(['\n'])).collect()

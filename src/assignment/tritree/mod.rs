@@ -52,6 +52,10 @@ impl Generator for Tritree {
         Ok(generator::generate(seed, count, &self.readings))
     }
 
+    fn compact_cases(&self) -> usize {
+        320
+    }
+
     fn fixed_cases(&self) -> usize {
         generator::round()
     }

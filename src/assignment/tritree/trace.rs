@@ -178,6 +178,7 @@ impl<'a> Tracer<'a> {
         self.when(true, "", "an invalid line");
         self.facts.push(UNUSUAL);
         self.when(true, invalid.rule, invalid.why);
+        near_misses(line).for_each(|way| self.when(true, invalid.rule, way));
         self.when(line.matches(',').count() > 1, "comma.first", "");
         self.when(true, invalid.rule, verb.unwrap_or(""));
         self.when(!self.machine.output.is_empty(), "syntax.earlier-output", "");
@@ -378,10 +379,31 @@ fn peculiarities(payload: &str) -> Vec<&'static str> {
     let mut found: Vec<_> =
         signs.filter_map(|sign| PUNCTUATION.find(sign)).map(|at| &PUNCTUATION[at..=at]).collect();
     found.push(if found.is_empty() { kind } else { "punctuation" });
+    let codes = [("%s", "`%s`"), ("%d", "`%d`"), ("%%", "`%%`"), ("\\n", "`\\n`"), ("\\t", "`\\t`")];
+    found.extend(codes.into_iter().filter(|(code, _)| payload.contains(code)).map(|it| it.1));
     if payload.len() <= 8 && payload.bytes().all(|byte| byte.is_ascii_alphabetic()) {
         found.push(intern(&format!("`{}`", payload.to_ascii_lowercase())));
     }
     found
+}
+
+/// The ways in which a lenient parser would take an invalid line for a command.
+fn near_misses(line: &str) -> impl Iterator<Item = &'static str> + use<> {
+    const NAMES: [&str; 8] = ["AddL", "AddM", "AddR", "DelL", "DelM", "DelR", "Exchange", "Print"];
+    let is_valid = |line: &str| syntax::parse_bare(line.as_bytes()).is_ok();
+    let (name, rest) = line.split_at(line.find('(').unwrap_or(0));
+    let meant = NAMES.into_iter().find(|it| it.eq_ignore_ascii_case(name) && *it != name);
+    let is_recased = meant.is_some_and(|meant| is_valid(&format!("{meant}{rest}")));
+    let starts_valid = line.find(')').is_some_and(|at| is_valid(&line[..=at]));
+    let ways = [
+        (is_recased && name.starts_with(char::is_lowercase), "a name in lower case"),
+        (is_recased && !name.contains(char::is_lowercase), "a name in capitals"),
+        (is_recased && name.ends_with(['l', 'm', 'r']) && name.starts_with(char::is_uppercase), "a side in lower case"),
+        (line.starts_with(' ') && is_valid(line.trim_start()), "a leading blank"),
+        (line.ends_with(' ') && is_valid(line.trim_end()), "a trailing blank"),
+        (starts_valid && line.ends_with(')'), "more after a command, up to a `)`"),
+    ];
+    ways.into_iter().filter(|way| way.0).map(|way| way.1)
 }
 
 /// What sets a payload apart from a letter or two, other than commas, `$` and parentheses.

@@ -28,6 +28,7 @@ const fn family(aim: &'static str, size: usize, write: fn(&mut Script, usize)) -
     Family { aim, size, write }
 }
 
+const EMPTY: &str = "empty-file";
 const LARGE: &str = "size";
 /// Too heavy for a short run, so they come after all others.
 const LAST: &str = "buffers";
@@ -57,6 +58,7 @@ const FAMILIES: &[Family] = &[
     family("syntax", near_misses::SHORT_CASES, near_misses::short),
     family("syntax", near_misses::PLACED_CASES, near_misses::placed),
     family("syntax", 96, near_misses::mutated),
+    family(EMPTY, 1, |_, _| {}),
     family("mixed", 100, walks::short),
     family("mixed", 110, walks::long),
     family("dense", 100, walks::dense),
@@ -74,7 +76,8 @@ pub fn generate(seed: u64, count: usize, readings: &Readings) -> Vec<Draft> {
     let draft = |(stream, &(family, number)): (u64, &(&Family, usize))| {
         let mut script = Script::new(Dice::new(seed, stream), readings);
         (family.write)(&mut script, number);
-        Draft { aim: script.aim.unwrap_or(family.aim).into(), input: script.finish().into_bytes() }
+        let aim = script.aim.unwrap_or(family.aim).into();
+        Draft { aim, input: if family.aim == EMPTY { Vec::new() } else { script.finish().into() } }
     };
     (1..).zip(plan.iter().cycle().take(count)).map(draft).collect()
 }

@@ -8,7 +8,7 @@ use super::script::Script;
 #[rustfmt::skip]
 const ANY_COMMAND: &[&str] = &[
     "n(#)", "U(#)", "Nx(#)", "xN(#)", "N", "N(#", "N#)", "N[#)", "N(#]", "N(#)z", "N(#);", "N (#)", " N(#)", "N(#) ",
-    "N(#) z", "N(#z", "N( #)", "N(# )", "NN(#)", "(N(#))",
+    "N(#) z", "N(#z", "N( #)", "N(# )", "NN(#)", "(N(#))", "N(#) )", "N(#) z)", "N(#) (z)", "N(#) N(#)",
 ];
 #[rustfmt::skip]
 const TWO_ARGUMENTS: &[&str] = &[
