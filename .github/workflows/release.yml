@@ -27,7 +27,7 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       # One build makes the wheel and the binary. pyproject.toml links it statically on Linux.
       - run: pipx run maturin build --release --locked --out . ${{ matrix.tags }}
       - name: Install the wheel outside the checkout
@@ -53,7 +53,7 @@ jobs:
           "$name/tritree-check" completions zsh > "$name/completions/_tritree-check"
           "$name/tritree-check" completions fish > "$name/completions/tritree-check.fish"
           tar -czf "$name.tar.gz" "$name"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.target }}
           path: |
@@ -66,7 +66,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: sha256sum tritree-check-*.tar.gz ./*.whl > SHA256SUMS

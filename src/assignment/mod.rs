@@ -122,6 +122,11 @@ pub trait Oracle: Send + Sync {
         true
     }
 
+    /// Whether the reference's answer to a legal input of our making can be trusted.
+    fn vouches_for(&self, _input: &[u8]) -> bool {
+        true
+    }
+
     /// Fails unless the answers that were given for these inputs, and for any others, still stand.
     fn confirm(&self, _inputs: &[&[u8]]) -> Result<()> {
         Ok(())

@@ -249,11 +249,12 @@ impl Oracle for Custom<'_> {
     }
 
     fn is_legal(&self, input: &[u8]) -> bool {
-        let is_trusted = |answers: &Answers| {
-            let objection = answers.reply(input).and_then(|reply| self.objection(input, &reply));
-            objection.is_ok_and(|objection| objection.is_none())
-        };
-        self.validate(input).is_ok() && self.answers.as_ref().is_none_or(is_trusted)
+        self.validate(input).is_ok()
+    }
+
+    fn vouches_for(&self, input: &[u8]) -> bool {
+        let reply = self.answers().and_then(|answers| answers.reply(input));
+        reply.and_then(|reply| self.objection(input, &reply)).is_ok_and(|it| it.is_none())
     }
 
     fn confirm(&self, inputs: &[&[u8]]) -> Result<()> {

@@ -27,7 +27,7 @@ const PASSED_VARIABLES: &[&str] =
     &["PYENV_VERSION", "RUSTUP_TOOLCHAIN", "LD_LIBRARY_PATH", "SDKROOT", "DEVELOPER_DIR"];
 
 /// Fresh memory is filled with a pattern, so that reading it shows. Our forking library loads first.
-const ASAN_OPTIONS: &str = "abort_on_error=1:detect_leaks=0:print_legend=0:detect_odr_violation=0:\
+pub const ASAN_OPTIONS: &str = "abort_on_error=1:detect_leaks=0:print_legend=0:detect_odr_violation=0:\
                             max_malloc_fill_size=1048576:verify_asan_link_order=0";
 
 pub fn home() -> Option<PathBuf> {

@@ -7,14 +7,14 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::build::{Builder, Built, Failure, argument, tool, words};
+use super::build::{Builder, Built, Failure, OUT, argument, tool, words};
 use super::language::{Language, mark_if_runnable, stem};
 use super::objects::{self, Symbols};
 use super::parts::{Fit, MAX_RIVALS, Parts, program_name};
 use super::program::{Launch, Recipe};
 use super::sources::{SourceFile, Sources, pattern};
 use super::standing::spaced;
-use super::warm;
+use super::{flavour, warm};
 
 /// What students' compilers take for granted, the likeliest first. Strict C lets a program define
 /// its own `getline` or `index`.
@@ -48,6 +48,8 @@ struct Project<'a, 'b> {
     builder: &'a mut Builder<'b>,
     sources: &'a Sources,
     parts: Parts,
+    /// Of the flavour.
+    options: Vec<OsString>,
     /// By the file, and by whether it was taken for C++.
     compiled: HashMap<(&'a Path, bool), Compiled<'a>>,
 }
@@ -68,7 +70,8 @@ pub fn build(
     builder.has_built_c = true;
     let code = sources.of(Language::C).into_iter().map(|file| &*file.path);
     let parts = Parts::new(code.chain(sources.headers.iter().map(PathBuf::as_path)));
-    let mut project = Project { builder, sources, parts, compiled: HashMap::new() };
+    let options = flavour::completed(builder.options, &sources.root.join(OUT), Path::new(OUT))?;
+    let mut project = Project { builder, sources, parts, options, compiled: HashMap::new() };
     entries.iter().map(|entry| project.program(entry)).collect()
 }
 
@@ -203,7 +206,7 @@ impl<'a> Project<'a, '_> {
         // Older compilers let a header define a global variable, as `-fcommon` does.
         let options = ["-c", "-O2", "-w", "-pthread", "-fcommon", "-x", name];
         let mut call = [words([compiler(language)?]), words(options), words(lenience)].concat();
-        call.extend(words(self.builder.options));
+        call.extend(self.options.iter().cloned());
         let folders = self.include_folders(source);
         for option in ["-iquote", "-idirafter"] {
             call.extend(folders.iter().flat_map(|folder| [option.into(), folder.into()]));

@@ -1,11 +1,13 @@
 //! The builds of one C or C++ program: as its author would, and those that expose or tame its
 //! misuse of memory.
 
+use std::ffi::OsString;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::build::words;
 use super::language::{Language, is_compiled};
 use super::program::{Launch, Program};
 use crate::sandbox::toolchains;
@@ -58,7 +60,7 @@ impl Flavour {
 
     /// Sets up a program that was built with these options. Returns false if its own build dropped them.
     pub(super) fn fit(self, program: &mut Program, options: Options, memory: u64) -> bool {
-        if !options.iter().any(|option| option.starts_with("-fsanitize")) {
+        if !sanitize(options) {
             return true;
         }
         let is_c = |launch: &&mut Launch| {
@@ -80,6 +82,27 @@ impl Flavour {
     }
 }
 
+fn sanitize(options: Options) -> bool {
+    options.iter().any(|option| option.starts_with("-fsanitize"))
+}
+
+/// With a header, written into the folder and named as `shown`, that builds the sanitizer's settings into
+/// the program. Without namespaces there is no `/proc`, from which it would read the environment.
+pub(super) fn completed(options: Options, folder: &Path, shown: &Path) -> Result<Vec<OsString>> {
+    const NAME: &str = "sanitizer.h";
+    let mut all = words(options);
+    if sanitize(options) {
+        let header = format!(
+            "#ifndef __ASSEMBLER__\n#ifdef __cplusplus\nextern \"C\"\n#endif\n__attribute__((weak, no_sanitize_address)) \
+             const char *__asan_default_options(void) {{ return \"{}\"; }}\n#endif\n",
+            toolchains::ASAN_OPTIONS
+        );
+        std::fs::write(folder.join(NAME), header)?;
+        all.extend(["-include".into(), shown.join(NAME).into()]);
+    }
+    Ok(all)
+}
+
 /// A sanitizer takes a hundred times as long to name a report's lines as to run a small case.
 pub fn silence_lines(program: &mut Program) {
     for (_, value) in
@@ -96,6 +119,8 @@ pub(super) fn has_sanitizer(executable: &Path) -> bool {
 
 /// Fills a folder with stand-ins for the compilers that add the options, for a build that is not ours.
 pub(super) fn write_stand_ins(folder: &Path, options: Options) -> Result<()> {
+    let options = completed(options, folder, folder)?;
+    let options = shlex::try_join(options.iter().filter_map(|option| option.to_str()))?;
     let entries = toolchains::search_path().into_iter().flat_map(std::fs::read_dir).flatten();
     let is_compiler = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -105,7 +130,7 @@ pub(super) fn write_stand_ins(folder: &Path, options: Options) -> Result<()> {
         let stand_in = folder.join(compiler.file_name().unwrap_or_default());
         if !stand_in.exists() && toolchains::is_executable(&compiler) {
             let compiler = shlex::try_quote(&compiler.to_string_lossy())?.into_owned();
-            let script = format!("#!/bin/sh\nexec {compiler} \"$@\" {}\n", options.join(" "));
+            let script = format!("#!/bin/sh\nexec {compiler} \"$@\" {options}\n");
             std::fs::write(&stand_in, script)?;
             std::fs::set_permissions(&stand_in, PermissionsExt::from_mode(0o755))?;
         }

@@ -60,12 +60,13 @@ impl Case {
         Self { name, input, expected, origin: Origin::default(), trace: OnceLock::new() }
     }
 
-    /// The input as a case, if it is legal and depends on no open reading.
+    /// The input as a case, if it is legal, soundly answered and depends on no open reading.
     pub fn graded(assignment: &dyn Assignment, input: &str) -> Option<Self> {
         let input = assignment.with_usual_end(input.as_bytes());
         let answer = assignment.is_legal(input).then(|| assignment.solve(input))?.ok()?;
         let is_settled = assignment.readings().first_open(&answer.depends_on).is_none();
-        is_settled.then(|| Self::new(String::new(), input.into(), answer.output))
+        (is_settled && assignment.vouches_for(input))
+            .then(|| Self::new(String::new(), input.into(), answer.output))
     }
 
     /// Orders cases from small to large: whether it is a size case, its lines, its bytes.

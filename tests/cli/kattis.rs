@@ -80,3 +80,39 @@ fn an_exported_package_accepts_its_reference_and_rejects_a_wrong_program() {
         );
     }
 }
+
+#[test]
+fn a_newer_format_is_refused_by_name() {
+    let scratch = package();
+    scratch.write("double/problem.yaml", "problem_format_version: 2025-09\n");
+    assert_refused(&scratch, "check --cmd cat --assignment double", "2025-09");
+}
+
+#[test]
+fn a_validators_scores_count_against_the_packages_own_and_only_the_teams_message_shows() {
+    let scratch = Scratch::new();
+    scratch.write("p/data/sample/1.in", "1\n");
+    scratch.write("p/data/sample/1.ans", "10\n");
+    let validator = "#!/bin/sh\ncat >$3/score.txt; echo judges >$3/judgemessage.txt; echo team >$3/teammessage.txt\n\
+                     grep -q x $3/score.txt && exit 43; exit 42\n";
+    scratch.script("p/output_validators/score", validator);
+    for (objective, output, score) in [
+        ("max", "10", 100.0),
+        ("max", "5", 50.0),
+        ("min", "10", 100.0),
+        ("min", "40", 25.0),
+        ("min", "x", 0.0),
+    ] {
+        let keys = format!(
+            "type: scoring\nvalidation: custom score\ngrading:\n  objective: {objective}\n"
+        );
+        scratch.write("p/problem.yaml", keys);
+        let report = scratch.check(&["--cmd", &format!("echo {output}"), "--assignment", "p"]);
+        assert_eq!(report["score"], score, "{objective} {output}: {report:#}");
+        let notes = report["findings"][0]["notes"].to_string();
+        assert_eq!(
+            (notes.contains("says: team"), notes.contains("judges")),
+            (output == "x", false)
+        );
+    }
+}

@@ -9,7 +9,11 @@ mod corpora;
 mod custom;
 mod described;
 mod dispatch;
+mod flaws;
+mod guesses;
 mod kattis;
+mod oracle;
+mod packs;
 mod reference;
 
 use common::{Scratch, Subject, assert_refused, run, succeed};
@@ -21,6 +25,27 @@ fn with_program(faults: &[&str]) -> Scratch {
     let scratch = Scratch::new();
     scratch.write("tree.c", Subject::load("tritree/c/solution.c").with(faults));
     scratch
+}
+
+const SUM_C: &str = r#"#include <stdio.h>
+int main(void) { long sum = 0, x; while (scanf("%ld", &x) == 1) sum += x; printf("%ld\n", sum); return 0; }
+"#;
+const SUM_PY: &str = "print(sum(map(int, input().split())))\n";
+
+/// A scratch folder with `task`, which is to add up a line of numbers, and a right program `sum.c`.
+fn sum_task(reference: (&str, &str), keys: &str) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write(&format!("task/{}", reference.0), reference.1);
+    let input = "[input]\nstart = \"{1..9 words x}\\n\"\nx = \"1..99\"\n";
+    let keys =
+        format!("name = \"sum\"\nreference = \"{}\"\ncases = 30\n{keys}\n{input}", reference.0);
+    scratch.write("task/assignment.toml", keys);
+    scratch.write("sum.c", SUM_C);
+    scratch
+}
+
+fn check_task(scratch: &Scratch, line: &str) -> serde_json::Value {
+    run(scratch, &format!("check --assignment task --format json {line}")).json()
 }
 
 /// As Notepad, an editor without a last newline, and PowerShell save the text.

@@ -212,7 +212,7 @@ impl<'a> Case<'a> {
             if self.is_reaching && items.is_empty() && (item.len() + 1) * (count - 1) > self.room {
                 return None;
             }
-            if !list.is_distinct || seen.insert(item.clone()) {
+            if !list.is_distinct || seen.insert(list.key(&item).to_owned()) {
                 items.push(item);
                 continue;
             }

@@ -59,6 +59,8 @@ struct List {
     most: Expression,
     joiner: &'static str,
     is_distinct: bool,
+    /// Only the items' first words have to differ.
+    is_keyed: bool,
     is_sorted: bool,
     is_descending: bool,
     item: EntryId,
@@ -82,6 +84,13 @@ pub struct Description {
     is_count: Vec<bool>,
     /// For each entry: whether some `let` draws it.
     is_drawn: Vec<bool>,
+}
+
+impl List {
+    /// What no two items of a distinct list share.
+    fn key<'t>(&self, item: &'t str) -> &'t str {
+        item.split_whitespace().next().filter(|_| self.is_keyed).unwrap_or(item)
+    }
 }
 
 impl Description {

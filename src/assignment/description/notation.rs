@@ -197,11 +197,12 @@ impl Reader {
             }
             _ => return Err(FIELDS.into()),
         };
-        if let Some(odd) =
-            adjectives.iter().find(|word| !["distinct", "sorted", "descending"].contains(word))
+        if let Some(odd) = adjectives
+            .iter()
+            .find(|word| !["distinct", "keyed", "sorted", "descending"].contains(word))
         {
             return Err(format!(
-                "`{odd}` is unknown; a list may be `distinct`, and `sorted` or `descending`"
+                "`{odd}` is unknown; a list may be `distinct` or `keyed`, and `sorted` or `descending`"
             ));
         }
         let (fewest, most) = count.split_once("..").unwrap_or((&count, &count));
@@ -209,8 +210,9 @@ impl Reader {
             fewest: self.expression(fewest)?,
             most: self.expression(most.trim_start_matches('='))?,
             joiner,
-            is_distinct: adjectives.contains(&"distinct"),
-            is_sorted: adjectives.iter().any(|word| *word != "distinct"),
+            is_distinct: adjectives.contains(&"distinct") || adjectives.contains(&"keyed"),
+            is_keyed: adjectives.contains(&"keyed"),
+            is_sorted: adjectives.iter().any(|word| ["sorted", "descending"].contains(word)),
             is_descending: adjectives.contains(&"descending"),
             item: self.item(item)?,
         }))

@@ -411,7 +411,9 @@ impl<'a> Parser<'a> {
                 let way = if list.is_descending { "descend" } else { "ascend" };
                 return self.miss(|| format!("the values of `{name}` before this to {way}"));
             }
-            if list.is_distinct && HashSet::<&String>::from_iter(&items).len() < count {
+            if list.is_distinct
+                && HashSet::<&str>::from_iter(items.iter().map(|it| list.key(it))).len() < count
+            {
                 return self.miss(|| format!("the values of `{name}` before this to differ"));
             }
         }

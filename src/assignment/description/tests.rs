@@ -176,6 +176,22 @@ fn counts_lists_grids_sentinels_and_commands_are_inferred() {
 }
 
 #[test]
+fn numbers_within_items_sort_by_value_and_drawn_lengths_hold_when_shrunk() {
+    let parse = |text: &str| {
+        Description::new(&Vec::from_iter(text.parse::<toml::Table>().unwrap())).unwrap()
+    };
+    let posts = parse(
+        "start = '{2..6 words sorted post} {2 words descending x}'\npost = '{x}km'\nx = '0..120'",
+    );
+    assert!(
+        posts.fits("2km 10km 30 4") && !posts.fits("10km 2km 30 4") && !posts.fits("2km 10km 4 30")
+    );
+    let twins = parse("start = '{let n}{n times c} {n+1 times c}'\nn = '1..9'\nc = '/[a-z]/'");
+    assert!(twins.fits("ab xyz") && !twins.fits("ab xy"));
+    assert_eq!(shrunk("abc vwxz\n".into(), |it| twins.shrink(it), |it| twins.fits(it)), "a aa\n");
+}
+
+#[test]
 fn a_guess_keeps_what_holds_in_every_sample() {
     // The samples, then what has to fit too, and what must not. A bar ends each input.
     for (samples, fitting, unfitting) in [
@@ -194,6 +210,12 @@ fn a_guess_keeps_what_holds_in_every_sample() {
         ("1 2 3\n4 0 6|7 1\n2 9|5 3 8 1\n2 2 6 4", "3 1\n1 3", "3 1 2\n1 3"),
         ("4\n9 7 7 2|3\n8 5 1|4\n6 6 3 0", "3\n5 5 4", "3\n1 5 4"),
         ("dune|the long goodbye|a room with a view", "a b c", "goodbye goodbye goodbye"),
+        ("3\nabc|2\nxy|4\nabcd|3\nzzz|2\nab|5\nvwxyz|abc", "2\nzz", "2\nzzz|2|zz"),
+        (
+            "5\n1 7\n9 7\n4 2\n2 7\n3 5|5\n5 2\n3 2\n4 8\n1 8\n2 3|5\n2 7\n1 1\n4 1\n7 2\n5 6",
+            "5\n1 1\n2 1\n3 1\n4 1\n5 1",
+            "5\n1 1\n1 2\n3 1\n4 1\n5 1",
+        ),
         ("-2 5|7 3|1 4", "3 -2", "3"),
         ("4 3\n1 2\n2 4\n3 1|5 2\n5 1\n2 3|3 2\n1 3\n2 1", "3 2\n3 2\n1 1", "3 2\n4 2\n1 1"),
     ] {

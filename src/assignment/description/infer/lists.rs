@@ -25,13 +25,15 @@ pub fn order_kept(lists: &[Vec<&str>]) -> &'static str {
     }
 }
 
-fn are_distinct(lists: &[Vec<&str>]) -> bool {
+fn are_distinct(lists: &[Vec<&str>], are_keys: bool) -> bool {
     let missed = |list: &Vec<&str>| {
         let ((low, high), _) = values::numbers(list)?;
         Some((list.len() * (list.len() - 1) / 2) as f64 / (high - low + 1) as f64)
     };
     lists.iter().all(|it| HashSet::<&&str>::from_iter(it).len() == it.len())
-        && lists.iter().filter_map(missed).sum::<f64>() >= MISSED_REPEATS
+        && (lists.iter().filter_map(missed).sum::<f64>() >= MISSED_REPEATS
+            || are_keys
+                && lists.iter().map(|it| it.len().saturating_sub(1)).sum::<usize>() >= 2 * IN_ORDER)
 }
 
 impl Writer<'_> {
@@ -58,6 +60,7 @@ impl Writer<'_> {
             (texts(&records, None), records.iter().map(|it| it.len()).max().unwrap_or(1));
         let lists = |column| Vec::from_iter(by_sample.iter().map(|it| texts(&it.records, column)));
         let starts_with_word = records.iter().all(|it| values::numbers(&[it[0].text]).is_none());
+        let is_grid = width.is_some();
         let row = match (width, size) {
             (Some(width), _) => {
                 format!("{{{width} words {}}}", self.values(&["x", "y", "z"], &all, "A cell"))
@@ -91,7 +94,20 @@ impl Writer<'_> {
         } else {
             ""
         };
-        format!("{count} {joiner} {order}{}", self.add(name, row.into(), "One record of the list."))
+        // The first column may be a number or a name that tells the records apart.
+        let keyed = if columns > 1
+            && !is_grid
+            && are_distinct(&lists(Some(0)), true)
+            && (self.breadth)(&name) < Breadth::Any
+        {
+            "keyed "
+        } else {
+            ""
+        };
+        format!(
+            "{count} {joiner} {keyed}{order}{}",
+            self.add(name, row.into(), "One record of the list.")
+        )
     }
 
     /// The item of a list of single values, with its adjectives.
@@ -112,7 +128,7 @@ impl Writer<'_> {
             Breadth::Any => name,
             _ => format!(
                 "{}{}{name}",
-                if are_distinct(lists) { "distinct " } else { "" },
+                if are_distinct(lists, false) { "distinct " } else { "" },
                 order_kept(lists)
             ),
         }

@@ -40,8 +40,9 @@ pub struct Guesses {
 /// `breadth` gives that of each entry, by its name. `constants` are the numbers in the reference's source.
 pub fn guess(samples: &[&str], constants: &[i128], breadth: &dyn Fn(&str) -> Breadth) -> Guesses {
     let tokens = Vec::from_iter(samples.iter().map(|sample| shape::tokens(sample)));
-    let parts = shape::find(&tokens);
-    let taken = Vec::from_iter(tokens.iter().filter_map(|it| shape::read(&parts, &mut &it[..])));
+    let (parts, odd) = shape::find_for_most(&tokens);
+    let usual = tokens.iter().enumerate().filter(|(at, _)| Some(*at) != odd);
+    let taken = Vec::from_iter(usual.filter_map(|(_, it)| shape::read(&parts, &mut &it[..])));
     let mut writer = Writer {
         breadth,
         constants,
@@ -50,7 +51,17 @@ pub fn guess(samples: &[&str], constants: &[i128], breadth: &dyn Fn(&str) -> Bre
         has_free_text: false,
     };
     let start = writer.sequence(&parts, &Vec::from_iter(&taken)) + "\n";
-    writer.add("start".into(), start.into(), "The whole input.");
+    match odd {
+        None => writer.add("start".into(), start.into(), "The whole input."),
+        Some(odd) => {
+            let own = values::literal(samples[odd].trim_end()) + "\n";
+            writer.add(
+                "start".into(),
+                vec![start, own].into(),
+                "The whole input, or the one sample that is unlike the others.",
+            )
+        }
+    };
     writer.guesses.rotate_right(1);
     let longest =
         samples.iter().flat_map(|it| it.lines()).map(|line| line.trim_end().chars().count()).max();

@@ -5,6 +5,8 @@ use std::collections::{BinaryHeap, HashMap};
 
 const MAX_STEPS: usize = 20_000;
 const MAX_PARTS: usize = 14;
+/// For one of them to stand out, and for the search to stay quick.
+const ENOUGH_SAMPLES: std::ops::RangeInclusive<usize> = 6..=20;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Token<'a> {
@@ -183,13 +185,28 @@ fn starts_line(parts: &[Part], samples: &[Vec<Token>]) -> bool {
     })
 }
 
-pub fn find(samples: &[Vec<Token>]) -> Vec<Part> {
+/// One mistyped sample must not hide the shape of all the others. Returns which one that is.
+pub fn find_for_most(samples: &[Vec<Token>]) -> (Vec<Part>, Option<usize>) {
+    let (cost, parts) = find(samples);
+    let is_shapeless = parts.iter().any(|it| matches!(it, Part::Lines(_) | Part::Rest(_)));
+    let without = |odd: usize| {
+        let (cost, parts) = find(&[&samples[..odd], &samples[odd + 1..]].concat());
+        (cost, parts, Some(odd))
+    };
+    let suspects =
+        (0..samples.len()).filter(|_| is_shapeless && ENOUGH_SAMPLES.contains(&samples.len()));
+    let best = suspects.map(without).min().filter(|it| 2 * it.0 < cost);
+    best.map_or((parts, None), |(_, parts, odd)| (parts, odd))
+}
+
+/// With how much it assumes.
+fn find(samples: &[Vec<Token>]) -> (usize, Vec<Part>) {
     let mut open = BinaryHeap::from([Reverse((0, Vec::new(), false))]);
     let mut structured = HashMap::new();
     for _ in 0..MAX_STEPS {
         let Some(Reverse((cost, parts, is_complete))) = open.pop() else { break };
         if is_complete {
-            return parts;
+            return (cost, parts);
         }
         for (price, part) in
             continuations(&parts, samples).into_iter().filter(|_| parts.len() < MAX_PARTS)
@@ -226,5 +243,5 @@ pub fn find(samples: &[Vec<Token>]) -> Vec<Part> {
             }
         }
     }
-    vec![Part::Lines(None)]
+    (usize::MAX, vec![Part::Lines(None)])
 }
