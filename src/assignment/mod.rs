@@ -82,7 +82,7 @@ pub const LARGE_INPUT: usize = 1500;
 pub trait Oracle: Send + Sync {
     fn readings(&self) -> &Readings;
 
-    /// The reference, on input that went through [`crate::suite::stored::as_fed`]. It fails, naming the
+    /// The reference, on input without a byte-order mark or CRLF. It fails, naming the
     /// place and the cause, where the statement defines no output or a size limit is passed.
     fn solve(&self, input: &[u8]) -> Result<Answer>;
 

@@ -2,6 +2,7 @@
 
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, ensure};
 
@@ -38,12 +39,14 @@ pub fn read(path: Option<&Path>, assignment: &dyn Assignment) -> Result<(Vec<u8>
             path.display().to_string(),
         ));
     }
-    let input = text::read_limited(std::io::stdin().lock(), MAX_INPUT)
-        .and_then(|bytes| Ok(text::unix_line_ends(&text::decode(&bytes)?).into_owned()));
-    Ok((
-        stored::as_fed(input.context("cannot read standard input")?, assignment),
-        "standard input".into(),
-    ))
+    // A command starts anew if the reference takes an answer back, and a stream cannot be read twice.
+    static READ: OnceLock<Vec<u8>> = OnceLock::new();
+    let read = || {
+        let bytes = text::read_limited(std::io::stdin().lock(), MAX_INPUT)?;
+        anyhow::Ok(text::unix_line_ends(&text::decode(&bytes)?).into_owned())
+    };
+    let input = READ.get().cloned().map_or_else(read, Ok).context("cannot read standard input")?;
+    Ok((stored::as_fed(READ.get_or_init(|| input).clone(), assignment), "standard input".into()))
 }
 
 pub fn run(flags: Flags) -> Result<()> {

@@ -164,8 +164,7 @@ fn new_guesses_a_description_within_what_the_reference_survives() {
         return;
     }
     let scratch = Scratch::new();
-    let limited =
-        replace_once(LARGEST, "    for (", "    if (n > 60) __builtin_trap();\n    for (");
+    let limited = replace_once(LARGEST, "    for (", "    if (n < 2) __builtin_trap();\n    for (");
     scratch.write("solution.c", limited);
     scratch.write("samples/a.txt", format!("12\n{}\n", "3 -8 ".repeat(6)));
     scratch.write("samples/b.txt", "2\r\n7 40");

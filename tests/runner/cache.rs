@@ -20,13 +20,15 @@ fn a_build_is_repeated_only_if_a_file_changed_or_it_may_have_read_others() {
         "work/main.c",
         "#include <stdio.h>\n#include \"word.h\"\nint main() { puts(WORD); }",
     );
+    // The plain build and the hostile one each compile and link.
     for (word, flags, verdict, steps) in [
-        ("root", &[][..], "pass", 2),
+        ("root", &["--sanitize=false"][..], "pass", 2),
+        ("root", &[], "pass", 2),
         ("root", &[], "pass", 0),
-        ("leaf", &[], "fail", 2),
+        ("leaf", &[], "fail", 4),
         ("root", &[], "pass", 0),
-        ("root", &["--sandbox=off"], "pass", 2),
-        ("root", &["--allow-read=work"], "pass", 2),
+        ("root", &["--sandbox=off"], "pass", 4),
+        ("root", &["--allow-read=work"], "pass", 4),
     ] {
         scratch.write("work/word.h", format!("#define WORD \"{word}\"\n"));
         assert_eq!(check(&scratch, flags), (verdict.into(), steps), "{word} {flags:?}");

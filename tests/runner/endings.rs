@@ -63,15 +63,17 @@ fn a_sanitizer_fails_only_what_it_reports() {
 }
 
 #[test]
-fn an_untidy_exit_is_a_note_or_with_strict_exit_a_finding() {
+fn an_untidy_exit_is_a_note_or_a_flaw_and_with_strict_exit_a_crash() {
     if !have("python3") {
         return;
     }
-    for (ending, said) in [("exit(3)", "exit status 3"), ("1 / 0", "uncaught exception")] {
+    for (ending, said, score, place) in [
+        ("exit(3)", "exit status 3", 100.0, "notes"),
+        ("1 / 0", "uncaught exception", 90.0, "findings"),
+    ] {
         let scratch = folder(&[("main.py", &format!("print('root')\n{ending}"))]);
         let report = check(&scratch, &["main.py"]);
-        assert_passed(&report);
-        assert!(report["notes"].to_string().contains(said), "{report:#}");
+        assert!(report["score"] == score && report[place].to_string().contains(said), "{report:#}");
         assert_crash(&check(&scratch, &["main.py", "--strict-exit"]), said);
     }
     assert_passes(&folder(&[("main.py", "print('root')")]), &["main.py", "--strict-exit"]);

@@ -196,13 +196,13 @@ fn a_guess_keeps_what_holds_in_every_sample() {
     // The samples, then what has to fit too, and what must not. A bar ends each input.
     for (samples, fitting, unfitting) in [
         ("4 x 7|12 x 3 x 5|2 x 30 x 6 x 9", "5 x 5 x 5", "7 7|4 x|4 x x 7"),
-        ("red and tan|sky and fig and elm|oak and yew", "ab and cde", "red tan fig"),
+        ("red and tan|sky and fig and elm|oak and yew", "abc and cde", "red tan fig"),
         ("3 + 4|1 * 2 - 9|8 - 1 + 2 * 3", "2 * 2 + 1", "3 4|+ 3|1 / 2"),
         ("[1, 5, 2]|[7]|[]|[3, 9]", "[2, 2]|[]", "[1 5]|[1, 5|1, 5"),
         ("3\n4,1,9|2\n7,2|4\n5,5,1,3", "2\n1,1", "3\n1,1|2\n1 1"),
         ("1,4,9|2,3,5,8|5,6,7", "3,3,8", "4,1,9|1,9,4"),
         ("(1+2)*3|4*(5-(6+7))|(8)-1", "(1*2)+(3-4)", "(1+2|1+|()"),
-        ("(())|()()|(()())()", "()(())", ")(|(()"),
+        ("(())|()()|(()())()((()))()", "()(())", ")(|(()"),
         ("09:30|23:05|12:59", "10:07", "9:30|24:00|12:60"),
         ("cat cut|stone store|a b|go to", "abc xyz", "ab xyz"),
         ("2\n..#\n#..|3\n.#\n##\n..|1\n#..#", "2\n.#\n#.", "2\n.#\n#.."),

@@ -162,7 +162,8 @@ fn generated_cases_are_fair_and_exercise_every_rule() {
     let tritree = with(&[]);
     let mut shown = BTreeSet::new();
     let mut most = std::collections::HashMap::new();
-    let inputs = inputs(&tritree, 5);
+    let mut inputs = inputs(&tritree, 5);
+    assert_eq!(inputs.extract_if(.., |input| input.is_empty()).count(), 1);
     for input in &inputs {
         let answer = tritree.solve(input.as_bytes()).unwrap();
         assert!(input.is_ascii() && input.ends_with('\n') && !answer.output.is_empty(), "{input}");

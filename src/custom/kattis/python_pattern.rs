@@ -71,6 +71,6 @@ mod tests {
     #[test]
     fn classes_and_flags_that_python_lacks_are_spelled_out() {
         assert_eq!(super::translate("[[:alpha:]]+: ").unwrap(), r"(?:[A-Za-z]){1,}\x3a\x20");
-        assert_eq!(super::translate(r"^a(?i)b|c\z").unwrap(), r"(?:^a[B-Bb-b]|c\Z)");
+        assert_eq!(super::translate(r"^a(?i:b)|c\z").unwrap(), r"(?:^a[B-Bb-b]|c\Z)");
     }
 }

@@ -6,7 +6,7 @@ use super::super::order::order;
 use super::lines::FIELD;
 use super::sequence::Place;
 use super::shape::Part;
-use super::{Breadth, Writer, structure, texts, values};
+use super::{Breadth, Writer, texts, values};
 
 /// How many neighbours have to be in order for that to be no chance.
 const IN_ORDER: usize = 6;
@@ -77,10 +77,7 @@ impl Writer<'_> {
                 };
                 Vec::from_iter((0..columns).map(field)).join(" ")
             }
-            _ if joiner == "lines"
-                && structure::find(&all).is_none()
-                && FIELD.find_iter(&all.concat()).count() > all.len() =>
-            {
+            _ if joiner == "lines" && FIELD.find_iter(&all.concat()).count() > all.len() => {
                 return format!("{count} lines {}", self.line(&records, None));
             }
             _ => {

@@ -58,17 +58,21 @@ const FAMILIES: &[Family] = &[
     family("syntax", near_misses::SHORT_CASES, near_misses::short),
     family("syntax", near_misses::PLACED_CASES, near_misses::placed),
     family("syntax", 96, near_misses::mutated),
-    family(EMPTY, 1, |_, _| {}),
     family("mixed", 100, walks::short),
     family("mixed", 110, walks::long),
     family("dense", 100, walks::dense),
     family(LARGE, large::CASES, large::write),
     family(LAST, buffers::CASES, buffers::write),
 ];
+/// Each comes whole after all that is before it, so that a seed's earlier cases stay what they are.
+const APPENDED: &[Family] = &[
+    family("syntax", near_misses::CLOSED_AGAIN_CASES, near_misses::closed_again),
+    family(EMPTY, 1, |_, _| {}),
+];
 
 /// The number of cases that meets every number of every family.
 pub fn round() -> usize {
-    FAMILIES.iter().map(|family| family.size).sum()
+    FAMILIES.iter().chain(APPENDED).map(|family| family.size).sum()
 }
 
 pub fn generate(seed: u64, count: usize, readings: &Readings) -> Vec<Draft> {
@@ -98,5 +102,6 @@ fn plan(seed: u64) -> Vec<(&'static Family, usize)> {
         );
     }
     plan.sort_by_key(|&(place, ..)| place);
-    plan.into_iter().map(|(_, family, number)| (family, number)).collect()
+    let appended = APPENDED.iter().flat_map(|it| (0..it.size).map(move |number| (it, number)));
+    plan.into_iter().map(|(_, family, number)| (family, number)).chain(appended).collect()
 }

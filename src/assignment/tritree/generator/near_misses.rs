@@ -8,7 +8,7 @@ use super::script::Script;
 #[rustfmt::skip]
 const ANY_COMMAND: &[&str] = &[
     "n(#)", "U(#)", "Nx(#)", "xN(#)", "N", "N(#", "N#)", "N[#)", "N(#]", "N(#)z", "N(#);", "N (#)", " N(#)", "N(#) ",
-    "N(#) z", "N(#z", "N( #)", "N(# )", "NN(#)", "(N(#))", "N(#) )", "N(#) z)", "N(#) (z)", "N(#) N(#)",
+    "N(#) z", "N(#z", "N( #)", "N(# )", "NN(#)", "(N(#))",
 ];
 #[rustfmt::skip]
 const TWO_ARGUMENTS: &[&str] = &[
@@ -69,6 +69,14 @@ pub fn listed(script: &mut Script, number: usize) {
     script.print_one_in(3);
     write(script, &form.replace('@', "q"));
     script.print_one_in(3);
+}
+
+/// A whole command, and then more that ends as a command does.
+const CLOSED_AGAIN: [&str; 4] = ["N(#) )", "N(#) z)", "N(#) (z)", "N(#) N(#)"];
+pub const CLOSED_AGAIN_CASES: usize = NAMES.len() * CLOSED_AGAIN.len();
+
+pub fn closed_again(script: &mut Script, number: usize) {
+    amid_commands(script, &fill(NAMES[number % NAMES.len()], CLOSED_AGAIN[number / NAMES.len()]));
 }
 
 pub const CROWDED_CASES: usize = 4 * TWO_ARGUMENTS.len() + 3 * ONE_ARGUMENT.len();
