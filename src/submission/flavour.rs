@@ -26,7 +26,9 @@ pub enum Flavour {
     #[default]
     Plain,
     /// Every local variable starts at zero.
-    Steady,
+    Zeroed,
+    /// Every local variable starts with a pattern that has no zero in it.
+    Patterned,
     /// Memory that was never set holds a pattern, and a stray access ends the run.
     Hostile,
     /// As hostile, and any other undefined behaviour ends the run too.
@@ -41,7 +43,8 @@ impl Flavour {
         // An optimiser may take a faulty access out.
         match self {
             Self::Plain => &[&[]],
-            Self::Steady => &[&["-ftrivial-auto-var-init=zero"]],
+            Self::Zeroed => &[&["-ftrivial-auto-var-init=zero"]],
+            Self::Patterned => &[&[PATTERN]],
             Self::Hostile => &[
                 &[OF_MEMORY, "-O1", PATTERN, GUARD_GLOBALS],
                 &[OF_MEMORY, "-O1", PATTERN],

@@ -55,7 +55,7 @@ fn the_compact_corpus_passes_its_audit() {
     let scratch = Scratch::new();
     succeed(&scratch, "gen --out tests");
     let audit = succeed(&scratch, "audit tests --format json").json();
-    assert!(audit["cases"].as_u64().unwrap() <= 130);
+    assert!(audit["cases"].as_u64().unwrap() <= 133);
     assert_eq!(audit["unexercised_rules"], serde_json::json!([]));
 }
 

@@ -76,8 +76,11 @@ fn sanitize_is_refused_where_a_build_drops_it() {
 fn a_variable_that_is_never_set_is_a_flaw_and_does_not_move_the_mark() {
     let Some(scratch) = task() else { return };
     scratch.write("unset.c", SUM_C.replace("sum = 0", "sum"));
-    for jobs in ["-j1", "-j2"] {
-        let report = check_task(&scratch, &format!("unset.c --hints none {jobs}"));
+    // Zeros would fail it on every case. It overruns an array too, which shows on any machine.
+    let hopeful = "volatile char on[2]; volatile int two = 2; (void)on[two]; while (on[0] && ";
+    scratch.write("hopeful.c", SUM_C.replace("while (", hopeful));
+    for (name, jobs) in [("unset.c", "-j1"), ("unset.c", "-j2"), ("hopeful.c", "-j2")] {
+        let report = check_task(&scratch, &format!("{name} --hints none {jobs}"));
         assert_eq!(
             (&report["score"], &report["findings"][0]["flaw"]),
             (&90.0.into(), &"memory-error".into()),

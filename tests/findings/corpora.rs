@@ -24,7 +24,7 @@ fn the_committed_corpora_are_current_and_catch_every_catalogued_mistake() {
             Some(0)
         );
         let fresh = cases(&scratch.path(assignment));
-        assert!(fresh.len() <= 2 * 130);
+        assert!(fresh.len() <= 2 * 133);
         assert!(
             fresh == cases(&committed),
             "run `tritree-check gen --assignment {assignment} --out corpus/{assignment}`"

@@ -6,18 +6,21 @@ use anyhow::Result;
 
 use super::Process;
 use crate::assignment::LARGE_INPUT;
+use crate::check::Source;
 use crate::check::result::Kind;
 use crate::check::subject::{Misuse, Observation, Start};
 use crate::parallel;
 use crate::submission::sources::{Language, pattern};
+use crate::submission::{self, Flavour, Program};
 use crate::suite::Case;
 use crate::text;
 
-pub const STEADY: &str = "The program misuses memory, so its output may differ from run to run. It was marked as built with every local variable set to zero.";
+pub const STEADY: &str = "The program misuses memory, so its output may differ from run to run. It was marked as built with a fixed first value for every local variable.";
 const NO_SANITIZER: &str = "Memory errors were not looked for: the compiler's sanitizers (libasan and libubsan) do not work for this program on this machine.";
 
 const SMALL_CASES: usize = 300;
 const LARGE_CASES: usize = 12;
+const TRIAL_CASES: usize = 24;
 const CASES_AT_ONCE: usize = 12;
 /// The survey ends after this many misuses, or waits for a limit, or seconds of the two builds' time.
 const ENOUGH: (usize, usize, f64) = (40, 3, 6.0);
@@ -86,6 +89,29 @@ impl<'a> Exposure<'a> {
         Ok((Self { rivals: vec![hostile], found }, note))
     }
 
+    /// What stray memory holds must not decide the mark. Some programs get by with zeros there, and
+    /// some with anything else, so the kinder of the two counts.
+    pub fn steady_build(
+        &self,
+        plain: &Process,
+        (request, site): Source,
+    ) -> Result<Option<Program>> {
+        let mut best = None::<(usize, Program)>;
+        for flavour in
+            [Flavour::Zeroed, Flavour::Patterned].into_iter().filter(|_| !self.found.is_empty())
+        {
+            let Some(program) = submission::in_flavour(request, site, flavour) else { continue };
+            let failures = failures(plain, &program)?;
+            if best.as_ref().is_none_or(|(fewest, _)| failures < *fewest) {
+                best = Some((failures, program));
+            }
+            if failures == 0 {
+                break;
+            }
+        }
+        Ok(best.map(|(_, program)| program))
+    }
+
     pub fn add_rival(&mut self, rival: Process<'a>) {
         self.rivals.push(rival);
     }
@@ -101,6 +127,17 @@ impl<'a> Exposure<'a> {
         }
         Ok(None)
     }
+}
+
+/// Of a few small cases, in another build of the plain program.
+fn failures(plain: &Process, program: &Program) -> Result<usize> {
+    let Some(other) = plain.sibling(program) else { return Ok(usize::MAX) };
+    let mut small = plain.checker.fixed_cases(false);
+    small.retain(|case| !case.bulk().0);
+    let fails = |case: &&Case| {
+        Ok(usize::from(other.try_case(case, Start::Warm, Some(limit(plain, case)))?.1.is_some()))
+    };
+    parallel::map(&sample(small, TRIAL_CASES), plain.checker.jobs, fails).into_iter().sum()
 }
 
 /// The extremes of size, which overrun arrays, and then others from all over the suite.

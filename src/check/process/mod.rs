@@ -57,10 +57,7 @@ pub fn check(
         Some(hostile) => Exposure::survey(&process, hostile)?,
         None => (Exposure::default(), None),
     };
-    // What stray memory holds must not decide the mark.
-    let steady = (!exposure.found.is_empty())
-        .then(|| submission::in_flavour(request, site, Flavour::Steady).map(Arc::new))
-        .flatten();
+    let steady = exposure.steady_build(&process, (request, site))?.map(Arc::new);
     let marked = steady.as_ref().and_then(|steady| process.sibling(steady));
     let steady = steady.clone().filter(|_| marked.is_some());
     if let Some(marked) = marked {
@@ -123,11 +120,14 @@ impl<'a> Process<'a> {
     }
 
     /// The same launch of another build of the same sources.
-    fn sibling(&self, program: &'a Program) -> Option<Self> {
+    fn sibling<'s>(&self, program: &'s Program) -> Option<Process<'s>>
+    where
+        'a: 's,
+    {
         let chosen = self.running.chosen;
         program.launches.get(chosen).filter(|it| it.name == self.running.launch().name)?;
         let mut sibling =
-            Self { easy_seconds: self.easy_seconds, ..Self::new(self.checker, program) };
+            Process { easy_seconds: self.easy_seconds, ..Process::new(self.checker, program) };
         sibling.running.choose(chosen, self.running.convention);
         Some(sibling)
     }

@@ -1,12 +1,13 @@
 //! Fields for lists, with the order and the bounds that all samples keep.
 
 use std::collections::HashSet;
+use std::hash::Hash;
 
 use super::super::order::order;
 use super::lines::FIELD;
 use super::sequence::Place;
 use super::shape::Part;
-use super::{Breadth, Writer, texts, values};
+use super::{Breadth, Writer, joined, texts, values};
 
 /// How many neighbours have to be in order for that to be no chance.
 const IN_ORDER: usize = 6;
@@ -25,15 +26,19 @@ pub fn order_kept(lists: &[Vec<&str>]) -> &'static str {
     }
 }
 
-fn are_distinct(lists: &[Vec<&str>], are_keys: bool) -> bool {
+/// Among at least so many `neighbours`.
+fn has_no_repeat<T: Eq + Hash>(lists: &[Vec<T>], neighbours: usize) -> bool {
+    lists.iter().all(|it| HashSet::<&T>::from_iter(it).len() == it.len())
+        && lists.iter().map(|it| it.len().saturating_sub(1)).sum::<usize>() >= neighbours
+}
+
+/// A repeat among single values finds many faults, so only strong evidence rules it out.
+fn are_distinct(lists: &[Vec<&str>]) -> bool {
     let missed = |list: &Vec<&str>| {
         let ((low, high), _) = values::numbers(list)?;
         Some((list.len() * (list.len() - 1) / 2) as f64 / (high - low + 1) as f64)
     };
-    lists.iter().all(|it| HashSet::<&&str>::from_iter(it).len() == it.len())
-        && (lists.iter().filter_map(missed).sum::<f64>() >= MISSED_REPEATS
-            || are_keys
-                && lists.iter().map(|it| it.len().saturating_sub(1)).sum::<usize>() >= 2 * IN_ORDER)
+    has_no_repeat(lists, 0) && lists.iter().filter_map(missed).sum::<f64>() >= MISSED_REPEATS
 }
 
 impl Writer<'_> {
@@ -91,15 +96,14 @@ impl Writer<'_> {
         } else {
             ""
         };
-        // The first column may be a number or a name that tells the records apart.
-        let keyed = if columns > 1
-            && !is_grid
-            && are_distinct(&lists(Some(0)), true)
-            && (self.breadth)(&name) < Breadth::Any
-        {
-            "keyed "
-        } else {
-            ""
+        let rows = Vec::from_iter(
+            by_sample.iter().map(|it| Vec::from_iter(it.records.iter().map(|it| joined(it)))),
+        );
+        let keyed = match columns > 1 && !is_grid && (self.breadth)(&name) < Breadth::Any {
+            // The first column may be a number or a name that tells the records apart.
+            true if has_no_repeat(&lists(Some(0)), 2 * IN_ORDER) => "keyed ",
+            true if has_no_repeat(&rows, IN_ORDER) => "distinct ",
+            _ => "",
         };
         format!(
             "{count} {joiner} {keyed}{order}{}",
@@ -125,7 +129,7 @@ impl Writer<'_> {
             Breadth::Any => name,
             _ => format!(
                 "{}{}{name}",
-                if are_distinct(lists, false) { "distinct " } else { "" },
+                if are_distinct(lists) { "distinct " } else { "" },
                 order_kept(lists)
             ),
         }
