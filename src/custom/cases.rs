@@ -28,6 +28,8 @@ const SMALL_NUMBERS: u64 = 1000;
 const LONG_ANSWER: usize = 64 << 10;
 const LONG_ANSWERS: usize = 16;
 const ANSWERED_AT_ONCE: usize = 128;
+/// Where the reference may fail: after so many hangs, the suite does with the cases that it has.
+const HANGS: usize = 60;
 
 /// The cases so far, and the small ones by what they make the reference do.
 #[derive(Default)]
@@ -36,12 +38,17 @@ struct Pool {
     seen: HashSet<Vec<u8>>,
     by_behaviour: BTreeMap<String, Vec<Vec<u8>>>,
     long_answers: usize,
+    hangs: usize,
 }
 
-struct Behaviour {
-    /// The rules that the reference reports, and the shape of its answer.
-    parts: Vec<String>,
-    answer_bytes: usize,
+enum Behaviour {
+    /// The `parts` are the rules that the reference reports, and the shape of its answer.
+    Answers {
+        parts: Vec<String>,
+        answer_bytes: usize,
+    },
+    Hangs,
+    LeftOut,
 }
 
 impl Custom<'_> {
@@ -79,7 +86,7 @@ impl Custom<'_> {
         }
         let mut numbers = 0..(PATIENCE * count + 200) as u64;
         let mut draw = |pool: &mut Pool, wanted: usize| {
-            while pool.drafts.len() < wanted && !numbers.is_empty() {
+            while pool.drafts.len() < wanted && pool.hangs < HANGS && !numbers.is_empty() {
                 let batch =
                     Vec::from_iter(numbers.by_ref().take((wanted - pool.drafts.len()).max(16)));
                 let drafts = parallel::map(&batch, self.jobs, |&number| {
@@ -169,16 +176,22 @@ impl Custom<'_> {
         common: usize,
     ) -> Result<()> {
         drafts.retain(|draft| !draft.input.is_empty() && pool.seen.insert(draft.input.clone()));
-        for drafts in drafts.chunks(ANSWERED_AT_ONCE) {
+        let at_once =
+            if self.definition.keys.reference_may_fail { HANGS / 3 } else { ANSWERED_AT_ONCE };
+        for drafts in drafts.chunks(at_once) {
+            if pool.hangs >= HANGS {
+                break;
+            }
             let stop = OnceLock::new();
             let behaviours = parallel::map(drafts, self.jobs, |draft| match stop.get() {
                 None => self.behaviour(&draft.input).inspect_err(|_| _ = stop.set(())),
-                Some(()) => Ok(None),
+                Some(()) => Ok(Behaviour::LeftOut),
             });
             for (draft, behaviour) in
                 drafts.iter().zip(behaviours.into_iter().collect::<Result<Vec<_>>>()?)
             {
-                let Some(Behaviour { parts, answer_bytes }) = behaviour else { continue };
+                pool.hangs += usize::from(matches!(behaviour, Behaviour::Hangs));
+                let Behaviour::Answers { parts, answer_bytes } = behaviour else { continue };
                 let is_small = draft.input.len() < LARGE_INPUT;
                 pool.long_answers += usize::from(is_small && answer_bytes > LONG_ANSWER);
                 if is_small && answer_bytes > LONG_ANSWER && pool.long_answers > LONG_ANSWERS {
@@ -196,32 +209,36 @@ impl Custom<'_> {
         Ok(())
     }
 
-    /// None for an input to leave out.
-    fn behaviour(&self, input: &[u8]) -> Result<Option<Behaviour>> {
+    fn behaviour(&self, input: &[u8]) -> Result<Behaviour> {
         let answers = self.answers()?;
         if self.validate(input).is_err() {
-            return Ok(None);
+            return Ok(Behaviour::LeftOut);
         }
         let leave_out = |objection| {
             if objection == Objection::TooLong {
                 answers.forget(input);
             }
             self.vetting.leave_out(objection, input);
-            Ok(None)
+            Ok(if objection == Objection::TooSlow { Behaviour::Hangs } else { Behaviour::LeftOut })
         };
         let reply = match answers.reply(input) {
             Err(error) if error.downcast_ref::<Failure>().is_some_and(|it| it.is_flood) => {
                 return leave_out(Objection::TooLong);
             }
             Err(error) if error.is::<Failure>() && self.definition.keys.reference_may_fail => {
-                return Ok(None);
+                let is_hang = error.downcast_ref::<Failure>().is_some_and(|it| it.is_hang);
+                return if is_hang {
+                    leave_out(Objection::TooSlow)
+                } else {
+                    Ok(Behaviour::LeftOut)
+                };
             }
             Err(error) if error.is::<Failure>() => bail!(
                 "{error}, on the input {}; `tritree-check audit --assignment {}` finds the smallest such input",
                 text::quote(input),
                 self.file.display()
             ),
-            Ok(reply) if reply.is_skipped => return Ok(None),
+            Ok(reply) if reply.is_skipped => return Ok(Behaviour::LeftOut),
             reply => reply?,
         };
         if let Some(objection) = self.objection(input, &reply)? {
@@ -244,7 +261,7 @@ impl Custom<'_> {
         words.dedup();
         words.truncate(6);
         let parts = reply.reported.into_iter().chain([words.join(" ")]).collect();
-        Ok(Some(Behaviour { parts, answer_bytes: reply.output.len() }))
+        Ok(Behaviour::Answers { parts, answer_bytes: reply.output.len() })
     }
 
     pub(super) fn by_generator(

@@ -18,6 +18,8 @@ use crate::submission::sources::Language;
 use crate::suite::Case;
 
 const MUTANTS: usize = 40;
+/// How many of a mutant's own answers a checker is asked about, since each takes a process.
+const JUDGED: usize = 40;
 const SLIPS: [Kind; 4] = [Kind::Operator, Kind::Constant, Kind::Bound, Kind::Condition];
 
 #[derive(Debug, Serialize)]
@@ -31,21 +33,26 @@ pub struct Unnoticed {
 /// A source, its text, and a change to that.
 type Mutant<'a> = (&'a PathBuf, &'a str, Edit);
 
+/// What reports a rule, or decides only whether to, has no bearing on an answer.
+fn only_reports(text: &str, line: usize) -> bool {
+    let reports =
+        |line: &str| ["rule(", "rule ", "stderr", "System.err"].iter().any(|it| line.contains(it));
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut lines = text.lines().skip(line - 1);
+    let own = lines.next().unwrap_or_default();
+    let body = Vec::from_iter(lines.take_while(|it| indent(it) > indent(own)));
+    reports(own) || !body.is_empty() && body.into_iter().all(reports)
+}
+
 fn mutants<'a>(files: &'a [(PathBuf, Vec<u8>)], source: &Path) -> Vec<Mutant<'a>> {
     let mut all = Vec::new();
     for (file, bytes) in files.iter().filter(|(file, _)| file.starts_with(source)) {
         let Some((language, text)) = Language::of(file).zip(str::from_utf8(bytes).ok()) else {
             continue;
         };
-        // What only reports a rule has no bearing on an answer.
-        let reports = |line: usize| {
-            text.lines().nth(line - 1).is_some_and(|it| {
-                ["rule(", "rule ", "stderr", "System.err"].iter().any(|sign| it.contains(sign))
-            })
-        };
         let slips = edits::edits(language, text)
             .into_iter()
-            .filter(|edit| SLIPS.contains(&edit.kind) && !reports(edit.line));
+            .filter(|edit| SLIPS.contains(&edit.kind) && !only_reports(text, edit.line));
         all.extend(slips.map(|edit| (file, text, edit)));
     }
     Dice::new(0, 0).shuffle(&mut all);
@@ -96,13 +103,16 @@ impl Custom<'_> {
         // The smallest cases are much alike, so the first few come from all over.
         let spread =
             cases.iter().filter(|case| !case.bulk().0).step_by(cases.len().div_ceil(24).max(1));
+        let mut judged = 0;
         spread.chain(cases).all(|case| {
             let Case { name, input, expected, .. } = case;
             let seconds = if case.bulk().0 { SECONDS } else { SHRINKING_HANG };
             mutant.run(input, Warmth::Warm, seconds).is_ok_and(|reply| {
                 let output = &self.as_answer(reply.output);
-                self.accepts(&Judged { name, input, expected, output }, comparison)
-                    .is_ok_and(|it| it.is_right)
+                judged +=
+                    usize::from(self.checker.is_some() && !comparison.equal(expected, output));
+                let answer = Judged { name, input, expected, output };
+                judged > JUDGED || self.accepts(&answer, comparison).is_ok_and(|it| it.is_right)
             })
         })
     }

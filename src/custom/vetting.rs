@@ -29,6 +29,7 @@ pub enum Objection {
     Unread,
     NotANumber,
     TooLong,
+    TooSlow,
 }
 
 impl Objection {
@@ -38,6 +39,7 @@ impl Objection {
             Self::Unread => "the reference leaves a part unread, as it does of no sample",
             Self::NotANumber => "the reference answers `nan`, as it does to no sample",
             Self::TooLong => "the answer is past the output limit",
+            Self::TooSlow => "the reference takes too long",
         }
     }
 }

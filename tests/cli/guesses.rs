@@ -75,3 +75,17 @@ fn new_takes_data_files_along_and_forgives_the_last_decimal() {
     scratch.write("own.py", "print('%.1f' % (float(input()) + 1e-9))");
     assert_eq!(check_task(&scratch, "own.py --cases 60")["verdict"], "pass");
 }
+
+#[test]
+fn in_a_drawing_only_the_blanks_that_nobody_sees_are_forgiven() {
+    if !have("python3") {
+        return;
+    }
+    let drawing = |row: &str| format!("n = int(input())\nfor i in range(1, n + 1): print({row})\n");
+    let scratch = started(&(drawing("' ' * (n - i) + '* ' * i") + "print()"), &["2\n", "5\n"]);
+    succeed(&scratch, NEW);
+    scratch.write("right.py", drawing("' ' * (n - i) + ' '.join('*' * i)"));
+    scratch.write("flush.py", drawing("'* ' * i"));
+    assert_eq!(check_task(&scratch, "right.py --cases 9")["verdict"], "pass");
+    assert_eq!(check_task(&scratch, "flush.py --cases 9")["verdict"], "fail");
+}

@@ -1,4 +1,4 @@
-//! The arithmetic in ranges and counts, as in `n-1`, `2*a` or `10^9`.
+//! The arithmetic in ranges and counts, as in `n-1`, `2*a`, `10^9` or `min(n,100)`.
 
 use super::EntryId;
 
@@ -8,6 +8,7 @@ const LONGEST: usize = 200;
 pub enum Expression {
     Constant(i128),
     Name(EntryId),
+    /// With the sign `<` for the lesser of the two, and `>` for the greater.
     Binary(Box<Expression>, char, Box<Expression>),
 }
 
@@ -47,6 +48,8 @@ impl Expression {
             '-' => a.saturating_sub(b),
             '*' => a.saturating_mul(b),
             '/' => a.checked_div(b).unwrap_or(a),
+            '<' => a.min(b),
+            '>' => a.max(b),
             _ => a.saturating_pow(b.clamp(0, 200) as u32),
         };
         let corners = [(left.0, right.0), (left.0, right.1), (left.1, right.0), (left.1, right.1)];
@@ -97,8 +100,18 @@ impl Reader<'_> {
         match word.chars().next() {
             None => Err("a number or a name is missing".into()),
             Some('0'..='9') => whole_number(word).map(Expression::Constant),
+            _ if ["min", "max"].contains(&word) && self.take("(").is_some() => self.extreme(word),
             Some(_) => (self.names)(word).map(Expression::Name),
         }
+    }
+
+    fn extreme(&mut self, name: &str) -> Parsed {
+        let misuse = || format!("`{name}` takes two values, as in `{name}(n,100)`");
+        let left = self.chain(0)?;
+        self.take(",").ok_or_else(misuse)?;
+        let right = self.chain(0)?;
+        self.take(")").ok_or_else(misuse)?;
+        Ok(Expression::Binary(left.into(), if name == "min" { '<' } else { '>' }, right.into()))
     }
 }
 

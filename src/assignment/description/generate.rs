@@ -4,12 +4,14 @@
 use std::collections::HashSet;
 
 use super::pattern::Manner;
+use super::script::Script;
 use super::tree::{finish, join, spell};
 use super::values::{Habit, Values, between};
 use super::{Description, Entry, EntryId, LARGEST, Latest, List, MAX_BYTES, MAX_DEPTH, Piece};
 use crate::assignment::dice::Dice;
 
 const TRIES: u64 = 40;
+const NEW_NAME_TRIES: usize = 8;
 /// Of the first cases, every fourth is a large one.
 const LARGE_CASES: u64 = 14;
 
@@ -57,6 +59,9 @@ struct Case<'a> {
     ends_below: usize,
     is_large: bool,
     is_reaching: bool,
+    /// The habits for lists of commands, and the same while such a list is being made.
+    planned: Option<Script>,
+    script: Option<Script>,
 }
 
 impl<'a> Case<'a> {
@@ -71,17 +76,26 @@ impl<'a> Case<'a> {
         };
         let habits =
             Vec::from_iter((0..entries).map(|_| shared.unwrap_or_else(|| Habit::draw(&mut dice))));
-        let extra = dice.pick(&[0, 1, 1, 2, 2, 3, 3, 4, 5, 6, 8, 8, 12, 20, 40]);
+        let is_scripted =
+            description.has_commands() && large.map_or_else(|| !dice.one_in(3), |turn| turn > 3);
+        let extra = match is_scripted {
+            true if dice.one_in(12) => dice.pick(&[64, 128, 128, 256, 256, 512, 1024, 4096]),
+            true => dice.pick(&[4, 6, 8, 8, 10, 12, 12, 16, 24, 40]),
+            false => dice.pick(&[0, 1, 1, 2, 2, 3, 3, 4, 5, 6, 8, 8, 12, 20, 40]),
+        };
+        let planned = is_scripted.then(|| Script::draw(&mut dice, large.is_some() || extra > 256));
         // Not all counts can be at their most at once, so each try lets fewer be.
         let most = MAX_BYTES >> (attempt / 2 + 2).min(20);
         let scales = Vec::from_iter((0..entries).map(|_| match large {
+            Some(_) if is_scripted => Scale::Most(most),
             Some(turn) if turn % 2 == 0 && attempt == 0 || dice.one_in(2) => Scale::Most(most),
             Some(_) => Scale::UpTo(2),
             None => Scale::UpTo(extra >> (attempt / 8)),
         }));
         let is_longest = large.is_some() && attempt < 6 && dice.one_in(2) || dice.one_in(16);
         let manner = Manner {
-            extra: if is_longest && large.is_some() {
+            extra: if is_longest && large.is_some() || is_scripted && extra < 64 && dice.one_in(10)
+            {
                 usize::MAX
             } else {
                 dice.pick(&[0, 1, 2, 3, 5, 8, 12])
@@ -94,14 +108,14 @@ impl<'a> Case<'a> {
             },
             offset: if dice.one_in(3) { 0 } else { dice.below(200) },
         };
-        let weights = Vec::from_iter((0..entries).map(|_| dice.pick(&[0, 0, 1, 2, 2, 6])));
+        let is_even = is_scripted && !dice.one_in(3);
+        let weight = |_| if is_even { 1 } else { dice.pick(&[0, 0, 1, 2, 2, 6]) };
+        let weights = Vec::from_iter((0..entries).map(weight));
         let ends_below = MAX_BYTES - if large.is_some() { 20_000 } else { 6 * extra };
-        let values = Values {
-            dice,
-            constants: &description.constants,
-            numbers: Vec::new(),
-            texts: Vec::new(),
-        };
+        let mut values = Values::new(dice, &description.constants);
+        if large.is_none() && description.has_commands() && values.dice.one_in(3) {
+            values.draw_syllables(&description.signs());
+        }
         let (latest, room, is_large) = (vec![None; entries], MAX_BYTES, large.is_some());
         Self {
             description,
@@ -115,6 +129,8 @@ impl<'a> Case<'a> {
             ends_below,
             is_large,
             is_reaching: false,
+            planned,
+            script: None,
         }
     }
 
@@ -131,6 +147,11 @@ impl<'a> Case<'a> {
 
     fn entry(&mut self, id: EntryId, depth: usize) -> Option<String> {
         let description = self.description;
+        if let Some(mut script) = self.script.take_if(|_| description.is_name(id)) {
+            let name = self.name(&mut script, id, depth);
+            self.script = Some(script);
+            return name;
+        }
         let text = match &description.entries[id] {
             Entry::Number { low, high, places } => {
                 let range =
@@ -159,6 +180,27 @@ impl<'a> Case<'a> {
             }
         };
         self.spend(text)
+    }
+
+    fn name(&mut self, script: &mut Script, id: EntryId, depth: usize) -> Option<String> {
+        let description = self.description;
+        let (earlier, is_new) = script.recall(&description.given_names(id), &mut self.values.dice);
+        let name = match earlier.filter(|name| description.admits_name(id, name)) {
+            Some(name) => self.spend(name)?,
+            None => {
+                let mut name = self.entry(id, depth)?;
+                for _ in 0..NEW_NAME_TRIES {
+                    if is_new && script.wants_another_than(&name) {
+                        name = self.entry(id, depth)?;
+                    }
+                }
+                name
+            }
+        };
+        if is_new {
+            script.remember(&name);
+        }
+        Some(name)
     }
 
     fn spend(&mut self, text: String) -> Option<String> {
@@ -206,8 +248,16 @@ impl<'a> Case<'a> {
         self.room = self.room.checked_sub(count)?;
         let (mut items, mut seen) = (Vec::with_capacity(count), HashSet::new());
         let mut misses = 0;
+        let roles =
+            self.planned.as_ref().and_then(|_| self.description.roles(list, &mut self.values.dice));
+        if roles.is_some() {
+            self.script = self.planned.take();
+        }
         while items.len() < count {
-            let item = self.entry(list.item, depth)?;
+            let command = self.script.as_mut().zip(roles.as_ref()).and_then(|(script, roles)| {
+                script.next_command(roles, count - items.len(), &mut self.values.dice)
+            });
+            let item = self.entry(command.unwrap_or(list.item), depth)?;
             // Finding out by trying would take seconds.
             if self.is_reaching && items.is_empty() && (item.len() + 1) * (count - 1) > self.room {
                 return None;
@@ -225,7 +275,11 @@ impl<'a> Case<'a> {
             }
             (misses < 200 + 30 * count).then_some(())?;
         }
+        if roles.is_some() {
+            self.planned = self.script.take();
+        }
         self.arrange(list, &mut items);
+        list.shape_matrix(&mut items);
         Some(join(list, &items))
     }
 

@@ -5,16 +5,20 @@ mod features;
 mod generate;
 pub mod infer;
 mod limits;
+mod matrix;
 mod mutate;
 mod notation;
 mod order;
 mod parse;
 mod pattern;
+mod script;
 mod shrink;
 #[cfg(test)]
 mod tests;
 mod tree;
 mod values;
+
+use std::collections::BTreeSet;
 
 use expression::Expression;
 pub use notation::Mistake;
@@ -63,6 +67,9 @@ struct List {
     is_keyed: bool,
     is_sorted: bool,
     is_descending: bool,
+    /// Of a matrix whose rows are the items. A hollow one has zeros on its diagonal.
+    is_symmetric: bool,
+    is_hollow: bool,
     item: EntryId,
 }
 
@@ -161,6 +168,15 @@ impl Description {
             let pieces = if let Entry::Template(pieces) = entry { &pieces[..] } else { &[] };
             pieces.iter().map(move |piece| (id, piece))
         })
+    }
+
+    /// The punctuation of the format itself.
+    fn signs(&self) -> Vec<char> {
+        let literals = self.pieces().filter_map(|(_, piece)| match piece {
+            Piece::Literal(text) => Some(text.chars()),
+            _ => None,
+        });
+        Vec::from_iter(BTreeSet::from_iter(literals.flatten().filter(char::is_ascii_punctuation)))
     }
 
     fn lists(&self) -> impl Iterator<Item = (EntryId, &List)> {

@@ -15,8 +15,8 @@ impl Description {
             Value::Number(number) => Some((node.entry, number)),
             _ => None,
         });
-        let numbers = numbers.take(20).collect();
-        let mut values = Values { dice, constants: &self.constants, numbers, texts: Vec::new() };
+        let mut values = Values::new(dice, &self.constants);
+        values.numbers.extend(numbers.take(20));
         let mut edit = Edit::default();
         let open =
             Vec::from_iter((0..tree.0.len()).filter(|&id| tree.0[id].value != Value::Template));

@@ -15,8 +15,11 @@ const MAX_ENTRIES: usize = 2000;
 const JOINERS: [(&str, &str); 3] = [("words", " "), ("lines", "\n"), ("times", "")];
 const FIELDS: &str = "write `{x}`, `{n words x}`, `{n lines x}` or `{n times x}`";
 
+const ADJECTIVES: [&str; 6] = ["distinct", "keyed", "sorted", "descending", "symmetric", "hollow"];
+
 static RANGE: LazyLock<Regex> = LazyLock::new(|| {
-    let end = r"[-+(]*\w+(?:\.\d+)?\)*(?:\s*[-+*/^]\s*[-(]*\w+\)*)*";
+    let atom = r"(?:(?:min|max)\([^.{}]*\)|\w+)";
+    let end = format!(r"[-+(]*{atom}(?:\.\d+)?\)*(?:\s*[-+*/^]\s*[-(]*{atom}\)*)*");
     Regex::new(&format!(r"^\s*({end})\s*\.\.=?\s*({end})\s*$")).expect("the pattern is valid")
 });
 
@@ -197,13 +200,8 @@ impl Reader {
             }
             _ => return Err(FIELDS.into()),
         };
-        if let Some(odd) = adjectives
-            .iter()
-            .find(|word| !["distinct", "keyed", "sorted", "descending"].contains(word))
-        {
-            return Err(format!(
-                "`{odd}` is unknown; a list may be `distinct` or `keyed`, and `sorted` or `descending`"
-            ));
+        if let Some(odd) = adjectives.iter().find(|word| !ADJECTIVES.contains(word)) {
+            return Err(format!("`{odd}` is unknown; a list may be `{}`", ADJECTIVES.join("`, `")));
         }
         let (fewest, most) = count.split_once("..").unwrap_or((&count, &count));
         Ok(Piece::List(List {
@@ -214,6 +212,8 @@ impl Reader {
             is_keyed: adjectives.contains(&"keyed"),
             is_sorted: adjectives.iter().any(|word| ["sorted", "descending"].contains(word)),
             is_descending: adjectives.contains(&"descending"),
+            is_symmetric: adjectives.contains(&"symmetric"),
+            is_hollow: adjectives.contains(&"hollow"),
             item: self.item(item)?,
         }))
     }

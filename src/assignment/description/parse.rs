@@ -393,7 +393,7 @@ impl<'a> Parser<'a> {
         if !self.settle_drawn(list, count, first) {
             return false;
         }
-        if list.is_distinct || list.is_sorted {
+        if list.is_distinct || list.is_sorted || list.is_matrix() {
             let (mut items, mut starts) = (Vec::new(), Vec::new());
             for event in &self.events[first + 1..] {
                 match event {
@@ -410,6 +410,14 @@ impl<'a> Parser<'a> {
             if list.is_sorted && sorted != items {
                 let way = if list.is_descending { "descend" } else { "ascend" };
                 return self.miss(|| format!("the values of `{name}` before this to {way}"));
+            }
+            if !list.has_matrix_shape(&items) {
+                let shape = match (list.is_symmetric, list.is_hollow) {
+                    (true, true) => "symmetric, with zeros on its diagonal",
+                    (true, false) => "symmetric",
+                    _ => "zero on its diagonal",
+                };
+                return self.miss(|| format!("the matrix before this to be {shape}"));
             }
             if list.is_distinct
                 && HashSet::<&str>::from_iter(items.iter().map(|it| list.key(it))).len() < count

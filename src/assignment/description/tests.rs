@@ -192,6 +192,46 @@ fn numbers_within_items_sort_by_value_and_drawn_lengths_hold_when_shrunk() {
 }
 
 #[test]
+fn a_matrix_keeps_its_shape_and_a_bound_may_be_the_lesser_of_two() {
+    let source = "start = '{n} {k}\\n{n lines symmetric hollow row}'\nn = '1..6'\nk = 'max(n-4,1)..min(n, 3)'\nrow = '{n words 0..9}'";
+    let graph = read(&source.replace('\'', "\"")).unwrap();
+    for input in (0..60).map(|number| graph.generate(0, number).unwrap()) {
+        let all = numbers(&input);
+        let (n, k, cells) = (input[..1].parse::<usize>().unwrap(), all[0] as usize, &all[1..]);
+        assert!(k >= 1 && k + 4 >= n && k <= n && k <= 3, "{input}");
+        assert!((0..n * n).all(|at| cells[at] == cells[at % n * n + at / n]), "{input}");
+        assert!((0..n).all(|at| cells[at * n + at] == 0), "{input}");
+    }
+    let fails = |input: &str| graph.fits(input) && input.contains('7');
+    let input = "3 2\n0 4 7\n4 0 1\n7 1 0\n".into();
+    assert_eq!(shrunk(input, |it| graph.shrink(it), fails), "2 1\n0 7\n7 0\n");
+}
+
+#[test]
+fn commands_build_on_the_names_of_earlier_ones() {
+    let folders = read(
+        r#"start = "{1..99 lines command}"
+           command = ["mkdir {name}/{name}", "rm {name}", "ls"]
+           name = ["home", "/[!-~]{1,9}/"]"#,
+    )
+    .unwrap();
+    let (mut deepest, mut widest, mut has_own_sign) = (0, 0, false);
+    for input in (0..300).filter_map(|number| folders.generate(0, number)) {
+        let mut made = vec![("home", 0, 0)];
+        let commands = input.lines().filter_map(|it| it.strip_prefix("mkdir ")?.split_once('/'));
+        for (parent, name) in commands.filter(|_| input.ends_with("\nls\n")) {
+            let Some(parent) = made.iter_mut().rfind(|it| it.0 == parent) else { continue };
+            parent.2 += 1;
+            (deepest, widest) = (deepest.max(parent.1 + 1), widest.max(parent.2));
+            let depth = parent.1 + 1;
+            made.push((name, depth, 0));
+            has_own_sign |= name.contains("//");
+        }
+    }
+    assert!(deepest > 50 && widest > 5 && has_own_sign, "{deepest} {widest} {has_own_sign}");
+}
+
+#[test]
 fn a_guess_keeps_what_holds_in_every_sample() {
     // The samples, then what has to fit too, and what must not. A bar ends each input.
     for (samples, fitting, unfitting) in [
@@ -217,6 +257,23 @@ fn a_guess_keeps_what_holds_in_every_sample() {
             "5\n1 1\n1 2\n3 1\n4 1\n5 1",
         ),
         ("-2 5|7 3|1 4", "3 -2", "3"),
+        ("0 4|-1 5|-1 1|2 2|3 3|1 3|0 1", "-3 1|2 7", "-3 0|-3 -1|4 3"),
+        ("1.5 2.7|0.0 5.0|3.0 2.0|-1.0 5.0|4.0 0.5|0.0 3.0", "-2.0 0.5", "2.0 -0.5|2.0 0.0"),
+        (
+            "push 1\npush 5\npop\nquit|push 3\npop\npush 2\npop\npush 2\nquit",
+            "pop\npush 4\npop\nquit",
+            "pop\npush 4\npop|pop\nquit\npop\nquit",
+        ),
+        (
+            "2\n7 hi\n3 hey\n2 ho\n4 yo\n-1|1\n5 good\n4 gud\n6 mrn\n-1|2\n3 a\n1 b\n2 cd\n-1",
+            "1\n2 ab\n3 cd\n4 e\n-1",
+            "1\n2 ab\n3 cd\n4 e|2 ab\n1\n3 cd\n4 e\n-1",
+        ),
+        (
+            "3\n0 1 0\n1 0 1\n0 1 0|4\n0 1 1 1\n1 0 0 1\n1 0 0 0\n1 1 0 0|1\n0",
+            "2\n0 1\n1 0",
+            "2\n0 1\n0 0|2\n1 1\n1 0",
+        ),
         ("4 3\n1 2\n2 4\n3 1|5 2\n5 1\n2 3|3 2\n1 3\n2 1", "3 2\n3 2\n1 1", "3 2\n4 2\n1 1"),
     ] {
         let guesses = infer::guess(&Vec::from_iter(samples.split('|')), &[], &|_| Breadth::Wide);

@@ -161,6 +161,7 @@ impl<'a> Writer<'a> {
         if list.is_sorted {
             self.description.sort(list, &mut texts);
         }
+        list.shape_matrix(&mut texts);
         join(list, &texts)
     }
 }

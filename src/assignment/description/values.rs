@@ -5,6 +5,9 @@ use crate::assignment::dice::Dice;
 
 /// Where types and buffers end.
 const POWERS: [u32; 12] = [3, 4, 6, 7, 8, 10, 15, 16, 24, 31, 32, 53];
+/// Groups of texts that libraries take for more than text, or for each other.
+const TREACHEROUS: [&str; 7] =
+    ["%s %d %% a", r"\ \n a", ". * a b", "null None ; \" a", "0 1", "Aa BB", "abcdefgh a b"];
 const REMEMBERED: usize = 24;
 
 /// How the values of one entry are drawn throughout one case.
@@ -48,10 +51,12 @@ pub fn between(dice: &mut Dice, low: i128, high: i128) -> i128 {
 
 pub struct Values<'a> {
     pub dice: Dice,
-    pub constants: &'a [i128],
+    constants: &'a [i128],
     /// Each with its entry. The first few and the latest are kept.
     pub numbers: Vec<(usize, i128)>,
-    pub texts: Vec<(usize, String)>,
+    texts: Vec<(usize, String)>,
+    /// What this case's texts are made of, where their patterns allow it.
+    syllables: Vec<String>,
 }
 
 fn remember<T>(memory: &mut Vec<T>, value: T) {
@@ -61,7 +66,26 @@ fn remember<T>(memory: &mut Vec<T>, value: T) {
     memory.push(value);
 }
 
-impl Values<'_> {
+impl<'a> Values<'a> {
+    pub fn new(dice: Dice, constants: &'a [i128]) -> Self {
+        Self { dice, constants, numbers: Vec::new(), texts: Vec::new(), syllables: Vec::new() }
+    }
+
+    /// A parser stumbles over the format's own `signs` within a value.
+    pub fn draw_syllables(&mut self, signs: &[char]) {
+        let dice = &mut self.dice;
+        self.syllables = match signs.is_empty() || dice.one_in(3) {
+            true => dice.pick(&TREACHEROUS).split(' ').map(String::from).collect(),
+            false => ['a', dice.pick(signs), dice.pick(signs)].map(String::from).into(),
+        };
+    }
+
+    fn of_syllables(&mut self) -> Option<String> {
+        let count = (!self.syllables.is_empty()).then(|| self.dice.pick(&[1, 1, 2, 2, 3, 5]))?;
+        let syllable = |_| self.syllables[self.dice.below(self.syllables.len())].as_str();
+        Some((0..count).map(syllable).collect())
+    }
+
     /// `unit` is what 1 is for a decimal. The range must not be empty.
     pub fn number(&mut self, entry: usize, habit: Habit, range: (i128, i128), unit: i128) -> i128 {
         let habit =
@@ -187,7 +211,9 @@ impl Values<'_> {
                 })
             }
         };
-        let text = again.filter(|text| pattern.matches(text)).unwrap_or_else(|| {
+        let fits = |text: &String| pattern.matches(text);
+        let again = again.filter(fits).or_else(|| self.of_syllables().filter(fits));
+        let text = again.unwrap_or_else(|| {
             let fresh = pattern.draw(&mut self.dice, manner);
             let changed =
                 (habit == Habit::Notable).then(|| change(&mut self.dice, &fresh, pattern, manner));

@@ -379,7 +379,8 @@ fn peculiarities(payload: &str) -> Vec<&'static str> {
     let mut found: Vec<_> =
         signs.filter_map(|sign| PUNCTUATION.find(sign)).map(|at| &PUNCTUATION[at..=at]).collect();
     found.push(if found.is_empty() { kind } else { "punctuation" });
-    let codes = [("%s", "`%s`"), ("%d", "`%d`"), ("%%", "`%%`"), ("\\n", "`\\n`"), ("\\t", "`\\t`")];
+    let codes =
+        [("%s", "`%s`"), ("%d", "`%d`"), ("%%", "`%%`"), ("\\n", "`\\n`"), ("\\t", "`\\t`")];
     found.extend(codes.into_iter().filter(|(code, _)| payload.contains(code)).map(|it| it.1));
     if payload.len() <= 8 && payload.bytes().all(|byte| byte.is_ascii_alphabetic()) {
         found.push(intern(&format!("`{}`", payload.to_ascii_lowercase())));
@@ -398,7 +399,10 @@ fn near_misses(line: &str) -> impl Iterator<Item = &'static str> + use<> {
     let ways = [
         (is_recased && name.starts_with(char::is_lowercase), "a name in lower case"),
         (is_recased && !name.contains(char::is_lowercase), "a name in capitals"),
-        (is_recased && name.ends_with(['l', 'm', 'r']) && name.starts_with(char::is_uppercase), "a side in lower case"),
+        (
+            is_recased && name.ends_with(['l', 'm', 'r']) && name.starts_with(char::is_uppercase),
+            "a side in lower case",
+        ),
         (line.starts_with(' ') && is_valid(line.trim_start()), "a leading blank"),
         (line.ends_with(' ') && is_valid(line.trim_end()), "a trailing blank"),
         (starts_valid && line.ends_with(')'), "more after a command, up to a `)`"),

@@ -94,7 +94,10 @@ impl Writer<'_> {
                     )
                 )
             }
-            Kind::Number => self.column(column.kind, &values::pooled(&column.seen, &numbers)),
+            Kind::Number => {
+                let seen = values::pooled(&column.seen, column.seen.len(), &numbers);
+                self.column(column.kind, &seen)
+            }
             kind => self.column(kind, &column.seen),
         };
         columns.iter().enumerate().map(field).collect()

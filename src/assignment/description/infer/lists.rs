@@ -6,7 +6,7 @@ use std::hash::Hash;
 use super::super::order::order;
 use super::lines::FIELD;
 use super::sequence::Place;
-use super::shape::Part;
+use super::shape::{Part, Taken};
 use super::{Breadth, Writer, joined, texts, values};
 
 /// How many neighbours have to be in order for that to be no chance.
@@ -39,6 +39,25 @@ fn are_distinct(lists: &[Vec<&str>]) -> bool {
         Some((list.len() * (list.len() - 1) / 2) as f64 / (high - low + 1) as f64)
     };
     has_no_repeat(lists, 0) && lists.iter().filter_map(missed).sum::<f64>() >= MISSED_REPEATS
+}
+
+/// The adjectives for square grids, each with a blank after it.
+fn matrix_shape(grids: &[&Taken]) -> String {
+    let (mut diagonal, mut pairs) = (Vec::new(), Vec::new());
+    for Taken { records, .. } in grids {
+        if records.iter().any(|row| row.len() != records.len()) {
+            return String::new();
+        }
+        for (at, row) in records.iter().enumerate() {
+            diagonal.push(row[at].text);
+            pairs.extend((0..at).map(|column| (row[column].text, records[column][at].text)));
+        }
+    }
+    let is_varied = pairs.iter().any(|it| it.0 != pairs[0].0);
+    let is_symmetric = pairs.len() >= IN_ORDER && pairs.iter().all(|it| it.0 == it.1);
+    let is_hollow = diagonal.len() >= IN_ORDER && diagonal.iter().all(|it| *it == "0");
+    let kept = [(is_symmetric, "symmetric "), (is_hollow, "hollow ")];
+    kept.iter().filter(|it| it.0 && is_varied).map(|it| it.1).collect()
 }
 
 impl Writer<'_> {
@@ -91,7 +110,9 @@ impl Writer<'_> {
             }
         };
         let name = self.name(&["row"]);
-        let order = if columns > 1 && !starts_with_word && (self.breadth)(&name) < Breadth::Any {
+        let is_narrow = columns > 1 && (self.breadth)(&name) < Breadth::Any;
+        let shape = if is_narrow && is_grid { matrix_shape(by_sample) } else { String::new() };
+        let order = if is_narrow && !starts_with_word && shape.is_empty() {
             order_kept(&lists(Some(0)))
         } else {
             ""
@@ -99,14 +120,14 @@ impl Writer<'_> {
         let rows = Vec::from_iter(
             by_sample.iter().map(|it| Vec::from_iter(it.records.iter().map(|it| joined(it)))),
         );
-        let keyed = match columns > 1 && !is_grid && (self.breadth)(&name) < Breadth::Any {
+        let keyed = match is_narrow && !is_grid {
             // The first column may be a number or a name that tells the records apart.
             true if has_no_repeat(&lists(Some(0)), 2 * IN_ORDER) => "keyed ",
             true if has_no_repeat(&rows, IN_ORDER) => "distinct ",
             _ => "",
         };
         format!(
-            "{count} {joiner} {keyed}{order}{}",
+            "{count} {joiner} {keyed}{order}{shape}{}",
             self.add(name, row.into(), "One record of the list.")
         )
     }
@@ -138,7 +159,7 @@ impl Writer<'_> {
     /// Values that name one of so many things, as the nodes of a graph do, stay within that number.
     fn cell(&mut self, lists: &[Vec<&str>], peers: &[Vec<&str>], earlier: &[Place]) -> String {
         let own = lists.concat();
-        let (seen, wanted) = (values::pooled(&own, peers), &["x", "y", "z"]);
+        let (seen, wanted) = (values::pooled(&own, lists.len(), peers), &["x", "y", "z"]);
         let most = Vec::from_iter(lists.iter().map(|it| values::numbers(it).map(|it| it.0.1)));
         let least = values::numbers(&seen)
             .filter(|it| it.1 == 0)

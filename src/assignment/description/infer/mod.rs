@@ -39,8 +39,15 @@ pub struct Guesses {
 
 /// `breadth` gives that of each entry, by its name. `constants` are the numbers in the reference's source.
 pub fn guess(samples: &[&str], constants: &[i128], breadth: &dyn Fn(&str) -> Breadth) -> Guesses {
-    let tokens = Vec::from_iter(samples.iter().map(|sample| shape::tokens(sample)));
-    let (parts, odd) = shape::find_for_most(&tokens);
+    let mut tokens = Vec::from_iter(samples.iter().map(|sample| shape::tokens(sample)));
+    let (mut parts, mut odd) = shape::find_for_most(&tokens);
+    let mut closing = String::new();
+    while let Some(line) = shape::closing_line(&tokens).filter(|_| shape::is_shapeless(&parts)) {
+        closing.insert_str(0, &(values::literal(&joined(line)) + "\n"));
+        let length = line.len();
+        tokens.iter_mut().for_each(|sample| sample.truncate(sample.len() - length));
+        (parts, odd) = shape::find_for_most(&tokens);
+    }
     let usual = tokens.iter().enumerate().filter(|(at, _)| Some(*at) != odd);
     let taken = Vec::from_iter(usual.filter_map(|(_, it)| shape::read(&parts, &mut &it[..])));
     let mut writer = Writer {
@@ -50,7 +57,7 @@ pub fn guess(samples: &[&str], constants: &[i128], breadth: &dyn Fn(&str) -> Bre
         reserved: BTreeSet::new(),
         has_free_text: false,
     };
-    let start = writer.sequence(&parts, &Vec::from_iter(&taken)) + "\n";
+    let start = writer.sequence(&parts, &Vec::from_iter(&taken)) + "\n" + &closing;
     match odd {
         None => writer.add("start".into(), start.into(), "The whole input."),
         Some(odd) => {

@@ -5,7 +5,8 @@ use std::cmp::Ordering;
 use super::super::order::order;
 use super::shape::{Length, Part, Taken};
 use super::structure::{self, Structure};
-use super::{Breadth, Writer, joined, texts, values};
+use super::values::{self, sign};
+use super::{Breadth, Writer, joined, texts};
 
 /// How many samples it takes for an order between two values to be no chance: where there are just
 /// those two or one is a count, and among many.
@@ -239,7 +240,7 @@ impl Writer<'_> {
             .take_while(is_value)
             .chain(places[at..].iter().take_while(is_value));
         let peers = Vec::from_iter(run.filter(|_| !place.is_count).map(Place::seen));
-        let (name, seen) = (self.name(wanted), values::pooled(&own, &peers));
+        let (name, seen) = (self.name(wanted), values::pooled(&own, own.len(), &peers));
         let breadth = (self.breadth)(&name);
         let ends = if place.is_count {
             values::count_range(&seen, breadth, self.constants)
@@ -274,10 +275,16 @@ impl Writer<'_> {
             let Some((_, is_strict, other)) = places[..at].iter().filter_map(gap).min() else {
                 continue;
             };
-            let (end, step, than) =
-                if way.is_lt() { (&mut high, "-1", "more") } else { (&mut low, "+1", "less") };
-            *end = format!("{other}{}", if is_strict { step } else { "" });
-            what += &format!(", never {than} than `{end}`");
+            let (step, than) = if way.is_lt() { ("-1", "more") } else { ("+1", "less") };
+            let bound = format!("{other}{}", if is_strict { step } else { "" });
+            what += &format!(", never {than} than `{bound}`");
+            match way {
+                Ordering::Less => high = bound,
+                _ if sign(&[&own[..], &peers.concat()].concat()) < sign(&seen) => {
+                    low = format!("max({bound},{low})")
+                }
+                _ => low = bound,
+            }
         }
         self.add_range(name, format!("{low}..{high}").into(), &own, &what)
     }

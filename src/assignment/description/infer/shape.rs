@@ -8,7 +8,7 @@ const MAX_PARTS: usize = 14;
 /// For one of them to stand out, and for the search to stay quick.
 const ENOUGH_SAMPLES: std::ops::RangeInclusive<usize> = 6..=20;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Token<'a> {
     pub text: &'a str,
     pub ends_line: bool,
@@ -112,6 +112,21 @@ pub fn read<'a>(parts: &[Part], rest: &mut &'a [Token<'a>]) -> Option<Vec<Taken<
     Some(all)
 }
 
+fn is_likely_end(text: &str, samples: usize) -> bool {
+    samples > 2 || ["0", "-1"].contains(&text) || text.parse::<f64>().is_err()
+}
+
+/// The line that ends every sample after other lines, such as `quit`.
+pub fn closing_line<'t, 'a>(samples: &'t [Vec<Token<'a>>]) -> Option<&'t [Token<'a>]> {
+    let last = |sample: &'t Vec<Token<'a>>| {
+        let before = sample.split_last()?.1.iter().rposition(|token| token.ends_line)?;
+        Some(&sample[before + 1..])
+    };
+    let line = last(samples.first().filter(|_| samples.len() > 1)?)?;
+    let is_shared = samples.iter().all(|sample| last(sample) == Some(line));
+    (is_shared && is_likely_end(&super::joined(line), samples.len())).then_some(line)
+}
+
 /// What could come next, each with how much it assumes.
 fn continuations(parts: &[Part], samples: &[Vec<Token>]) -> Vec<(usize, Part)> {
     use Length::Fixed;
@@ -121,9 +136,7 @@ fn continuations(parts: &[Part], samples: &[Vec<Token>]) -> Vec<(usize, Part)> {
     next.extend((1..=4).map(|width| (75 + 4 * width, Part::Rest(width))));
     let last = |sample: &Vec<Token>| sample.last().map(|token| token.text.to_owned());
     let is_shared = |end: &String| samples.iter().all(|it| last(it).as_ref() == Some(end));
-    let is_usual = |end: &String| {
-        samples.len() > 2 || ["0", "-1"].contains(&&**end) || end.parse::<f64>().is_err()
-    };
+    let is_usual = |end: &String| is_likely_end(end, samples.len());
     if let Some(end) = samples.first().and_then(last).filter(is_shared).filter(is_usual) {
         next.extend((1..=3).map(|width| (40 + 4 * width, Part::Until(end.clone(), width))));
     }
@@ -177,12 +190,28 @@ fn awkwardness(part: &Part, taken: &Taken) -> usize {
         .sum()
 }
 
+/// Whether the last part is a single value that differs between samples both in kind and in place.
+fn is_adrift(parts: &[Part], samples: &[Vec<Token>]) -> bool {
+    let looks = |sample: &Vec<Token>| {
+        let token = read(parts, &mut &sample[..])?.pop()?.records[0][0];
+        Some((token.text.parse::<f64>().is_ok(), token.ends_line))
+    };
+    let singles = samples.iter().filter(|_| parts.last() == Some(&Part::Single));
+    let all = Vec::from_iter(singles.filter_map(looks));
+    all.iter().any(|it| it.0 != all[0].0) && all.iter().any(|it| it.1 != all[0].1)
+}
+
 fn starts_line(parts: &[Part], samples: &[Vec<Token>]) -> bool {
     samples.iter().all(|sample| {
         let mut rest = &sample[..];
         read(parts, &mut rest).is_some()
             && sample[..sample.len() - rest.len()].last().is_none_or(|it| it.ends_line)
     })
+}
+
+/// Whether some part takes whatever is left.
+pub fn is_shapeless(parts: &[Part]) -> bool {
+    parts.iter().any(|it| matches!(it, Part::Lines(None) | Part::Rest(_)))
 }
 
 /// One mistyped sample must not hide the shape of all the others. Returns which one that is.
@@ -203,6 +232,7 @@ pub fn find_for_most(samples: &[Vec<Token>]) -> (Vec<Part>, Option<usize>) {
 fn find(samples: &[Vec<Token>]) -> (usize, Vec<Part>) {
     let mut open = BinaryHeap::from([Reverse((0, Vec::new(), false))]);
     let mut structured = HashMap::new();
+    let has_closing_line = closing_line(samples).is_some();
     for _ in 0..MAX_STEPS {
         let Some(Reverse((cost, parts, is_complete))) = open.pop() else { break };
         if is_complete {
@@ -227,7 +257,8 @@ fn find(samples: &[Vec<Token>]) -> (usize, Vec<Part>) {
             };
             let Some(fits) = samples.iter().map(fit).collect::<Option<Vec<_>>>() else { continue };
             let lines = Vec::from_iter(fits.iter().flat_map(|it| &it.3).map(String::as_str));
-            let is_structured = lines.iter().any(|line| line.contains(' '))
+            let is_structured = !(has_closing_line && part == Part::Lines(None))
+                && lines.iter().any(|line| line.contains(' '))
                 && *structured.entry(lines.join("\n")).or_insert_with(|| {
                     super::structure::find(&lines).is_some_and(|it| it.is_open_ended())
                 });
@@ -239,6 +270,7 @@ fn find(samples: &[Vec<Token>]) -> (usize, Vec<Part>) {
                 || fits.iter().any(|it| it.2 > usize::from(!matches!(part, Part::Lines(None))))
             {
                 let awkward = fits.iter().map(|it| it.0).sum::<usize>() / samples.len().max(1);
+                let awkward = awkward + 45 * usize::from(is_adrift(&longer, samples));
                 open.push(Reverse((cost + price + awkward, longer, fits.iter().all(|it| it.1))));
             }
         }

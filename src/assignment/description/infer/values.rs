@@ -6,6 +6,9 @@ use toml::Value;
 
 use super::super::tree::spell;
 
+/// In so many samples.
+const SIGN_IS_MEANT: usize = 6;
+
 /// How far a range goes beyond the values seen.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Breadth {
@@ -71,6 +74,11 @@ pub fn numbers(seen: &[&str]) -> Option<((i128, i128), u32)> {
     Some((ends, places)).filter(|_| ends.1.max(-ends.0) <= i64::MAX.into())
 }
 
+/// That of the least number.
+pub fn sign(seen: &[&str]) -> Option<i128> {
+    numbers(seen).map(|((low, _), _)| low.signum())
+}
+
 /// The ends as text.
 pub fn range(seen: &[&str], breadth: Breadth) -> Option<[String; 2]> {
     let (ends, places) = numbers(seen)?;
@@ -116,10 +124,12 @@ pub fn are_alike(one: &[&str], other: &[&str]) -> bool {
         && by_chance > 0.1
 }
 
-/// The values of one place, with those of the places that are like it.
-pub fn pooled<'a>(own: &[&'a str], peers: &[Vec<&'a str>]) -> Vec<&'a str> {
+/// The values of one place in so many samples, with those of the places that are like it. A sign
+/// that many samples keep stays, as that of a radius among coordinates.
+pub fn pooled<'a>(own: &[&'a str], samples: usize, peers: &[Vec<&'a str>]) -> Vec<&'a str> {
+    let least = sign(own).filter(|_| samples >= SIGN_IS_MEANT);
     let alike = peers.iter().filter(|peer| **peer != own && are_alike(own, peer));
-    own.iter().chain(alike.flatten()).copied().collect()
+    own.iter().chain(alike.flatten().filter(|it| sign(&[it]) >= least)).copied().collect()
 }
 
 /// No wider than the samples, and with a leading zero where they have one.

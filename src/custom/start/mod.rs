@@ -1,5 +1,7 @@
 //! `new`: an assignment folder from a reference and samples, with the description guessed.
 
+mod samples;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -17,9 +19,9 @@ use crate::assignment::description::infer::{self, Breadth, Guess, Guesses};
 use crate::parallel;
 use crate::sandbox::Workspace;
 use crate::submission::Warmth;
-use crate::submission::sources::{Language, pattern};
-use crate::suite::{pairing, stored};
-use crate::text::{self, MAX_OUTPUT, printable};
+use crate::submission::sources::Language;
+use crate::text::{self, printable};
+use samples::Samples;
 
 /// How many cases a guess at the bounds is tried on, and how long each may take the reference.
 const TRIED: u64 = 150;
@@ -113,65 +115,6 @@ fn spell(guess: &Guess) -> String {
         other => other.to_string(),
     };
     format!("# {}\n{name} = {value}\n", printable(reason))
-}
-
-/// The teacher's samples, and what their answers say of how outputs are to be compared.
-struct Samples {
-    /// Each with its file.
-    inputs: Vec<(PathBuf, Vec<u8>)>,
-    /// With the stored answers, by their names in the new folder.
-    files: Files,
-    comparison: Comparison,
-}
-
-impl Samples {
-    /// Fails if the reference contradicts a stored answer, or has one answer for all.
-    fn read(folder: &Path, answers: &Answers) -> Result<Self> {
-        let pairs = pairing::pair(&stored::list(folder)?).cases;
-        ensure!(
-            !pairs.is_empty(),
-            "{} holds no input files, such as 1.in or input1.txt",
-            folder.display()
-        );
-        let mut samples = Self {
-            inputs: Vec::new(),
-            files: Vec::new(),
-            comparison: Comparison::new(Compare::Lines, 1),
-        };
-        for (name, stored) in pairs {
-            let (path, comparison) = (folder.join(&name), &mut samples.comparison);
-            let input = stored::read_input(&path)?;
-            let reply = answers
-                .reply(&input)
-                .with_context(|| format!("on the sample {}", path.display()))?;
-            answers.confirm_all(&[&input])?;
-            let output = text::normalize(&reply.output)?;
-            let written = String::from_utf8_lossy(&output);
-            comparison.rounding |=
-                pattern!(r"(^|[^\d.])\d+\.\d+($|[^\d.]|\.\D)").is_match(&written);
-            // Nobody sees a blank at the end of a line, so no statement can ask for one.
-            if written.contains(" \n") {
-                comparison.mode = Compare::Tokens;
-            }
-            for name in stored {
-                let bytes = text::read_file(&folder.join(&name), MAX_OUTPUT)?;
-                let answer = text::normalize(&bytes)?;
-                if !comparison.equal(&output, &answer) {
-                    comparison.mode = Compare::Tokens;
-                }
-                ensure!(
-                    comparison.equal(&output, &answer),
-                    "{} disagrees with the reference: {}. Mend one of them; if both are right, remove the file, and add a checker",
-                    folder.join(&name).display(),
-                    stored::first_difference(&output, &answer)
-                );
-                samples.files.push((Path::new("samples").join(name), bytes));
-            }
-            samples.files.push((Path::new("samples").join(name), input.clone()));
-            samples.inputs.push((path, input));
-        }
-        Ok(samples)
-    }
 }
 
 pub fn from_samples(
@@ -276,6 +219,10 @@ fn file_text(
     text += "guessed = true # No class is graded until `tritree-check audit` has shown you the oddest inputs.\n";
     if comparison.mode == Compare::Tokens {
         text += "# The answers have white space that a right program need not match.\ncompare = \"tokens\"\n";
+    }
+    if !comparison.ignored().is_empty() {
+        let patterns = Value::from(comparison.ignored().to_vec());
+        text += &format!("# The answers have white space that nobody sees.\nignore = {patterns}\n");
     }
     if comparison.rounding {
         text += "# The answers have decimals, whose last place depends on how they are worked out.\nrounding = true\n";

@@ -1,0 +1,79 @@
+//! A teacher's samples, and what their answers say of how outputs are to be compared.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::assignment::compare::{Compare, Comparison};
+use crate::custom::answers::Answers;
+use crate::custom::pack::Files;
+use crate::submission::sources::pattern;
+use crate::suite::{pairing, stored};
+use crate::text::{self, MAX_OUTPUT};
+
+/// White space that nobody sees, so that no statement can ask for it.
+const UNSEEN: [&str; 2] = [r"[ \t]+$", r"\s+\z"];
+
+pub struct Samples {
+    /// Each with its file.
+    pub inputs: Vec<(PathBuf, Vec<u8>)>,
+    /// With the stored answers, by their names in the new folder.
+    pub files: Files,
+    pub comparison: Comparison,
+}
+
+impl Samples {
+    /// Fails if the reference contradicts a stored answer.
+    pub fn read(folder: &Path, answers: &Answers) -> Result<Self> {
+        let pairs = pairing::pair(&stored::list(folder)?).cases;
+        ensure!(
+            !pairs.is_empty(),
+            "{} holds no input files, such as 1.in or input1.txt",
+            folder.display()
+        );
+        let (mut inputs, mut files, mut outputs) = (Vec::new(), Vec::new(), String::new());
+        // The reference's answer, the stored one, and its file.
+        let mut twins = Vec::new();
+        let mut has_unseen = false;
+        for (name, stored) in pairs {
+            let path = folder.join(&name);
+            let input = stored::read_input(&path)?;
+            let reply = answers
+                .reply(&input)
+                .with_context(|| format!("on the sample {}", path.display()))?;
+            answers.confirm_all(&[&input])?;
+            let output = text::normalize(&reply.output)?.to_vec();
+            let written = String::from_utf8_lossy(&output);
+            has_unseen |= written.contains(" \n") || written.ends_with("\n\n");
+            outputs += &written;
+            for name in stored {
+                let bytes = text::read_file(&folder.join(&name), MAX_OUTPUT)?;
+                twins.push((output.clone(), text::normalize(&bytes)?.to_vec(), folder.join(&name)));
+                files.push((Path::new("samples").join(name), bytes));
+            }
+            files.push((Path::new("samples").join(name), input.clone()));
+            inputs.push((path, input));
+        }
+        let rounding = pattern!(r"(^|[^\d.])\d+\.\d+($|[^\d.]|\.\D)").is_match(&outputs);
+        // In a table or a drawing, the other blanks are part of the answer.
+        let is_laid_out = pattern!(r"(?m)(^|[ \t])[ \t]\S").is_match(&outputs);
+        let [lines, mut tokens] =
+            [Compare::Lines, Compare::Tokens].map(|it| Comparison::new(it, 1));
+        let trimmed = lines.clone().ignoring(&UNSEEN.map(String::from))?;
+        tokens.rounding = rounding;
+        for (output, answer, file) in &twins {
+            ensure!(
+                tokens.equal(output, answer),
+                "{} disagrees with the reference: {}. Mend one of them; if both are right, remove the file, and add a checker",
+                file.display(),
+                stored::first_difference(output, answer)
+            );
+        }
+        let stricter = [(!has_unseen).then_some(lines), is_laid_out.then_some(trimmed)];
+        let fitting = stricter.into_iter().flatten().find_map(|mut it| {
+            it.rounding = rounding;
+            twins.iter().all(|(output, answer, _)| it.equal(output, answer)).then_some(it)
+        });
+        Ok(Self { inputs, files, comparison: fitting.unwrap_or(tokens) })
+    }
+}
