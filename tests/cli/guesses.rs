@@ -77,7 +77,7 @@ fn new_takes_data_files_along_and_forgives_the_last_decimal() {
 }
 
 #[test]
-fn in_a_drawing_only_the_blanks_that_nobody_sees_are_forgiven() {
+fn only_the_blanks_that_nobody_sees_are_forgiven() {
     if !have("python3") {
         return;
     }

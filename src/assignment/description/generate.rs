@@ -93,13 +93,13 @@ impl<'a> Case<'a> {
             None => Scale::UpTo(extra >> (attempt / 8)),
         }));
         let is_longest = large.is_some() && attempt < 6 && dice.one_in(2) || dice.one_in(16);
+        // A script has long names or many commands, since both would leave no room.
+        let is_unbounded = match is_scripted {
+            true => large.is_none() && extra < 64 && dice.one_in(10),
+            false => is_longest && large.is_some(),
+        };
         let manner = Manner {
-            extra: if is_longest && large.is_some() || is_scripted && extra < 64 && dice.one_in(10)
-            {
-                usize::MAX
-            } else {
-                dice.pick(&[0, 1, 2, 3, 5, 8, 12])
-            },
+            extra: if is_unbounded { usize::MAX } else { dice.pick(&[0, 1, 2, 3, 5, 8, 12]) },
             is_longest,
             alphabet: if large.is_some() {
                 dice.pick(&[2, 26, 200])
@@ -191,6 +191,7 @@ impl<'a> Case<'a> {
                 let mut name = self.entry(id, depth)?;
                 for _ in 0..NEW_NAME_TRIES {
                     if is_new && script.wants_another_than(&name) {
+                        self.room += name.len() + 1;
                         name = self.entry(id, depth)?;
                     }
                 }

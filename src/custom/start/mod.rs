@@ -218,7 +218,7 @@ fn file_text(
     );
     text += "guessed = true # No class is graded until `tritree-check audit` has shown you the oddest inputs.\n";
     if comparison.mode == Compare::Tokens {
-        text += "# The answers have white space that a right program need not match.\ncompare = \"tokens\"\n";
+        text += "# The stored answers differ from the reference's in their white space.\ncompare = \"tokens\"\n";
     }
     if !comparison.ignored().is_empty() {
         let patterns = Value::from(comparison.ignored().to_vec());

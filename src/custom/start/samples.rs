@@ -55,25 +55,25 @@ impl Samples {
             inputs.push((path, input));
         }
         let rounding = pattern!(r"(^|[^\d.])\d+\.\d+($|[^\d.]|\.\D)").is_match(&outputs);
-        // In a table or a drawing, the other blanks are part of the answer.
-        let is_laid_out = pattern!(r"(?m)(^|[ \t])[ \t]\S").is_match(&outputs);
-        let [lines, mut tokens] =
-            [Compare::Lines, Compare::Tokens].map(|it| Comparison::new(it, 1));
+        let lines = Comparison::new(Compare::Lines, 1);
         let trimmed = lines.clone().ignoring(&UNSEEN.map(String::from))?;
-        tokens.rounding = rounding;
+        let mut comparison = if has_unseen { trimmed.clone() } else { lines };
+        // The strictest under which the stored answers are right.
+        for kinder in [trimmed, Comparison::new(Compare::Tokens, 1)] {
+            comparison.rounding = rounding;
+            if twins.iter().any(|(output, answer, _)| !comparison.equal(output, answer)) {
+                comparison = kinder;
+            }
+        }
+        comparison.rounding = rounding;
         for (output, answer, file) in &twins {
             ensure!(
-                tokens.equal(output, answer),
+                comparison.equal(output, answer),
                 "{} disagrees with the reference: {}. Mend one of them; if both are right, remove the file, and add a checker",
                 file.display(),
                 stored::first_difference(output, answer)
             );
         }
-        let stricter = [(!has_unseen).then_some(lines), is_laid_out.then_some(trimmed)];
-        let fitting = stricter.into_iter().flatten().find_map(|mut it| {
-            it.rounding = rounding;
-            twins.iter().all(|(output, answer, _)| it.equal(output, answer)).then_some(it)
-        });
-        Ok(Self { inputs, files, comparison: fitting.unwrap_or(tokens) })
+        Ok(Self { inputs, files, comparison })
     }
 }
