@@ -22,6 +22,7 @@ mod edits;
 #[doc(hidden)]
 pub mod fuzzing;
 mod hint;
+mod language;
 mod mark;
 mod parallel;
 mod report;

@@ -1,6 +1,7 @@
 //! Reading text as people save it, and showing text that we do not trust.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::fmt::Write as _;
 use std::fs::File;
 use std::io::Read;
@@ -14,6 +15,16 @@ pub const MIB: usize = 1 << 20;
 pub const MAX_INPUT: usize = 256 * MIB;
 /// The most that a reference writes.
 pub const MAX_OUTPUT: usize = 256 * MIB;
+
+/// A regular expression that is compiled once.
+macro_rules! pattern {
+    ($text:expr) => {{
+        static COMPILED: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($text).expect("a fixed pattern"));
+        &*COMPILED
+    }};
+}
+pub(crate) use pattern;
 
 /// Reads a whole file, refusing one of more than `limit` bytes.
 pub fn read_file(path: &Path, limit: usize) -> Result<Vec<u8>> {
@@ -100,6 +111,11 @@ pub fn normalize(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
 /// The lines of normalised text, without their line ends.
 pub fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split_inclusive(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\n").unwrap_or(line))
+}
+
+/// The names in a piece of code.
+pub fn identifiers(code: &str) -> HashSet<&str> {
+    code.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect()
 }
 
 /// Bytes as a string, with each byte that is not UTF-8 written as `\xNN`.

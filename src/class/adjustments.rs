@@ -8,11 +8,12 @@ use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use super::Voice;
-use super::names::{pattern, words};
+use super::names::words;
 use super::people::People;
 use super::store::append;
 use super::table::{self, Document, Row};
 use crate::settings_file::closest;
+use crate::text::pattern;
 use crate::text::{self, quote};
 
 pub const ADJUSTMENTS_FILE: &str = "adjustments.csv";

@@ -55,16 +55,6 @@ pub fn participant_id(number: &str) -> String {
     format!("Participant {number}")
 }
 
-/// A regular expression that is compiled once.
-macro_rules! pattern {
-    ($source:expr) => {{
-        static PATTERN: std::sync::LazyLock<regex_lite::Regex> =
-            std::sync::LazyLock::new(|| regex_lite::Regex::new($source).expect("a valid pattern"));
-        &*PATTERN
-    }};
-}
-pub(super) use pattern;
-
 #[cfg(test)]
 mod tests {
     use super::*;

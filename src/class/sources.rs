@@ -54,7 +54,8 @@ pub fn cleaned(staged: &Path) -> Result<Vec<SourceFile>> {
 fn own_name(path: &Path, name: &str, code: &str, earlier: &[SourceFile]) -> String {
     let restored = file_names::without_resubmission_suffix(name).map(|(original, _)| original);
     let fits = |original: &String| {
-        original.strip_suffix(".java").is_some_and(|class| code.contains(class))
+        crate::language::is_filed_by_class(original.as_ref())
+            && code.contains(&crate::submission::files::stem(original.as_ref()))
             && !path.with_file_name(original).exists()
             && !earlier.iter().any(|(taken, _)| path.with_file_name(original).ends_with(taken))
     };

@@ -32,7 +32,7 @@ pub use export::is_static_x86_64;
 const EXAMPLES: &str = "\
 Examples:
   tritree-check ./student-binary              check an executable
-  tritree-check src/                          build and check Java, C, C++, Python or Rust
+  tritree-check src/                          build and check a folder of sources
   tritree-check --cmd 'node tree.js'          check any command
   tritree-check explain input.txt             see what the reference does, line by line
   tritree-check gen --out tests               write a compact test suite

@@ -14,9 +14,10 @@ use crate::check::Checker;
 use crate::class::grading::GRADING_FILE;
 use crate::custom::kattis::Package;
 use crate::custom::{Custom, Place, definition};
+use crate::language::installed;
 use crate::mark::Scheme;
 use crate::report::Format;
-use crate::sandbox::{Access, Workspace, python_libraries, toolchains};
+use crate::sandbox::{Access, Workspace};
 use crate::settings::{Sandbox, Settings};
 use crate::submission::{Found, IsSecret, Site};
 use crate::suite::Suite;
@@ -197,8 +198,7 @@ impl Session {
     pub fn site<'a>(&'a self, secrets: &[PathBuf], is_secret: IsSecret<'a>) -> Result<Site<'a>> {
         let running = &self.flags.running;
         let mut access = Access::system();
-        toolchains::allow_all(&mut access);
-        python_libraries::allow(&mut access, secrets);
+        installed::allow(&mut access, secrets);
         for path in &running.allow_read {
             ensure!(path.exists(), "--allow-read names {}, which does not exist", path.display());
             access.allow(path);

@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::definition::Protocol;
 use super::tool::Tool;
 use crate::assignment::{Judged, Judgement};
+use crate::language::Sign;
 use crate::sandbox::Ending;
 use crate::text;
 
@@ -74,8 +75,7 @@ fn run(
     let outcome = checker.run(stdin, |arguments| arguments.extend(further))?;
     let stderr = String::from_utf8_lossy(&outcome.stderr);
     // A script's uncaught exception has the status of a wrong answer.
-    let threw =
-        ["Traceback (most recent", "Exception in thread"].iter().any(|sign| stderr.contains(sign));
+    let threw = Sign::Uncaught.is_in(&stderr);
     let points =
         stderr.strip_prefix("points ").and_then(|it| it.split_whitespace().next()?.parse().ok());
     let said = match (protocol, outcome.ending, points) {

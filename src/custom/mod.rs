@@ -36,8 +36,8 @@ use crate::assignment::{
 };
 use crate::cache::{self, Memo};
 use crate::sandbox::{Ending, Workspace};
-use crate::submission::sources::pattern;
 use crate::text::hex_digest;
+use crate::text::pattern;
 use answers::Answers;
 pub use answers::until_settled;
 use definition::Definition;

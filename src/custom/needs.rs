@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::sandbox::python_libraries;
-use crate::submission::sources::{Language, SourceFile, identifiers, is_header, pattern};
+use crate::language;
+use crate::submission::files::extension;
+use crate::submission::sources::SourceFile;
 use crate::suite::stored;
-use crate::text::{self, MIB};
+use crate::text::{self, MIB, pattern};
 
 const MOST_FILES: usize = 2000;
 const MOST_LITERALS: usize = 2000;
@@ -30,7 +31,7 @@ pub fn closure(roots: Vec<PathBuf>, folder: &Path, reach: Reach) -> Vec<PathBuf>
     };
     add(&mut files, roots);
     while let Some(file) = files.get(read).filter(|_| files.len() < MOST_FILES).cloned() {
-        let is_code = Language::of(&file).is_some() || is_header(&file);
+        let is_code = language::of_code(&file).is_some() || language::of_program(&file).is_some();
         // What a data file says leads nowhere.
         if is_code || crate::sandbox::toolchains::is_executable(&file) || is_script(&file) {
             add(&mut files, named_by(&file, folder, reach));
@@ -41,8 +42,7 @@ pub fn closure(roots: Vec<PathBuf>, folder: &Path, reach: Reach) -> Vec<PathBuf>
 }
 
 fn is_script(file: &Path) -> bool {
-    file.extension()
-        .is_some_and(|it| ["sh", "rb", "js", "pl", "awk", "class"].iter().any(|known| it == *known))
+    ["sh", "rb", "pl", "awk"].contains(&&*extension(file))
 }
 
 /// Whether the program names a place above its working folder.
@@ -57,13 +57,13 @@ pub fn entries(folder: &Path) -> Vec<PathBuf> {
 }
 
 fn source(file: &Path) -> Option<SourceFile> {
-    let language = Language::of(file).or(is_header(file).then_some(Language::C))?;
+    let language = language::of_code(file)?;
     let text = text::decode_leniently(&text::read_file(file, LARGEST_FILE).ok()?);
     Some(SourceFile { path: file.into(), language, text })
 }
 
 fn literals(file: &SourceFile) -> Vec<String> {
-    let quoted = file.inert().find_iter(&file.text).map(|found| found.as_str());
+    let quoted = file.language.inert().find_iter(&file.text).map(|found| found.as_str());
     let strings = quoted.filter(|it| it.starts_with(['"', '\'']) && it.len() < 300);
     strings.map(|it| it.trim_matches(['"', '\'']).into()).take(MOST_LITERALS).collect()
 }
@@ -72,7 +72,7 @@ fn named_by(file: &Path, folder: &Path, reach: Reach) -> Vec<PathBuf> {
     let home = file.parent().unwrap_or(folder);
     let bytes = text::read_file(file, LARGEST_FILE).unwrap_or_default();
     let (mut found, words) = match (source(file), str::from_utf8(&bytes)) {
-        (Some(source), _) => (imported(&source, home, reach), literals(&source)),
+        (Some(source), _) => (imported(&source, reach), literals(&source)),
         (None, Ok(script)) => {
             let code = pattern!(r"(?m)(^|\s)(#|//).*").replace_all(script, " ");
             let words = pattern!(r"[\w./-]+").find_iter(&code).take(MOST_LITERALS);
@@ -120,53 +120,13 @@ fn below(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// The sources that the language's own means bring in.
-fn imported(file: &SourceFile, home: &Path, reach: Reach) -> Vec<PathBuf> {
-    let code = file.code();
-    let sources_below = |folder: PathBuf| {
-        let is_kin = |it: &PathBuf| Language::of(it) == Some(file.language);
-        below(&folder).into_iter().filter(is_kin)
+fn imported(file: &SourceFile, reach: Reach) -> Vec<PathBuf> {
+    let is_source = |it: &PathBuf| language::of(it).is_some_and(|it| it.links_with(file.language));
+    let sources = |place: PathBuf| match place.is_dir() {
+        true => below(&place).into_iter().filter(is_source).collect(),
+        false => Vec::from_iter(place.extension().is_some().then_some(place)),
     };
-    let module = |base: &Path, name: &str, ending: &str| {
-        Vec::from_iter(
-            sources_below(base.join(name)).chain([base.join(name).with_extension(ending)]),
-        )
-    };
-    let named_in = |statements: &regex::Regex| {
-        let lists = statements.captures_iter(&code).map(|found| found.extract::<1>().1[0]);
-        Vec::from_iter(lists.flat_map(|list| list.split(',')).filter_map(|item| {
-            item.split(|c: char| c == '.' || c.is_whitespace()).find(|name| !name.is_empty())
-        }))
-    };
-    match file.language.family() {
-        Language::Python => {
-            let further = (reach == Reach::Possible).then(python_libraries::search_path);
-            let bases = Vec::from_iter(further.into_iter().flatten().chain([home.into()]));
-            let statements = pattern!(
-                r"(?m)(?:^|[;:])[ \t]*(?:from[ \t]+\.*(\w[\w.]*)[ \t]+import\b|(?:from[ \t]+\.+[ \t]+)?import[ \t]+([^\n;]+))"
-            );
-            let names = named_in(statements);
-            bases
-                .iter()
-                .flat_map(|base| names.iter().flat_map(|it| module(base, it, "py")))
-                .collect()
-        }
-        Language::Rust => named_in(pattern!(r"\bmod\s+(\w+)\s*;"))
-            .iter()
-            .flat_map(|it| module(home, it, "rs"))
-            .collect(),
-        Language::Java => {
-            let packages = named_in(pattern!(r"\bimport\s+(?:static\s+)?(\w+)"));
-            let classes =
-                identifiers(&code).into_iter().map(|it| home.join(it).with_extension("java"));
-            let classes = BTreeSet::from_iter(classes).into_iter();
-            classes.chain(packages.iter().flat_map(|it| sources_below(home.join(it)))).collect()
-        }
-        // An included file is a string. What a header declares is in the source of its name.
-        _ if is_header(&file.path) => {
-            ["c", "cpp", "cc"].map(|ending| file.path.with_extension(ending)).into()
-        }
-        _ => Vec::new(),
-    }
+    file.language.imports(file, reach == Reach::Possible).into_iter().flat_map(sources).collect()
 }
 
 #[cfg(test)]

@@ -8,8 +8,8 @@ use serde::Serialize;
 use super::Custom;
 use crate::assignment::Oracle;
 use crate::assignment::trace::Trace;
-use crate::submission::sources::pattern;
 use crate::suite::Case;
+use crate::text::pattern;
 use crate::text::{self, MIB};
 
 const SHOWN: usize = 6;

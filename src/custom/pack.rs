@@ -13,9 +13,9 @@ use super::definition::{FILE, Protocol};
 use crate::assignment::rubric::{Rubric, Rule, Tier, group_of};
 use crate::assignment::trace::Fact;
 use crate::assignment::{Assignment, LARGE_INPUT};
+use crate::language;
 use crate::mark::Scheme;
 use crate::sandbox::toolchains;
-use crate::submission::sources::{Language, is_header};
 use crate::suite::stored::RULES_ENDING;
 use crate::suite::{Case, Suite};
 
@@ -134,8 +134,7 @@ impl Custom<'_> {
         let solution =
             Vec::from_iter(self.answers.iter().flat_map(|it| it.reference.tool.sources()));
         let is_data = |file: &Path| {
-            Language::of(file).is_none()
-                && !is_header(file)
+            language::of_code(file).is_none()
                 && !toolchains::is_executable(file)
                 && solution[0].0 != file
         };

@@ -9,31 +9,16 @@ use serde::{Deserialize, Serialize};
 
 use super::tool::Tool;
 use crate::assignment::FileNames;
+use crate::language::{self, Sign};
 use crate::sandbox::{self, Ending, Outcome, Sink};
-use crate::submission::sources::Language;
 use crate::submission::{Convention, Order, Running, Warmth};
 use crate::text;
 
-const CRASH_SIGNS: &[&str] = &[
-    "Traceback (most recent",
-    "Exception in thread",
-    " panicked at ",
-    "runtime error:",
-    "Sanitizer:",
-];
+const SANITIZER_SIGNS: &[&str] = &["runtime error:", "Sanitizer:"];
 const CONVENTIONS: [Convention; 3] =
     [Convention::Stdio, Convention::Files(Sink::NewFile), Convention::InputFile];
 
 const UNREAD: &str = "tritree: unread";
-/// Added to a C or C++ source, it tells whether more than white space is left of the input.
-const TELLING_UNREAD: &str = r#"
-#include <stdio.h>
-__attribute__((destructor)) static void tritree_tell_unread(void) {
-    int next;
-    while ((next = getchar()) != EOF && next <= ' ') {}
-    if (next != EOF) fputs("\ntritree: unread\n", stderr);
-}
-"#;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Reply {
@@ -88,10 +73,10 @@ impl<'a> Reference<'a> {
     /// Built with the address and undefined-behaviour sanitizers, if it is C or C++ and they work here.
     pub fn sanitized(&self, names_lines: bool) -> Option<Self> {
         let source = self.tool.source.as_ref()?;
-        let recipe = self.tool.program().ok()?.launches[0].recipe.as_ref();
-        let entry = &recipe.filter(|it| it.language.family() == Language::C)?.sources[0];
+        let recipe = self.tool.program().ok()?.launches[0].recipe.as_ref()?;
+        let (entry, teller) = (&recipe.sources[0], recipe.language.profile().unread_teller?);
         let entry = if source.is_dir() { source.join(entry) } else { source.clone() };
-        let text = text::decode_leniently(&std::fs::read(&entry).ok()?) + TELLING_UNREAD;
+        let text = text::decode_leniently(&std::fs::read(&entry).ok()?) + teller;
         let mut tool = self.tool.edited(&entry, text.as_bytes()).ok()?;
         tool.title += ", under the sanitizers,";
         (tool.is_sanitized, tool.names_lines) = (true, names_lines);
@@ -103,7 +88,7 @@ impl<'a> Reference<'a> {
         static NUMBER: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"(?-u)\b\d{1,18}\b").expect("the pattern is valid"));
         let sources =
-            self.tool.sources().into_iter().filter(|(file, _)| Language::of(file).is_some());
+            self.tool.sources().into_iter().filter(|(file, _)| language::of(file).is_some());
         let mut found = BTreeSet::new();
         for (_, bytes) in sources {
             found.extend(
@@ -142,7 +127,8 @@ impl<'a> Reference<'a> {
         match outcome.ending {
             Ending::Exited(0) => true,
             Ending::Exited(_) if self.tool.source.is_some() && !outcome.output.is_empty() => {
-                !CRASH_SIGNS.iter().any(|sign| stderr.contains(sign))
+                !Sign::Uncaught.is_in(&stderr)
+                    && !SANITIZER_SIGNS.iter().any(|sign| stderr.contains(sign))
             }
             _ => false,
         }

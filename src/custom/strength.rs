@@ -12,10 +12,9 @@ use crate::assignment::compare::Comparison;
 use crate::assignment::dice::Dice;
 use crate::assignment::{Judged, Oracle};
 use crate::edits::{self, Edit, Kind};
-use crate::parallel;
 use crate::submission::Warmth;
-use crate::submission::sources::Language;
 use crate::suite::Case;
+use crate::{language, parallel};
 
 const MUTANTS: usize = 40;
 /// How many of a mutant's own answers a checker is asked about, since each takes a process.
@@ -47,10 +46,11 @@ fn only_reports(text: &str, line: usize) -> bool {
 fn mutants<'a>(files: &'a [(PathBuf, Vec<u8>)], source: &Path) -> Vec<Mutant<'a>> {
     let mut all = Vec::new();
     for (file, bytes) in files.iter().filter(|(file, _)| file.starts_with(source)) {
-        let Some((language, text)) = Language::of(file).zip(str::from_utf8(bytes).ok()) else {
+        let idiom = language::of(file).and_then(|it| it.idiom_for_edits());
+        let Some((idiom, text)) = idiom.zip(str::from_utf8(bytes).ok()) else {
             continue;
         };
-        let slips = edits::edits(language, text)
+        let slips = edits::edits(idiom, text)
             .into_iter()
             .filter(|edit| SLIPS.contains(&edit.kind) && !only_reports(text, edit.line));
         all.extend(slips.map(|edit| (file, text, edit)));

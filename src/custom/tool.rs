@@ -9,13 +9,13 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use sha2::{Digest, Sha256};
 
 use super::needs::{self, Reach};
+use crate::language::{self, Sign, installed};
 use crate::sandbox::{Ending, Limits, Outcome, Policy, Workspace, toolchains};
-use crate::submission::sources::{Language, pattern};
 use crate::submission::{
     self, Found, Launch, Order, Prepared, Program, Request, Running, Site, Warmth,
 };
 use crate::suite::stored;
-use crate::text::{self, MIB, decimal, hex_digest};
+use crate::text::{self, MIB, decimal, hex_digest, pattern};
 
 pub const LIMITS: Limits = Limits {
     cpu_seconds: 10.0,
@@ -63,7 +63,7 @@ impl<'a> Tool<'a> {
         let path = folder.join(name);
         let is_command = name.contains('/') && toolchains::is_executable(&path);
         let is_source =
-            Language::of(&path).is_some() && !is_command || path.is_dir() && words.len() == 1;
+            language::of(&path).is_some() && !is_command || path.is_dir() && words.len() == 1;
         ensure!(
             !is_source || path.exists(),
             "the {role} {name} does not exist in {}",
@@ -96,16 +96,17 @@ impl<'a> Tool<'a> {
             .iter()
             .flat_map(|word| [shlex::split(word).unwrap_or_default(), vec![word.clone()]].concat());
         let places = words.flat_map(|word| {
-            let installed = toolchains::which(&word)
+            let on_path = toolchains::which(&word)
                 .filter(|path| !path.starts_with("/usr/bin") && !path.starts_with("/bin"));
-            let endings = ["", ".class", ".java", ".c", ".cpp", ".rs"];
-            endings
-                .map(|ending| self.folder.join(word.clone() + ending))
-                .into_iter()
-                .chain(installed)
+            // A command may name a program that was built from such a file.
+            let compiled = language::ALL.iter().map(|it| it.profile()).filter(|it| !it.is_script);
+            let endings =
+                compiled.flat_map(|it| it.programs.iter().map(|own| &own.0).chain(it.sources));
+            let names = [word.clone()].into_iter().chain(endings.map(|it| format!("{word}.{it}")));
+            Vec::from_iter(names.map(|name| self.folder.join(name)).chain(on_path))
         });
         places
-            .filter(|path| path.is_file() && !toolchains::is_tool(path))
+            .filter(|path| path.is_file() && !installed::is_tool(path))
             .chain(self.source.clone())
             .collect()
     }
@@ -169,7 +170,7 @@ impl<'a> Tool<'a> {
                 };
                 Program::new(
                     vec![launch],
-                    Policy { environment: toolchains::environment(), ..Policy::default() },
+                    Policy { environment: installed::environment(), ..Policy::default() },
                 )
             }
         };
@@ -212,7 +213,7 @@ impl<'a> Tool<'a> {
             submission::silence_lines(&mut program);
         }
         if self.overlay.is_none() {
-            run_in_place(&mut program.launches[0], home);
+            run_in_place(&mut program.launches[0], site, home);
         }
         Ok(program)
     }
@@ -304,27 +305,26 @@ impl<'a> Tool<'a> {
         };
         let stderr = text::escape_invalid(&outcome.stderr);
         let own = || stderr.lines().filter(|line| !line.starts_with("rule "));
-        let telling = own().find(|line| {
-            ["runtime error:", "SUMMARY:", "Exception in"].iter().any(|it| line.contains(it))
-        });
+        let telling =
+            own().find(|line| ["runtime error:", "SUMMARY:"].iter().any(|it| line.contains(it)));
         let ours = pattern!(r"\(?/\S*/build-\w+/(?:submission/|out/\S*)");
-        let last_words = telling.or(own().next_back()).map(|line| ours.replace_all(line, ""));
+        let headline = Sign::Headline.matches(&stderr).next();
+        let headline = headline.and_then(|found| stderr[found.start()..].lines().next());
+        let last_words =
+            telling.or(headline).or(own().next_back()).map(|line| ours.replace_all(line, ""));
         let last_words = last_words.map(|line| format!(": {}", text::printable(line.trim_end())));
         anyhow!("{} {how}{}", self.title, last_words.unwrap_or_default())
     }
 }
 
-/// Has a Python script run from where it lies, and not from its copy, since it may look around itself.
-fn run_in_place(launch: &mut Launch, home: &Path) {
-    let Some(recipe) = launch.recipe.as_ref().filter(|it| it.language == Language::Python) else {
-        return;
-    };
+/// Has a script run from where it lies, and not from its copy, since it may look around itself.
+fn run_in_place(launch: &mut Launch, site: &Site, home: &Path) {
+    let Some(recipe) = &launch.recipe else { return };
     let is_unchanged = |file: &PathBuf| {
         std::fs::read(recipe.root.join(file)).ok() == std::fs::read(home.join(file)).ok()
     };
-    let [copy, original] = [&*recipe.root, home].map(|root| root.join(&recipe.sources[0]));
-    if recipe.sources.iter().all(is_unchanged) {
-        let words = launch.words_mut();
-        words.filter(|word| **word == copy).for_each(|word| *word = original.clone().into());
+    let in_place = recipe.maker.launch_in_place(site, home);
+    if let Some(in_place) = in_place.filter(|_| recipe.sources.iter().all(is_unchanged)) {
+        *launch = launch.started_as(in_place);
     }
 }

@@ -12,7 +12,7 @@ use super::reference::{Failure, Reference, Reply};
 use crate::assignment::LARGE_INPUT;
 use crate::cache::{self, Memo};
 use crate::submission::Warmth;
-use crate::submission::sources::pattern;
+use crate::text::pattern;
 use crate::text::{self, count};
 
 /// How many further inputs are tried on a reference that seems to have one answer.

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::expressions::{is_access, is_value};
 use super::names::Names;
 use super::syntax::{self, Node};
-use super::{Editor, Kind};
-use crate::submission::sources::{Language, identifiers};
+use super::{Editor, Idiom, Kind};
+use crate::text::identifiers;
 
 /// Of each sort, the nearest in the text are tried.
 const MOST_BORROWED: usize = 4;
@@ -137,27 +137,14 @@ fn widen_list(editor: &mut Editor, item: Node, others: &[&str]) {
 
 /// A test that lacks a part: another test, or that a variable is null or empty.
 fn guard<'a>(editor: &mut Editor<'a>, names: &Names<'a>, test: Node, others: &[&str]) {
-    let is_python = editor.language == Language::Python;
-    let (and, or, not) = if is_python { ("and", "or", "not ") } else { ("&&", "||", "!") };
+    let Idiom { and, or, not, emptiness, outcomes, .. } = *editor.idiom;
     let mut parts = Vec::new();
     for other in others {
         editor.replace(test, *other, Kind::Borrowed);
         parts.extend([other.to_string(), format!("{not}({other})")]);
     }
     for (name, declared) in names.variables_near(test, MOST_BORROWED) {
-        let pairs: &[[&str; 2]] = match (editor.language, declared.unwrap_or("")) {
-            (Language::Python, _) => &[["#", "not #"]],
-            (_, "boolean" | "bool") => &[["#", "!#"]],
-            (_, "int" | "long" | "size_t" | "long long") => &[["# > 0", "# <= 0"]],
-            (Language::Java, "String") => &[["!#.isEmpty()", "#.isEmpty()"]],
-            (Language::Java, kind) if kind.starts_with(char::is_uppercase) => {
-                &[["# != null", "# == null"]]
-            }
-            (_, "char*") => &[["# != NULL", "# == NULL"], ["*# != '\\0'", "*# == '\\0'"]],
-            (_, "string" | "std::string") => &[["!#.empty()", "#.empty()"]],
-            (_, kind) if kind.ends_with('*') => &[["# != NULL", "# == NULL"]],
-            _ => &[],
-        };
+        let pairs = emptiness(declared.unwrap_or(""));
         parts.extend(pairs.iter().flatten().map(|form| form.replace('#', name)));
     }
     let own = editor.text(test);
@@ -167,11 +154,5 @@ fn guard<'a>(editor: &mut Editor<'a>, names: &Names<'a>, test: Node, others: &[&
         editor.replace(test, format!("{part} {and} {tight}"), Kind::Guard);
         editor.replace(test, format!("{part} {or} {own}"), Kind::Guard);
     }
-    let outcomes = match editor.language {
-        Language::Python => ["True", "False"],
-        // Java refuses a statement that it knows cannot be reached.
-        Language::Java => ["Boolean.TRUE", "Boolean.FALSE"],
-        _ => ["1", "0"],
-    };
     outcomes.into_iter().for_each(|outcome| editor.replace(test, outcome, Kind::Forced));
 }

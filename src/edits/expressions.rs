@@ -2,7 +2,7 @@
 
 use super::syntax::{self, Node};
 use super::{Editor, Kind};
-use crate::submission::sources::Language;
+use crate::text::pattern;
 
 #[rustfmt::skip]
 const ACCESSES: &[&str] = &[
@@ -52,7 +52,7 @@ pub(super) fn propose(editor: &mut Editor, node: Node) {
         put_in(editor, node);
     }
     match (node.kind(), &syntax::parts(node)[..]) {
-        ("for_statement" | "for_in_clause", _) => turn_round(editor, node),
+        ("for_statement", _) => turn_round(editor, node),
         ("if_clause", _) => editor.replace(node, "", Kind::Expression),
         ("subscript", [whole, index]) if ["0", "-1"].contains(&editor.text(*index)) => {
             editor.replace(
@@ -66,7 +66,7 @@ pub(super) fn propose(editor: &mut Editor, node: Node) {
         }
         ("augmented_assignment" | "assignment_expression", [left, right])
             if editor.source[left.end_byte()..right.start_byte()].trim() == "+="
-                && editor.language != Language::C =>
+                && editor.idiom.is_overloaded =>
         {
             let (left, right) = (editor.text(*left), editor.text(*right));
             editor.replace(node, format!("{left} = {right} + {left}"), Kind::Expression);
@@ -86,7 +86,9 @@ fn leave_out(editor: &mut Editor, node: Node) {
     cores.retain(|core| !["self", "this", "sys", "System", "Math"].contains(&editor.text(*core)));
     let parts = syntax::parts(node);
     match (node.kind(), &parts[..]) {
-        ("conditional_expression", [then, _, otherwise]) if editor.language == Language::Python => {
+        ("conditional_expression", [then, _, otherwise])
+            if node.child(1).is_some_and(|it| it.kind() == "if") =>
+        {
             cores.extend([then, otherwise]);
         }
         ("conditional_expression" | "ternary_expression", [_, then, otherwise]) => {
@@ -114,20 +116,14 @@ fn leave_out(editor: &mut Editor, node: Node) {
 /// One more or less of a number, or of a text at either end.
 fn put_in(editor: &mut Editor, node: Node) {
     let is_term = node.kind() == "identifier" || is_access(node) || syntax::callee(node).is_some();
-    let endings: &[&str] = match editor.language {
-        _ if !is_term => &[],
-        Language::Python => &[" + 1", " - 1", "[1:]", "[:-1]"],
-        Language::Java => &[" + 1", " - 1", ".substring(1)"],
-        _ => &[" + 1", " - 1"],
-    };
-    for ending in endings {
+    for ending in editor.idiom.steps.iter().filter(|_| is_term) {
         editor.replace(node, format!("{}{ending}", editor.text(node)), Kind::Expression);
     }
 }
 
 fn call(editor: &mut Editor, node: Node) {
     let Some(name) = syntax::callee(node) else { return };
-    let (arguments, is_python) = (syntax::arguments(node), editor.language == Language::Python);
+    let (arguments, idiom) = (syntax::arguments(node), editor.idiom);
     if let [.., before, last] = arguments[..] {
         let shorter = [
             &editor.source[name.end_byte()..before.end_byte()],
@@ -136,7 +132,7 @@ fn call(editor: &mut Editor, node: Node) {
         .concat();
         // `strncmp` without its length is `strcmp`.
         let unbounded = editor.text(name).replace("strn", "str").replace("mem", "str");
-        if editor.language != Language::C || unbounded != editor.text(name) {
+        if editor.idiom.is_overloaded || unbounded != editor.text(name) {
             editor.splice(
                 name,
                 name.start_byte()..node.end_byte(),
@@ -153,15 +149,11 @@ fn call(editor: &mut Editor, node: Node) {
     }
     let (whole, open) = (receiver(node).map(|it| editor.text(it)), node.end_byte() - 1);
     let is_closed = editor.text(node).ends_with(')');
-    let more: &[&str] = match (editor.text(name), arguments.len()) {
-        ("strip" | "rstrip", 0) if is_python => &[r#""\r\n""#],
-        ("split" | "rsplit", 1) if is_python => &[", 1"],
-        ("replace", 2) if is_python => &[", 1"],
-        ("split", 1) => &[", 2", ", -1"],
-        ("pop", 0) if is_python => &["0"],
-        ("print", 1) if is_python => &[r#", end="""#],
-        _ => &[],
-    };
+    let lacking = idiom
+        .last_arguments
+        .iter()
+        .find(|(names, count, _)| names.contains(&editor.text(name)) && *count == arguments.len());
+    let more = lacking.map_or(&[][..], |(.., more)| more);
     for more in more.iter().filter(|_| is_closed) {
         editor.splice(node, open..open + 1, format!("{more})"), Kind::Call);
     }
@@ -169,12 +161,10 @@ fn call(editor: &mut Editor, node: Node) {
         ("startswith" | "endswith", Some(whole), [part]) => {
             editor.replace(node, format!("{whole} == {}", editor.text(*part)), Kind::Call);
         }
-        ("strip" | "lstrip" | "rstrip" | "replace", Some(whole), [_, ..]) if is_python => {
-            editor.replace(node, format!("{whole}[1:]"), Kind::Call);
-            editor.replace(node, format!("{whole}[:-1]"), Kind::Call);
-        }
-        ("replace" | "replaceAll", Some(whole), [_, ..]) => {
-            editor.replace(node, format!("{whole}.substring(1)"), Kind::Call);
+        (method, Some(whole), [_, ..]) if idiom.trims.0.contains(&method) => {
+            for step in idiom.trims.1 {
+                editor.replace(node, format!("{whole}{step}"), Kind::Call);
+            }
         }
         ("strstr", _, [one, other]) => {
             let (one, other) = (editor.text(*one), editor.text(*other));
@@ -187,18 +177,10 @@ fn call(editor: &mut Editor, node: Node) {
 
 /// A loop that runs the other way.
 fn turn_round(editor: &mut Editor, node: Node) {
-    if editor.language == Language::Python {
-        let Some(items) = node.child_by_field_name("right") else { return };
-        for order in ["reversed", "sorted"] {
-            editor.replace(items, format!("{order}({})", editor.text(items)), Kind::Expression);
-        }
-        return;
-    }
     let Some(body) = node.child_by_field_name("body") else { return };
     let head = &editor.source[node.start_byte()..body.start_byte()];
-    let counting = crate::submission::sources::pattern!(
-        r"^for\s*\((.*?)(\w+)\s*=\s*([^;,]+);\s*\w+\s*([<>]=?)\s*([^;&|]+);[^,)]+\)"
-    );
+    let counting =
+        pattern!(r"^for\s*\((.*?)(\w+)\s*=\s*([^;,]+);\s*\w+\s*([<>]=?)\s*([^;&|]+);[^,)]+\)");
     let Some(found) = counting.captures(head) else { return };
     let (_, [declared, name, from, sign, to]) = found.extract();
     let turned = match (sign, from.strip_suffix(" - 1")) {

@@ -7,8 +7,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::syntax::{self, Node};
-use super::{Edit, Editor, Kind};
-use crate::submission::sources::Language;
+use super::{Edit, Editor, Idiom, Kind};
 
 /// A number from this size on may be the size of an array.
 const CAPACITY: i64 = 8;
@@ -135,9 +134,9 @@ fn inside(editor: &Editor, node: Node) -> Option<Range<usize>> {
 }
 
 /// Edits to strings that could turn the first wrong line of `actual` into that of `expected`.
-pub fn towards(language: Language, source: &str, actual: &str, expected: &str) -> Vec<Edit> {
-    let mut editor = Editor { language, source, edits: Vec::new() };
-    let Some(tree) = syntax::parse(language, source) else { return Vec::new() };
+pub fn towards(idiom: &Idiom, source: &str, actual: &str, expected: &str) -> Vec<Edit> {
+    let mut editor = Editor { idiom, source, edits: Vec::new() };
+    let Some(tree) = syntax::parse(idiom, source) else { return Vec::new() };
     let lines = |text| str::split_inclusive(text, '\n').chain([""]);
     let differs = |(wrong, right): &(&str, &str)| wrong.trim_end() != right.trim_end();
     let pairs = || lines(actual).zip(lines(expected));
@@ -182,10 +181,10 @@ pub fn towards(language: Language, source: &str, actual: &str, expected: &str) -
 }
 
 /// Edits that put a letter of the input into a string that is a small set of letters.
-pub fn from_input(language: Language, source: &str, input: &str) -> Vec<Edit> {
+pub fn from_input(idiom: &Idiom, source: &str, input: &str) -> Vec<Edit> {
     const MOST_LETTERS: usize = 20;
-    let mut editor = Editor { language, source, edits: Vec::new() };
-    let Some(tree) = syntax::parse(language, source) else { return Vec::new() };
+    let mut editor = Editor { idiom, source, edits: Vec::new() };
+    let Some(tree) = syntax::parse(idiom, source) else { return Vec::new() };
     let letters = BTreeSet::from_iter(input.chars().filter(char::is_ascii_alphanumeric));
     for node in syntax::descendants(tree.root_node()) {
         let Some(inside) = inside(&editor, node) else { continue };

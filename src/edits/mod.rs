@@ -3,18 +3,17 @@
 
 mod borrowed;
 mod expressions;
+mod idiom;
 mod literals;
 mod names;
 mod operators;
 mod statements;
 pub mod syntax;
-#[cfg(test)]
-mod tests;
 
 use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::submission::sources::Language;
+pub use idiom::Idiom;
 pub use literals::{from_input, towards};
 use syntax::Node;
 
@@ -64,13 +63,13 @@ impl Edit {
     }
 }
 
-/// In the order of the text. There are none for Rust, or for a source that is too large to parse.
-pub fn edits(language: Language, source: &str) -> Vec<Edit> {
-    let Some(tree) = syntax::parse(language, source).filter(|_| language != Language::Rust) else {
+/// In the order of the text. There are none for a source that is too large to parse.
+pub fn edits(idiom: &Idiom, source: &str) -> Vec<Edit> {
+    let Some(tree) = syntax::parse(idiom, source) else {
         return Vec::new();
     };
-    let mut editor = Editor { language, source, edits: Vec::new() };
-    let names = names::Names::new(language, source, tree.root_node());
+    let mut editor = Editor { idiom, source, edits: Vec::new() };
+    let names = names::Names::new(idiom, source, tree.root_node());
     let stock = borrowed::Stock::new(source, tree.root_node());
     for node in syntax::descendants(tree.root_node()) {
         operators::propose(&mut editor, node);
@@ -78,23 +77,37 @@ pub fn edits(language: Language, source: &str) -> Vec<Edit> {
         names.propose(&mut editor, node);
         statements::propose(&mut editor, &names, node);
         expressions::propose(&mut editor, node);
+        (idiom.propose)(&mut editor, node);
         stock.propose(&mut editor, &names, node);
     }
     editor.finish()
 }
 
-struct Editor<'a> {
-    language: Language,
-    source: &'a str,
+pub struct Editor<'a> {
+    idiom: &'a Idiom,
+    pub source: &'a str,
     edits: Vec<Edit>,
 }
 
 impl<'a> Editor<'a> {
-    fn text(&self, node: Node) -> &'a str {
+    pub fn text(&self, node: Node) -> &'a str {
         &self.source[node.byte_range()]
     }
 
-    fn replace(&mut self, node: Node, replacement: impl Into<String>, kind: Kind) {
+    /// The later mentions of a name that is declared here, within its block.
+    pub fn uses<'t>(
+        &self,
+        name: Node<'t>,
+        declaration: Node<'t>,
+    ) -> impl Iterator<Item = Node<'t>> {
+        declaration.parent().into_iter().flat_map(syntax::descendants).filter(move |other| {
+            other.start_byte() > name.start_byte()
+                && other.kind() == "identifier"
+                && self.text(*other) == self.text(name)
+        })
+    }
+
+    pub fn replace(&mut self, node: Node, replacement: impl Into<String>, kind: Kind) {
         self.splice(node, node.byte_range(), replacement, kind);
     }
 

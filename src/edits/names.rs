@@ -4,8 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::syntax::{self, Node};
-use super::{Editor, Kind};
-use crate::submission::sources::Language;
+use super::{Editor, Idiom, Kind};
 
 const MOST_SIBLINGS: usize = 5;
 #[rustfmt::skip]
@@ -133,7 +132,7 @@ fn declared_type(source: &str, name: Node) -> Option<String> {
 }
 
 impl<'a> Names<'a> {
-    pub fn new(language: Language, source: &'a str, root: Node) -> Self {
+    pub fn new(idiom: &Idiom, source: &'a str, root: Node) -> Self {
         let mut names = Self {
             mentions: HashMap::new(),
             types: HashMap::new(),
@@ -141,7 +140,7 @@ impl<'a> Names<'a> {
             known_from: HashMap::new(),
         };
         for node in syntax::descendants(root) {
-            if language.family() == Language::C && node.kind() == "identifier" {
+            if idiom.declares_first && node.kind() == "identifier" {
                 names.known_from.entry(&source[node.byte_range()]).or_insert(node.start_byte());
             }
             let function = syntax::is_function(node).then(|| syntax::function_name(node)).flatten();
@@ -273,12 +272,7 @@ impl<'a> Names<'a> {
                     || it.kind().ends_with("_declarator")
                     || it.kind() == "return_statement"
             });
-            let nothing = match editor.language {
-                Language::Python => "None",
-                Language::Java => "null",
-                _ => "0",
-            };
-            is_stored.then(|| editor.replace(node, nothing, Kind::Expression));
+            is_stored.then(|| editor.replace(node, editor.idiom.null, Kind::Expression));
         }
         for pair in [["stderr", "stdout"], ["err", "out"], ["cerr", "cout"]]
             .iter()

@@ -1,8 +1,7 @@
 //! Edits to operators, tests and bounds.
 
 use super::syntax::{self, Node};
-use super::{Editor, Kind};
-use crate::submission::sources::Language;
+use super::{Editor, Idiom, Kind};
 
 #[rustfmt::skip]
 const OPERATIONS: &[&str] = &[
@@ -10,14 +9,11 @@ const OPERATIONS: &[&str] = &[
     "assignment_expression", "augmented_assignment", "assignment",
 ];
 const ORDERINGS: &[&str] = &["<", "<=", ">", ">="];
-/// What one can be added to without parentheses.
-#[rustfmt::skip]
-const TERMS: &[&str] = &[
-    "identifier", "field_expression", "field_access", "attribute", "call_expression", "method_invocation", "call",
-    "subscript_expression", "array_access", "subscript", "parenthesized_expression",
-];
 
-fn rivals(operator: &str, language: Language) -> &'static [&'static str] {
+fn rivals(operator: &str, idiom: &Idiom) -> &'static [&'static str] {
+    if let Some((_, own)) = idiom.rivals.iter().find(|(sign, _)| *sign == operator) {
+        return own;
+    }
     match operator {
         "<" => &["<=", ">", ">=", "!=", "=="],
         "<=" => &["<", ">=", ">", "=="],
@@ -28,10 +24,8 @@ fn rivals(operator: &str, language: Language) -> &'static [&'static str] {
         "+" => &["-", "*"],
         "-" => &["+"],
         "*" => &["+", "/"],
-        "/" if language == Language::Python => &["//", "*", "%"],
         "/" => &["*", "%"],
         "//" => &["/", "%"],
-        "%" if language == Language::Python => &["//"],
         "%" => &["/"],
         "&&" => &["||"],
         "||" => &["&&"],
@@ -61,8 +55,8 @@ pub(super) fn propose(editor: &mut Editor, node: Node) {
         }
     }
     if let Some(test) = syntax::condition(node).filter(|_| !syntax::is_loop(node)) {
-        let not = if editor.language == Language::Python { "not " } else { "!" };
-        if TERMS.contains(&test.kind()) {
+        let not = editor.idiom.not;
+        if syntax::is_term(test) {
             editor.replace(test, format!("{not}{}", editor.text(test)), Kind::Condition);
         }
     }
@@ -101,7 +95,7 @@ pub(super) fn propose(editor: &mut Editor, node: Node) {
 
 fn operation(editor: &mut Editor, node: Node, operator: Node) {
     let sign = operator.kind();
-    for rival in rivals(sign, editor.language) {
+    for rival in rivals(sign, editor.idiom) {
         editor.replace(operator, *rival, Kind::Operator);
     }
     let [left, right] = syntax::parts(node)[..] else { return };
@@ -122,30 +116,6 @@ fn operation(editor: &mut Editor, node: Node, operator: Node) {
         }
         "=" => editor.replace(operator, "==", Kind::Operator),
         "==" if is_statement => editor.replace(operator, "=", Kind::Operator),
-        "==" | "!="
-            if editor.language == Language::Java
-                && second != "null"
-                && TERMS.contains(&left.kind())
-                && !syntax::is_character(right) =>
-        {
-            let not = if sign == "==" { "" } else { "!" };
-            editor.replace(node, format!("{not}{first}.equals({second})"), Kind::Operator);
-        }
-        "==" | "!=" if editor.language == Language::C && !syntax::is_character(right) => {
-            // Texts that are compared by their addresses, or by their first letters.
-            let texts =
-                [first, second].map(|it| it.trim_start_matches('*').trim_end_matches("[0]"));
-            if syntax::is_string(right)
-                || texts[0] != first && texts[1] != second
-                || editor.source.contains("strc") && second.starts_with(char::is_lowercase)
-            {
-                editor.replace(
-                    node,
-                    format!("strcmp({}, {}) {sign} 0", texts[0], texts[1]),
-                    Kind::Call,
-                );
-            }
-        }
         "in" | "not in" => {
             let not = if sign == "in" { "" } else { "not " };
             for test in ["startswith", "endswith"] {
@@ -161,13 +131,15 @@ fn operation(editor: &mut Editor, node: Node, operator: Node) {
             editor.replace(node, second, Kind::Condition);
             // A whole chain with the wrong junction.
             if left.child_by_field_name("operator").is_some_and(|it| it.kind() == sign) {
-                let rival = rivals(sign, editor.language)[0];
+                let rival = rivals(sign, editor.idiom)[0];
                 editor.replace(node, rejoined(editor, node, sign, rival), Kind::Operator);
             }
         }
         "+" | "-" => editor.replace(node, first, Kind::Bound),
-        "/" if editor.language != Language::Python => {
-            editor.replace(left, format!("(double){first}"), Kind::Type);
+        "/" => {
+            if let Some(cast) = editor.idiom.as_decimal {
+                editor.replace(left, format!("{cast}{first}"), Kind::Type);
+            }
         }
         _ if ORDERINGS.contains(&sign) => bound(editor, right),
         _ => {}
@@ -191,7 +163,7 @@ fn shift(editor: &mut Editor, node: Node, kind: Kind) {
     let is_arithmetic = node
         .child_by_field_name("operator")
         .is_some_and(|operator| ["+", "-", "*", "/", "//", "%"].contains(&operator.kind()));
-    if TERMS.contains(&node.kind()) || is_arithmetic {
+    if syntax::is_term(node) || is_arithmetic {
         for step in ["+ 1", "- 1"] {
             editor.replace(node, format!("{} {step}", editor.text(node)), kind);
         }
@@ -199,11 +171,6 @@ fn shift(editor: &mut Editor, node: Node, kind: Kind) {
 }
 
 fn absolute(editor: &mut Editor, value: Node) {
-    let function = match editor.language {
-        Language::Java => "Math.abs",
-        Language::Python => "abs",
-        _ if editor.source.contains("math") => "fabs",
-        _ => return,
-    };
+    let Some(function) = (editor.idiom.absolute)(editor.source) else { return };
     editor.replace(value, format!("{function}({})", editor.text(value)), Kind::Call);
 }

@@ -2,13 +2,11 @@
 
 use super::names::Names;
 use super::syntax::{self, Node};
-use super::{Editor, Kind};
-use crate::submission::sources::Language;
+use super::{Editor, Idiom, Kind};
 
 pub(super) fn propose<'a>(editor: &mut Editor<'a>, names: &Names<'a>, node: Node) {
-    let (language, text) = (editor.language, editor.text(node));
-    let (nothing, end) = if language == Language::Python { ("pass", "") } else { (";", ";") };
-    let above = node.parent();
+    let Idiom { idle_statement: nothing, statement_end: end, long, .. } = *editor.idiom;
+    let (text, above) = (editor.text(node), node.parent());
     match node.kind() {
         // A stray semicolon after a test.
         "expression_statement" | ";"
@@ -76,7 +74,6 @@ pub(super) fn propose<'a>(editor: &mut Editor<'a>, names: &Names<'a>, node: Node
         "primitive_type" | "integral_type" | "floating_point_type"
             if above.is_some_and(|above| above.kind().ends_with("declaration")) =>
         {
-            let long = if language == Language::Java { "long" } else { "long long" };
             let wider = match text {
                 "int" if above.is_some_and(|above| is_counter(editor, above)) => &[long][..],
                 "int" => &[long, "float", "double"],
@@ -88,42 +85,8 @@ pub(super) fn propose<'a>(editor: &mut Editor<'a>, names: &Names<'a>, node: Node
             };
             wider.iter().for_each(|wider| editor.replace(node, *wider, Kind::Type));
         }
-        "identifier" if language.family() == Language::C => {
-            let Some(above) = above else { return };
-            if above.kind() == "declaration"
-                && syntax::is_field(node, "declarator")
-                && !is_set_first(editor, node)
-            {
-                editor.replace(node, format!("{text} = 0"), Kind::Constant);
-                editor.replace(node, format!("{text} = 1"), Kind::Constant);
-            }
-            let call = above.parent().filter(|_| above.kind() == "argument_list");
-            if call
-                .and_then(syntax::callee)
-                .is_some_and(|name| editor.text(name).ends_with("scanf"))
-            {
-                editor.replace(node, format!("&{text}"), Kind::Operator);
-            }
-        }
-        "pointer_expression" if text.starts_with('&') => {
-            editor.replace(node, &text[1..], Kind::Operator);
-        }
         _ => {}
     }
-}
-
-/// The later mentions of a name that is declared here, within its block.
-fn uses<'t>(
-    editor: &Editor,
-    name: Node<'t>,
-    declaration: Node<'t>,
-) -> impl Iterator<Item = Node<'t>> {
-    let (source, text) = (editor.source, editor.text(name));
-    declaration.parent().into_iter().flat_map(syntax::descendants).filter(move |other| {
-        other.start_byte() > name.start_byte()
-            && other.kind() == "identifier"
-            && &source[other.byte_range()] == text
-    })
 }
 
 /// Whether one of its variables is an index or has a remainder taken, which only whole numbers can.
@@ -133,24 +96,10 @@ fn is_counter(editor: &Editor, declaration: Node) -> bool {
             && (syntax::is_field(*node, "declarator") || syntax::is_field(*node, "name"))
     });
     names.any(|name| {
-        uses(editor, name, declaration).flat_map(syntax::ancestors).any(|above| {
+        editor.uses(name, declaration).flat_map(syntax::ancestors).any(|above| {
             syntax::is_field(above, "index")
                 || syntax::is_field(above, "size")
                 || above.child_by_field_name("operator").is_some_and(|sign| sign.kind() == "%")
         })
     })
-}
-
-/// Whether a variable gets a value, outside any branch, before anything else is done with it.
-fn is_set_first(editor: &Editor, name: Node) -> bool {
-    let Some(first) = name.parent().and_then(|above| uses(editor, name, above).next()) else {
-        return true;
-    };
-    let above = first.parent().map_or("", |above| editor.text(above));
-    let after = editor.source[first.end_byte()..].trim_start();
-    let is_assigned = after.starts_with('=')
-        && above.matches(editor.text(name)).count() == 1
-        && !after.starts_with("==")
-        && !syntax::ancestors(first).any(|above| above.kind() == "if_statement");
-    above.starts_with('&') || is_assigned
 }

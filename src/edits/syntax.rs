@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 pub use tree_sitter::{Node, Tree};
 
-use crate::submission::sources::Language;
+use super::Idiom;
 
 /// Larger sources are generated ones, and not worth the time.
 const MAX_BYTES: usize = 512 << 10;
@@ -20,18 +20,17 @@ const LOOPS: &[&str] = &[
     "while_statement", "for_statement", "do_statement", "for_range_loop", "enhanced_for_statement",
     "while_expression", "for_expression", "loop_expression",
 ];
+/// What one can be added to without parentheses.
+#[rustfmt::skip]
+const TERMS: &[&str] = &[
+    "identifier", "field_expression", "field_access", "attribute", "call_expression", "method_invocation", "call",
+    "subscript_expression", "array_access", "subscript", "parenthesized_expression",
+];
 
 /// None for a source past the limits of size and nesting.
-pub fn parse(language: Language, source: &str) -> Option<Tree> {
-    let grammar = match language {
-        Language::C => tree_sitter_c::LANGUAGE,
-        Language::Cpp => tree_sitter_cpp::LANGUAGE,
-        Language::Java => tree_sitter_java::LANGUAGE,
-        Language::Python => tree_sitter_python::LANGUAGE,
-        Language::Rust => tree_sitter_rust::LANGUAGE,
-    };
+pub fn parse(idiom: &Idiom, source: &str) -> Option<Tree> {
     let mut parser = tree_sitter::Parser::new();
-    parser.set_language(&grammar.into()).ok()?;
+    parser.set_language(&(idiom.grammar)()).ok()?;
     let tree = (source.len() <= MAX_BYTES).then(|| parser.parse(source, None))??;
     let is_shallow = with_depths(tree.root_node()).all(|(_, depth)| depth <= MAX_DEPTH);
     is_shallow.then_some(tree)
@@ -84,6 +83,17 @@ pub fn is_function(node: Node) -> bool {
 
 pub fn is_loop(node: Node) -> bool {
     LOOPS.contains(&node.kind())
+}
+
+pub fn is_term(node: Node) -> bool {
+    TERMS.contains(&node.kind())
+}
+
+/// The two sides of `==` or `!=`, and that sign.
+pub fn equality(node: Node<'_>) -> Option<(Node<'_>, &str, Node<'_>)> {
+    let sign = node.child_by_field_name("operator")?.kind();
+    let [left, right] = parts(node)[..] else { return None };
+    ["==", "!="].contains(&sign).then_some((left, sign, right))
 }
 
 pub fn is_string(node: Node) -> bool {

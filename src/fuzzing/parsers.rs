@@ -8,8 +8,9 @@ use super::class;
 use crate::assignment::{builtin, builtin_names};
 use crate::cli;
 use crate::custom::definition::Definition;
+use crate::language::java::{Java, class_file, outline};
 use crate::settings::Settings;
-use crate::submission::{class_file, java, sources};
+use crate::submission::sources;
 use crate::suite::corpus::Manifest;
 use crate::suite::pairing;
 use crate::text;
@@ -70,7 +71,6 @@ fn readings(data: &[u8]) {
 
 fn java_source(data: &[u8]) {
     let text = text::decode_leniently(data);
-    let file =
-        sources::SourceFile { path: "Main.java".into(), language: sources::Language::Java, text };
-    java::top_level(&file.code());
+    let file = sources::SourceFile { path: "Main.java".into(), language: &Java, text };
+    outline::top_level(&file.code());
 }

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use clap::ValueEnum;
-use regex_lite::Regex;
+use regex::Regex;
 
 use crate::assignment::builtin;
 use crate::assignment::compare::Compare;

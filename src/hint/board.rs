@@ -9,15 +9,15 @@ use super::candidate::Candidate;
 use super::probe::Mode;
 use super::variant::Variant;
 use super::workshop::{Fit, Workshop};
+use crate::language::Tracing;
 use crate::parallel;
 use crate::submission::Running;
-use crate::submission::sources::Language;
 use crate::suite::Case;
 
 /// What a small case may take of steps under an edit, which often makes a loop endless.
 const STEPS: usize = 100_000;
-/// Python counts no steps, and its worker survives being stopped.
-const PYTHON_SECONDS: f64 = 0.025;
+/// An interpreter counts no steps, and its worker survives being stopped.
+const INTERPRETED_SECONDS: f64 = 0.025;
 
 /// A copy, started. One thread has it at a time, since a copy runs under one order.
 pub struct Seat<'a> {
@@ -45,7 +45,7 @@ impl<'a> Board<'a> {
     }
 
     pub fn holds(&self, candidate: &Candidate) -> bool {
-        self.shop.code.language == Language::Python || self.numbers.contains_key(candidate)
+        *self.shop.code.tracing() == Tracing::Interpreted || self.numbers.contains_key(candidate)
     }
 
     /// `work` gets the program under the candidate's edit, or else as it is.
@@ -58,8 +58,8 @@ impl<'a> Board<'a> {
             (self.shop, || self.seats.lock().unwrap_or_else(PoisonError::into_inner));
         let mut seat = seats().pop().context("no copy is free")?;
         seat.number = candidate.and_then(|it| self.numbers.get(it)).copied().unwrap_or(0);
-        // Python needs no build, so its file is simply replaced.
-        let written = candidate.filter(|_| shop.code.language == Language::Python);
+        // What needs no build has its file simply replaced.
+        let written = candidate.filter(|_| *shop.code.tracing() == Tracing::Interpreted);
         written.map(|it| seat.copy.write(shop, it.file, &it.applied(&shop.code))).transpose()?;
         let result = work(&seat);
         written
@@ -84,11 +84,12 @@ impl<'a> Board<'a> {
 impl Seat<'_> {
     pub fn fit(&self, case: &Case) -> Result<Fit> {
         let (bytes, usual) = (case.input.len() + case.expected.len(), self.shop.way.short_limit());
-        let seconds = match self.shop.code.language {
-            Language::Python => {
-                usual.min(PYTHON_SECONDS + 8.0 * self.shop.way.easy_seconds + bytes as f64 / 1e5)
+        let seconds = match self.shop.code.tracing() {
+            Tracing::Interpreted => usual
+                .min(INTERPRETED_SECONDS + 8.0 * self.shop.way.easy_seconds + bytes as f64 / 1e5),
+            Tracing::Rewritten(_) | Tracing::None => {
+                self.copy.order(Mode::Run, self.number, STEPS + 500 * bytes).map(|()| usual)?
             }
-            _ => self.copy.order(Mode::Run, self.number, STEPS + 500 * bytes).map(|()| usual)?,
         };
         self.shop.fit(&self.running, case, Some(seconds))
     }

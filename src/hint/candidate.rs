@@ -6,7 +6,7 @@ use super::code::{Code, Place};
 use super::evidence::Evidence;
 use crate::check::result::{Finding, Kind, Repair};
 use crate::edits::{self, Edit, syntax};
-use crate::submission::sources::Language;
+use crate::language::Tracing;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Candidate {
@@ -83,9 +83,8 @@ impl Candidate {
 /// The edits of every line.
 pub fn all(code: &Code) -> Vec<Candidate> {
     let of_file = |(file, source): (usize, &super::code::File)| {
-        edits::edits(code.language, &source.text)
-            .into_iter()
-            .map(move |edit| Candidate { file, edit })
+        let edits = code.language.idiom_for_edits().map(|it| edits::edits(it, &source.text));
+        edits.into_iter().flatten().map(move |edit| Candidate { file, edit })
     };
     code.files.iter().enumerate().flat_map(of_file).collect()
 }
@@ -97,6 +96,7 @@ pub fn for_finding(
     (finding, ran): (&Finding, &BTreeSet<Place>),
     evidence: &Evidence,
 ) -> Vec<Candidate> {
+    let Some(idiom) = code.language.idiom_for_edits() else { return Vec::new() };
     let mut aimed = Vec::new();
     for (file, source) in code
         .files
@@ -104,9 +104,8 @@ pub fn for_finding(
         .enumerate()
         .filter(|_| matches!(finding.kind, Kind::WrongOutput | Kind::Inconsistent))
     {
-        let edits = edits::towards(code.language, &source.text, &finding.actual, &finding.expected);
-        let edits =
-            edits.into_iter().chain(edits::from_input(code.language, &source.text, &finding.input));
+        let edits = edits::towards(idiom, &source.text, &finding.actual, &finding.expected);
+        let edits = edits.into_iter().chain(edits::from_input(idiom, &source.text, &finding.input));
         aimed.extend(edits.map(|edit| Candidate { file, edit }));
     }
     let mut places = BTreeSet::from_iter(aimed.iter().chain(all).map(Candidate::place));
@@ -148,5 +147,6 @@ fn is_run(code: &Code, place: Place, ran: &BTreeSet<Place>) -> bool {
     let starts =
         [Some(place.line), statement.map(|it| syntax::line(*it)), switch.map(syntax::line)];
     starts.into_iter().flatten().any(|line| ran.contains(&Place { line, ..place }))
-        || code.language != Language::Python && !around.iter().any(|it| syntax::is_function(*it))
+        || *code.tracing() != Tracing::Interpreted
+            && !around.iter().any(|it| syntax::is_function(*it))
 }

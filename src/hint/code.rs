@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use crate::check::result::{Call, Location};
 use crate::edits::syntax::{self, Node, Tree};
-use crate::submission::Recipe;
-use crate::submission::sources::{Language, is_header};
+use crate::language::recipe::Recipe;
+use crate::language::{self, Language, Tracing, is_header};
 use crate::text::{self, MIB};
 
 /// A step's number has room for no more.
@@ -32,7 +32,7 @@ pub struct File {
 }
 
 pub struct Code {
-    pub language: Language,
+    pub language: &'static dyn Language,
     pub files: Vec<File>,
 }
 
@@ -44,7 +44,7 @@ impl Code {
         let headers = all
             .filter(|entry| entry.file_type().is_file() && is_header(entry.path()))
             .filter_map(|entry| Some(entry.path().strip_prefix(&recipe.root).ok()?.to_owned()))
-            .filter(|_| language.family() == Language::C);
+            .filter(|path| language::of_code(path).is_some_and(|it| it.links_with(language)));
         let mut files = Vec::new();
         for path in recipe
             .sources
@@ -58,9 +58,14 @@ impl Code {
             let compiled = copy.map_or(&path, |(_, copy)| copy).clone();
             let bytes = text::read_file(&recipe.root.join(&compiled), 32 * MIB)?;
             let text = text::decode_leniently(&bytes);
-            files.push(File { tree: syntax::parse(language, &text), path, compiled, text });
+            let tree = language.profile().idiom.and_then(|idiom| syntax::parse(idiom, &text));
+            files.push(File { tree, path, compiled, text });
         }
         Ok(Self { language, files })
+    }
+
+    pub fn tracing(&self) -> &'static Tracing {
+        &self.language.profile().tracing
     }
 
     /// The file that a tool means by this path, which may be whole, or the end of one.

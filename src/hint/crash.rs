@@ -7,16 +7,13 @@ use super::evidence::Site;
 use super::probe::{Mode, Trace};
 use super::stack;
 use super::workshop::Workshop;
-use crate::submission::sources::{Language, pattern};
+use crate::language::{Exception, Sign};
 use crate::suite::Case;
 
 const MOST_CHARACTERS: usize = 160;
 
 pub fn site(shop: &Workshop, case: &Case) -> Result<Option<Site>> {
-    match shop.code.language {
-        Language::Java | Language::Python => exception(shop, case),
-        _ => signal(shop, case),
-    }
+    if shop.code.language.profile().is_native { signal(shop, case) } else { exception(shop, case) }
 }
 
 /// The stack has run out, so the place to show is the call that fills it.
@@ -32,20 +29,15 @@ fn quoted(said: &str) -> String {
 fn exception(shop: &Workshop, case: &Case) -> Result<Option<Site>> {
     let stderr = shop.run_fresh(&shop.original, case)?.stderr;
     let stderr = String::from_utf8_lossy(&stderr);
-    let is_java = shop.code.language == Language::Java;
-    let start = match is_java {
-        true => pattern!(r#"(?m)Exception in thread "[^"]*" |^Caused by: "#),
-        false => pattern!(r"Traceback \(most recent call last\):\n"),
-    };
-    let traces = Vec::from_iter(start.split(&stderr).skip(1).map(String::from));
-    let stacks = stack::read(&shop.code, &shop.recipe.root, shop.original.launch(), &traces);
-    let Some((trace, stack)) = traces.iter().zip(stacks).rfind(|(_, stack)| !stack.is_empty())
+    let thrown = shop.code.language.exceptions(&stderr);
+    let told = Vec::from_iter(thrown.iter().map(|exception| exception.stack));
+    let stacks = stack::read(&shop.code, &shop.recipe.root, shop.original.launch(), &told);
+    let Some((Exception { name, .. }, stack)) =
+        thrown.iter().zip(stacks).rfind(|(_, stack)| !stack.is_empty())
     else {
         return Ok(None);
     };
-    let name = trace.lines().find(|line| !line.starts_with([' ', '…']) && !line.is_empty());
-    let name = name.unwrap_or("an exception").trim_start_matches("java.lang.");
-    let is_overflow = name.starts_with("StackOverflowError") || name.starts_with("RecursionError");
+    let is_overflow = Sign::StackOverflow.is_in(name);
     let why = format!("The program stops here, with {}.", quoted(name));
     Ok(is_overflow.then(|| overflow(stack.clone())).flatten().or_else(|| Site::at_top(stack, why)))
 }
@@ -61,7 +53,7 @@ fn signal(shop: &Workshop, case: &Case) -> Result<Option<Site>> {
     let stacks = stack::read(&shop.code, &copy.root, copy.launch(), &trace.stacks);
     let stack = stacks.into_iter().next().unwrap_or_default();
     let said = String::from_utf8_lossy(&trace.output);
-    let why = match pattern!(r" panicked at [^\n]*:\n([^\n]+)").captures(&said) {
+    let why = match Sign::Panic.pattern().and_then(|panic| panic.captures(&said)) {
         Some(panic) => format!("The program panics here, with {}.", quoted(&panic[1])),
         None if stack.len() >= DEEP => return Ok(overflow(stack)),
         None => "The program crashes here.".into(),

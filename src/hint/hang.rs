@@ -11,23 +11,20 @@ use super::stack;
 use super::variant::Variant;
 use super::workshop::Workshop;
 use crate::edits::syntax::{self, Node};
-use crate::submission::sources::Language;
+use crate::language::Tracing;
 use crate::suite::Case;
 
 /// The fewer steps are for a program that runs out of memory or output before the many.
 const STEPS: [usize; 2] = [2_000_000, 40_000];
 
 pub fn site(shop: &Workshop, case: &Case) -> Result<Option<Site>> {
-    let language = shop.code.language;
-    for steps in STEPS.into_iter().filter(|_| language != Language::Rust) {
+    let profile = shop.code.language.profile();
+    for steps in STEPS.into_iter().filter(|_| profile.tracing != Tracing::None) {
         if let Some(site) = stop(shop, shop.traced()?, case, steps)? {
             return Ok(Some(site));
         }
     }
-    match language {
-        Language::Java | Language::Python => Ok(None),
-        _ => stop(shop, shop.sampled()?, case, 0),
-    }
+    if profile.is_native { stop(shop, shop.sampled()?, case, 0) } else { Ok(None) }
 }
 
 fn stop(shop: &Workshop, copy: &Variant, case: &Case, steps: usize) -> Result<Option<Site>> {

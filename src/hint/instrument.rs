@@ -1,4 +1,4 @@
-//! Rewrites C, C++ and Java so that a probe learns of each step, and so that one build holds many
+//! Rewrites sources so that a probe learns of each step, and so that one build holds many
 //! edits, of which the probe switches one on. Without edits, every line keeps its number.
 
 use std::cmp::Reverse;
@@ -9,7 +9,7 @@ use super::code::{Code, Place};
 use super::probe::Step;
 use crate::edits::Edit;
 use crate::edits::syntax::{self, Node};
-use crate::submission::sources::Language;
+use crate::language::{Rewriting, Tracing};
 
 /// With its number and `*/`, it starts the lines of an edit. The number 0 ends them.
 pub const MARK: &str = "/*edit ";
@@ -34,18 +34,17 @@ enum Host {
     Statement,
     Test,
     Value,
-    /// In C, where a chain of choices would hide which of them has the wrong type.
+    /// A block, where a chain of choices would hide which of them has the wrong type.
     Initial,
 }
 
 /// The files that change, by their index.
 pub fn texts(code: &Code, edits: &[Switched]) -> Vec<(usize, String)> {
-    if matches!(code.language, Language::Python | Language::Rust) {
-        return Vec::new();
-    }
+    let Tracing::Rewritten(how) = code.tracing() else { return Vec::new() };
     let text = |file: usize| {
-        let mut wraps = Vec::from_iter(code.nodes(file).flat_map(|node| steps(code, file, node)));
-        wraps.extend(switches(code, file, edits));
+        let mut wraps =
+            Vec::from_iter(code.nodes(file).flat_map(|node| steps(code, how, file, node)));
+        wraps.extend(switches(code, how, file, edits));
         (file, wrapped(&code.files[file].text, wraps))
     };
     (0..code.files.len()).map(text).collect()
@@ -71,9 +70,9 @@ fn wrapped(text: &str, mut wraps: Vec<Wrap>) -> String {
 
 fn is_statement(node: Node) -> bool {
     let kind = node.kind();
-    let is_java_switch = kind == "switch_expression"
+    let is_bare_switch = kind == "switch_expression"
         && node.parent().is_some_and(|above| LISTS.contains(&above.kind()));
-    (kind.ends_with("_statement") || kind == "for_range_loop" || is_java_switch)
+    (kind.ends_with("_statement") || kind == "for_range_loop" || is_bare_switch)
         && !LISTS.contains(&kind)
 }
 
@@ -93,12 +92,10 @@ fn is_open(code: &Code, file: usize, node: Node) -> bool {
             .any(|it| it.is_error() || syntax::is_function(it) && is_constant(it))
 }
 
-fn steps(code: &Code, file: usize, node: Node) -> Vec<Wrap> {
-    let call =
-        if code.language == Language::Java { "tritreehints.Probe.step" } else { "tritree_step" };
+fn steps(code: &Code, how: &Rewriting, file: usize, node: Node) -> Vec<Wrap> {
     let step = |node: Node, branch: usize| {
         let place = Place { file, line: syntax::line(node) };
-        format!("{call}({});", Step::new(place, branch).number())
+        format!("{}({});", how.step, Step::new(place, branch).number())
     };
     let body = node.child_by_field_name("body");
     if syntax::is_function(node) && node.kind() != "constructor_declaration" {
@@ -147,6 +144,7 @@ pub fn can_switch(code: &Code, file: usize, edit: &Edit) -> bool {
 }
 
 fn host(code: &Code, file: usize, edit: &Edit) -> Option<(Range<usize>, Host)> {
+    let Tracing::Rewritten(how) = code.tracing() else { return None };
     let root = code.files[file].tree.as_ref()?.root_node();
     let edited = root.descendant_for_byte_range(edit.range.start, edit.range.end)?;
     // Without its stray semicolon, a test takes in the next statement.
@@ -155,15 +153,15 @@ fn host(code: &Code, file: usize, edit: &Edit) -> Option<(Range<usize>, Host)> {
         let above = node.parent()?;
         let is_value = syntax::is_field(node, "value");
         let host = if syntax::condition(above) == Some(node) {
-            // Java knows that such a loop does not end.
+            // A strict compiler knows that such a loop does not end.
             (code.text(file, node) != "true").then_some(Host::Test)?
         } else if is_value && above.kind().ends_with("_declarator") {
             let declared = code.text(file, above.parent()?);
             let is_fixed = ["static ", "constexpr ", "const int ", "final int "]
                 .iter()
                 .any(|it| declared.starts_with(it));
-            // Java computes such a field at run time, wherever it stands.
-            if above.parent()?.kind() == "field_declaration" && code.language == Language::Java {
+            // Such a field is computed at run time, wherever it stands.
+            if above.parent()?.kind() == "field_declaration" && how.is_strict {
                 let is_computed =
                     ["method_invocation", "object_creation_expression"].contains(&node.kind());
                 return is_computed.then(|| (node.byte_range(), Host::Value));
@@ -172,8 +170,8 @@ fn host(code: &Code, file: usize, edit: &Edit) -> Option<(Range<usize>, Host)> {
             let is_array = above
                 .child_by_field_name("declarator")
                 .is_some_and(|it| it.kind() == "array_declarator");
-            let is_assignable = code.language == Language::C
-                && (!declared.starts_with("const ") || declared.contains('*'));
+            let is_assignable =
+                how.has_block_values && (!declared.starts_with("const ") || declared.contains('*'));
             (!is_fixed && !is_list && !is_array && !node.kind().starts_with("lambda"))
                 .then_some(if is_assignable { Host::Initial } else { Host::Value })?
         } else if is_declaration(node) && !above.kind().starts_with("for_") {
@@ -188,12 +186,8 @@ fn host(code: &Code, file: usize, edit: &Edit) -> Option<(Range<usize>, Host)> {
     None
 }
 
-fn switches(code: &Code, file: usize, edits: &[Switched]) -> Vec<Wrap> {
-    let is_java = code.language == Language::Java;
-    let (text, chosen) = (
-        &code.files[file].text,
-        if is_java { "tritreehints.Probe.edit()" } else { "tritree_edit" },
-    );
+fn switches(code: &Code, how: &Rewriting, file: usize, edits: &[Switched]) -> Vec<Wrap> {
+    let (text, chosen) = (&code.files[file].text, how.edit);
     let mut hosts: BTreeMap<(Host, usize, usize), String> = BTreeMap::new();
     for &(number, _, edit) in edits.iter().filter(|(_, own, _)| *own == file) {
         let Some((Range { start, end }, host)) = host(code, file, edit) else { continue };
@@ -203,7 +197,7 @@ fn switches(code: &Code, file: usize, edits: &[Switched]) -> Vec<Wrap> {
         let choice = match host {
             Host::Statement => format!("if({chosen}=={number}){{{edited}}}else"),
             Host::Initial => format!("if({chosen}=={number})tritree_value=({edited});else"),
-            Host::Test if !is_java => format!("{chosen}=={number}?!!({edited}):"),
+            Host::Test if !how.is_strict => format!("{chosen}=={number}?!!({edited}):"),
             Host::Test | Host::Value => format!("{chosen}=={number}?({edited}):"),
         };
         hosts
@@ -219,7 +213,7 @@ fn switches(code: &Code, file: usize, edits: &[Switched]) -> Vec<Wrap> {
         let (open, last, close) = match host {
             Host::Initial => (&*variable, "tritree_value=(", ");tritree_value;})"),
             Host::Statement => ("{", "{", "}}"),
-            Host::Test if !is_java => ("(", "!!(", "))"),
+            Host::Test if !how.is_strict => ("(", "!!(", "))"),
             Host::Test | Host::Value => ("(", "(", "))"),
         };
         Wrap {

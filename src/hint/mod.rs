@@ -30,8 +30,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::check::result::{Finding, Kind, Repair, Report};
 use crate::check::{Checker, Way};
+use crate::language::Tracing;
 use crate::parallel;
-use crate::submission::sources::Language;
 use crate::submission::{Program, Site};
 use crate::suite::Case;
 use evidence::{Evidence, Source};
@@ -85,7 +85,7 @@ pub fn add(
             return Ok(Vec::from_iter((level > Level::Crash).then(|| NEEDS_SOURCES.into())));
         };
         shop.builds_many = level >= Level::Line
-            && shop.code.language != Language::Rust
+            && *shop.code.tracing() != Tracing::None
             && report.findings.iter().any(|finding| finding.flaw.is_none());
         whole = for_each_finding(&shop, &mut report.findings, level)?;
         tracing::debug!(
@@ -112,11 +112,9 @@ fn for_each_finding(
         if shop.builds_many && shop.copies() > 1 {
             scope.spawn(|| shop.traced().is_ok());
         }
-        match shop.code.language.family() {
-            Language::C => {
-                shop.sanitized().map(|copy| warnings::read(&shop.code, &copy.root, &copy.log))
-            }
-            _ => Ok(Vec::new()),
+        match shop.code.language.profile().uses_cc {
+            true => shop.sanitized().map(|copy| warnings::read(&shop.code, &copy.root, &copy.log)),
+            false => Ok(Vec::new()),
         }
     })?;
     let mut leads = Vec::new();
@@ -151,8 +149,8 @@ fn find_site(
     evidence: &mut Evidence,
 ) -> Result<()> {
     let (is_crash, may_hang) = (finding.kind == Kind::Crash, finding.kind.is_costly());
-    let is_c = shop.code.language.family() == Language::C;
-    match is_c.then(|| sanitizer::site(shop, case, may_hang)).transpose()?.flatten() {
+    let uses_cc = shop.code.language.profile().uses_cc;
+    match uses_cc.then(|| sanitizer::site(shop, case, may_hang)).transpose()?.flatten() {
         Some((site, Gravity::Fatal | Gravity::StackOverflow)) if is_crash => {
             evidence.add_site(site, Source::Site, 1.0);
             return Ok(());

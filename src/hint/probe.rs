@@ -8,15 +8,6 @@ use std::collections::BTreeSet;
 
 use super::code::Place;
 
-pub const C: &str = include_str!("probe/probe.c");
-pub const C_HEADER: &str = include_str!("probe/probe.h");
-pub const JAVA: &str = include_str!("probe/Probe.java");
-pub const PYTHON: &str = include_str!("probe/probe.py");
-/// Neither debugger can give a program a file as its standard input, so these do.
-pub const JDB_STARTER: &str = include_str!("probe/Start.java");
-pub const PDB_STARTER: &str = include_str!("probe/start_pdb.py");
-/// The variable that names the order file.
-pub const ORDER: &str = "TRITREE_ORDER";
 pub const STACK: &str = "\x1eS";
 /// Past this many steps, a probe tells only those that are new.
 const DETAILED: usize = 20_000;

@@ -6,9 +6,9 @@ use super::code::Place;
 use super::evidence::Site;
 use super::workshop::Workshop;
 use super::{crash, stack};
-use crate::submission::sources::pattern;
 use crate::submission::{Order, Warmth};
 use crate::suite::Case;
+use crate::text::pattern;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Gravity {
@@ -64,7 +64,7 @@ pub fn site(shop: &Workshop, case: &Case, may_hang: bool) -> Result<Option<(Site
     let sites = bounds.windows(2).filter_map(|bounds| {
         let report = &said[bounds[0]..bounds[1]];
         // The stack of the error comes first; that of a `free` may follow.
-        let stacks = Vec::from_iter(report.split("\n\n").take(2).map(String::from));
+        let stacks = Vec::from_iter(report.split("\n\n").take(2));
         let mut stacks = stack::read(&shop.code, &copy.root, copy.launch(), &stacks).into_iter();
         let (stack, freed) = (stacks.next()?, stacks.next().and_then(|it| it.first().copied()));
         let (phrase, gravity) = phrase(report)?;
@@ -81,7 +81,7 @@ fn phrase(report: &str) -> Option<(String, Gravity)> {
     let verb =
         if report.contains("WRITE") || report.contains("store to") { "writes" } else { "reads" };
     PHRASES.iter().find_map(|(sign, gravity, template)| {
-        let (sign, mut phrase) = (regex_lite::Regex::new(sign).ok()?, String::new());
+        let (sign, mut phrase) = (regex::Regex::new(sign).ok()?, String::new());
         sign.captures(report)?.expand(&template.replace("$verb", verb), &mut phrase);
         Some((phrase.chars().take(200).collect(), *gravity))
     })

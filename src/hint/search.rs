@@ -10,10 +10,11 @@ use super::candidate::{Candidate, Mender};
 use super::evidence::{Evidence, Source};
 use super::instrument;
 use super::sample::Sample;
-use super::variant::{Flavour, Variant};
+use super::variant::Variant;
 use super::verify::{self, Verdict};
 use super::workshop::{Fit, Workshop};
 use crate::edits::Kind;
+use crate::language::recipe::Aim;
 use crate::parallel;
 use crate::suite::Case;
 
@@ -186,7 +187,7 @@ impl<'a> Search<'a> {
 
     fn build(&self, candidate: &Candidate) -> Result<Variant> {
         let changed = [(candidate.file, candidate.applied(&self.shop.code))];
-        Variant::build(self.shop, Flavour::Plain, &changed)
+        Variant::build(self.shop, Aim::Edit, &changed)
     }
 
     fn try_alone(&self, candidate: &Candidate) -> Result<Option<Mender>> {

@@ -6,10 +6,12 @@ use anyhow::Result;
 
 use super::candidate::Candidate;
 use super::instrument::{self, MARK, Switched};
-use super::variant::{Flavour, Variant};
+use super::variant::Variant;
 use super::workshop::Workshop;
 use crate::edits::{Kind, syntax};
-use crate::submission::sources::{Language, pattern};
+use crate::language::Tracing;
+use crate::language::recipe::Aim;
+use crate::text::pattern;
 
 const MOST_BUILDS: usize = 6;
 /// A compiler may tell of a fault only once, so after this many builds a refusal takes its whole kind out.
@@ -21,8 +23,8 @@ pub type Built = (Vec<Variant>, HashMap<Candidate, usize>);
 
 /// `candidates` come the likeliest first.
 pub fn build(shop: &Workshop, candidates: &[&Candidate]) -> Result<Option<Built>> {
-    if shop.code.language == Language::Python {
-        return Ok(Some((Variant::build(shop, Flavour::Plain, &[])?.twins(shop)?, HashMap::new())));
+    if *shop.code.tracing() == Tracing::Interpreted {
+        return Ok(Some((Variant::build(shop, Aim::Edit, &[])?.twins(shop)?, HashMap::new())));
     }
     let numbered = (1..).zip(candidates).map(|(number, it)| (number, it.file, &it.edit));
     let fitting =
@@ -30,7 +32,7 @@ pub fn build(shop: &Workshop, candidates: &[&Candidate]) -> Result<Option<Built>
     let mut edits = Vec::from_iter(fitting.take(MOST_EDITS));
     for turn in (0..MOST_BUILDS).take_while(|_| shop.budget.spent() < super::BUDGET) {
         let texts = instrument::texts(&shop.code, &edits);
-        let copy = Variant::build(shop, Flavour::Switched, &texts)?;
+        let copy = Variant::build(shop, Aim::Switch, &texts)?;
         if copy.is_built {
             let numbers =
                 edits.iter().map(|&(number, ..)| (candidates[number - 1].clone(), number));
@@ -60,6 +62,7 @@ fn refused(
     texts: &[(usize, String)],
     edits: &[Switched],
 ) -> HashSet<usize> {
+    let is_strict = matches!(shop.code.tracing(), Tracing::Rewritten(how) if how.is_strict);
     let mut refused = HashSet::new();
     for missing in pattern!(r"undefined reference to .(\w+)").captures_iter(&copy.log) {
         let callers = edits.iter().filter(|(.., edit)| edit.replacement == missing[1]);
@@ -85,14 +88,14 @@ fn refused(
             lines.partition(|line| edit_at.get(*line).is_some_and(|edit| *edit != 0));
         refused.extend(inside.iter().map(|line| edit_at[*line]));
         // An error in a chain of choices may be told at its start.
-        let (beside, outside): (Vec<usize>, Vec<usize>) = outside.into_iter().partition(|line| {
-            shop.code.language != Language::Java
-                && edit_at.get(line + 1).is_some_and(|edit| *edit != 0)
-        });
+        let (beside, outside): (Vec<usize>, Vec<usize>) = outside
+            .into_iter()
+            .partition(|line| !is_strict && edit_at.get(line + 1).is_some_and(|edit| *edit != 0));
         refused.extend(
             beside.iter().flat_map(|line| edit_at[line + 1..].iter().take_while(|it| **it != 0)),
         );
-        let tree = (!outside.is_empty()).then(|| syntax::parse(shop.code.language, text)).flatten();
+        let idiom = shop.code.language.profile().idiom.filter(|_| !outside.is_empty());
+        let tree = idiom.and_then(|idiom| syntax::parse(idiom, text));
         // An edit can also spoil other lines of its function, as by leaving a variable without a value.
         let functions = tree.iter().flat_map(|tree| syntax::descendants(tree.root_node()));
         for lines in functions.filter(|node| syntax::is_function(*node)).map(syntax::lines) {
@@ -109,7 +112,7 @@ fn refused(
                         || edit.kind == Kind::Borrowed && edit.replacement.ends_with(';')
                 };
                 let mut likely = Vec::from_iter(within.iter().copied().filter(bends_flow));
-                likely.retain(|_| shop.code.language == Language::Java);
+                likely.retain(|_| is_strict);
                 let is_explained = within.iter().any(|(number, ..)| refused.contains(number));
                 // Else the function may have grown too large, so its less likely edits go.
                 let blamed = if likely.is_empty() && !is_explained {

@@ -9,8 +9,8 @@ use crate::assignment::LARGE_INPUT;
 use crate::edits::{Edit, Kind};
 use crate::parallel;
 use crate::submission::Warmth;
-use crate::submission::sources::pattern;
 use crate::suite::Case;
+use crate::text::pattern;
 
 /// Where runs differ, any edit may pass by chance.
 const REPEATS: usize = 6;

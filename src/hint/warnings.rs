@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::code::{Code, Place};
-use crate::submission::sources::pattern;
+use crate::text::pattern;
 
 /// Warnings that mostly mean a fault, where the others are about style.
 #[rustfmt::skip]

@@ -10,19 +10,14 @@ use super::board::Seat;
 use super::code::Code;
 use super::instrument;
 use super::probe::{Mode, STACK, Trace};
-use super::variant::{Flavour, Variant};
+use super::variant::Variant;
 use crate::assignment::LARGE_INPUT;
 use crate::check::{Checker, Way};
+use crate::language::recipe::{Aim, Recipe};
 use crate::sandbox::Outcome;
-use crate::submission::sources::Language;
-use crate::submission::{Order, Program, Recipe, Running, Site, Warmth};
+use crate::submission::{Order, Program, Running, Site, Warmth};
 use crate::suite::Case;
 use crate::text::MIB;
-
-/// A quick check counts as one of this many CPU seconds. One run of javac takes about one.
-fn least_check_seconds(language: Language) -> f64 {
-    if language == Language::Java { 4.0 } else { 1.5 }
-}
 
 /// What a run costs at the least, with all that goes with it.
 const RUN_SECONDS: f64 = 0.0005;
@@ -97,7 +92,7 @@ impl<'a> Workshop<'a> {
             recipe,
             code: Code::read(recipe, &program.provided)?,
             budget: Budget {
-                least_check_seconds: least_check_seconds(recipe.language),
+                least_check_seconds: recipe.language.profile().least_check_seconds,
                 started: Instant::now(),
                 check,
                 cpu_microseconds: 0.into(),
@@ -111,22 +106,20 @@ impl<'a> Workshop<'a> {
     }
 
     pub fn sanitized(&self) -> Result<&Variant> {
-        once(&self.sanitized, || match Variant::build(self, Flavour::Sanitized, &[])? {
+        once(&self.sanitized, || match Variant::build(self, Aim::Sanitize, &[])? {
             guarded if guarded.is_built => Ok(guarded),
-            _ => Variant::build(self, Flavour::SanitizedWithCommons, &[]),
+            _ => Variant::build(self, Aim::SanitizeWithCommons, &[]),
         })
     }
 
     /// A copy that tells its steps.
     pub fn traced(&self) -> Result<&Variant> {
-        once(&self.traced, || {
-            Variant::build(self, Flavour::Probed, &instrument::texts(&self.code, &[]))
-        })
+        once(&self.traced, || Variant::build(self, Aim::Trace, &instrument::texts(&self.code, &[])))
     }
 
     /// A copy of compiled code that tells only its stack.
     pub fn sampled(&self) -> Result<&Variant> {
-        once(&self.sampled, || Variant::build(self, Flavour::ProbedAsChecked, &[]))
+        once(&self.sampled, || Variant::build(self, Aim::Sample, &[]))
     }
 
     /// A sentence for each copy that was needed and did not build.

@@ -6,7 +6,7 @@ use super::code::{Code, Place};
 use super::evidence::{Evidence, Source};
 use super::probe::Trace;
 use crate::edits::syntax::{self, Node};
-use crate::submission::sources::{identifiers, pattern};
+use crate::text::{identifiers, pattern};
 
 /// How far back assignments are followed, and what is left of the evidence at each step.
 const HOPS: usize = 3;

@@ -78,7 +78,7 @@ fn text_of_steps() {
 
 #[test]
 fn no_format_passes_on_controls_or_markup() {
-    let colours = regex_lite::Regex::new("\x1b\\[[0-9;]*m").unwrap();
+    let colours = regex::Regex::new("\x1b\\[[0-9;]*m").unwrap();
     let is_unsafe = |c: char| (c.is_control() && c != '\n') || c == '\u{202e}';
     for verdict in [Verdict::Fail, Verdict::BuildError, Verdict::CheckerError] {
         let report = Report { verdict, ..samples::hostile() };

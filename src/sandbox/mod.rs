@@ -9,7 +9,6 @@ mod access;
 mod host;
 pub mod keeper;
 mod protocol;
-pub mod python_libraries;
 mod runner;
 pub mod toolchains;
 mod workspace;

@@ -83,8 +83,7 @@ fn as_iso(written: &str) -> Option<(String, bool)> {
     const DATES: [&str; 7] =
         ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"];
     let shape =
-        regex_lite::Regex::new(r"(?i)^(.+?)(?:[ T]+(\d\d?)(:[\d:.]+) *(?:([ap])m)? *(\S*))?$")
-            .ok()?;
+        regex::Regex::new(r"(?i)^(.+?)(?:[ T]+(\d\d?)(:[\d:.]+) *(?:([ap])m)? *(\S*))?$").ok()?;
     let parts = shape.captures(written)?;
     let day = parts[1].replace(',', "");
     let date = DATES

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::language::{extension, stem};
-use super::sources::pattern;
+use super::files::stem;
 use super::standing::{aside, spaced};
+use crate::language;
+use crate::text::pattern;
 
 const MONTHS: &str = "jan feb mar apr may jun jul aug sep oct nov dec";
 /// More attempts than this in one series are not compared.
@@ -78,7 +79,7 @@ fn date(name: &str, is_file: bool) -> Option<Stamp> {
 
 /// A bare number, as in `part2` or `Tree2`, may well be another task or class, and shows nothing.
 fn stamp(name: &Path, is_file: bool) -> Option<Stamp> {
-    let is_java = is_file && extension(name) == "java";
+    let is_class = is_file && language::is_filed_by_class(name);
     let name = spaced(&if is_file { stem(name) } else { name.to_string_lossy().into() });
     let version = pattern!(
         r"^(|.*?[^a-z])(?:v|ver|version|rev|revision|attempt|try|(?:re)?submission|submit|upload)[-_. #]*(\d+(?:[._]\d+)*)"
@@ -87,7 +88,7 @@ fn stamp(name: &Path, is_file: bool) -> Option<Stamp> {
         Stamp::plain(format!("{} {kind}", &found[1]), numbers(&found[2]))
     };
     // No class has a dash or a bracket in its name, so there the number is a course site's.
-    let upload = if is_java {
+    let upload = if is_class {
         pattern!(r"^(.*?)(?:-| ?\()(\d+)\)?$")
     } else {
         pattern!(r"^(.*?) ?\((\d+)\)$")
@@ -95,7 +96,7 @@ fn stamp(name: &Path, is_file: bool) -> Option<Stamp> {
     date(&name, is_file)
         .or_else(|| Some(numbered(version.captures(&name)?, "version")))
         .or_else(|| Some(numbered(upload.captures(&name)?, "upload")))
-        .or_else(|| is_java.then(|| Stamp::plain(format!("{name} upload"), Vec::new())))
+        .or_else(|| is_class.then(|| Stamp::plain(format!("{name} upload"), Vec::new())))
 }
 
 /// For each of these files that belongs to an earlier attempt, the file or folder of the latest one.

@@ -14,6 +14,7 @@ use super::listing;
 use super::program::Launch;
 use super::site::Site;
 use super::step::{self, Compiler};
+use crate::language::Sign;
 use crate::sandbox::{Ending, Job, Limits, Outcome, Policy, Purpose, Runner, Sink, toolchains};
 use crate::text::{self, MIB};
 
@@ -40,7 +41,7 @@ const MACHINE_SIGNS: &[&str] = &[
     "No space left on device", "Disk quota exceeded", "Input/output error", "Too many open files", CROSS_DEVICE,
     "Cannot allocate memory", "virtual memory exhausted", "Resource temporarily unavailable",
     "Killed signal terminated", "Terminated signal terminated", "terminated with signal 9", "signal: 9", "] Killed",
-    "command: Killed", "Error occurred during initialization of VM", "insufficient memory for the Java Runtime",
+    "command: Killed",
 ];
 
 /// A build that failed through its own fault.
@@ -268,7 +269,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Compilers quote their sources, so words that the submission itself holds are no sign.
-    fn machine_sign(&self, outcome: &Outcome) -> Option<&'static str> {
+    fn machine_sign(&self, outcome: &Outcome) -> Option<String> {
         matches!(outcome.ending, Ending::Exited(1..) | Ending::Signalled(_)).then_some(())?;
         let is_quoted = |sign: &str| {
             let files = self
@@ -279,18 +280,21 @@ impl<'a> Builder<'a> {
             texts.flat_map(String::from_utf8).any(|text| text.contains(sign))
         };
         let log = String::from_utf8_lossy(&outcome.output);
-        MACHINE_SIGNS.iter().copied().find(|sign| log.contains(sign) && !is_quoted(sign))
+        let common = MACHINE_SIGNS.iter().copied().filter(|sign| log.contains(sign));
+        let mut signs = common.chain(Sign::BuildStopped.matches(&log).map(|it| it.as_str()));
+        signs.find(|sign| !is_quoted(sign)).map(String::from)
     }
 
     /// Tries each way in turn, and returns the first that works, or else the first failure.
-    pub fn first_that_works(
+    pub fn first_that_works<T>(
         &mut self,
-        ways: impl IntoIterator<Item = Vec<OsString>>,
+        ways: impl IntoIterator<Item = T>,
+        call: impl Fn(&T) -> Result<Vec<OsString>>,
         within: &Path,
-    ) -> Result<Result<Vec<OsString>, Failure>> {
+    ) -> Result<Result<T, Failure>> {
         let mut first = None;
         for way in ways {
-            match self.compile(&way, within)? {
+            match self.compile(&call(&way)?, within)? {
                 Ok(()) => return Ok(Ok(way)),
                 Err(failure) if failure.was_stopped => return Ok(Err(first.unwrap_or(failure))),
                 Err(failure) => _ = first.get_or_insert(failure),

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::build::{Builder, Built, MissingTool};
-use super::language::Language;
 use super::program::Launch;
 use super::sources::{SourceFile, Sources, list};
 use super::standing::{Standing, is_named};
-use super::{attempts, c, java, launches, own_build, python, rust};
+use super::{attempts, own_build};
+use crate::language::Language;
 use crate::text::printable;
 
 /// More entry points than this are not tried.
@@ -36,15 +36,9 @@ pub fn entries<'a>(sources: &'a Sources, main: Option<&str>) -> (Vec<Entry<'a>>,
     let mut entries: Vec<Entry> = all.map(|(file, standing)| Entry { file, standing }).collect();
     entries.sort_by_key(|entry| entry.standing);
     entries.retain(|Entry { file, .. }| {
-        main.is_none_or(|main| {
-            is_named(main, &file.path)
-                || file.language == Language::Java && java::declares(file, main)
-        })
+        main.is_none_or(|main| is_named(main, &file.path) || file.language.declares(file, main))
     });
-    let can_start = |Entry { file, .. }: &Entry| {
-        file.has_main()
-            && !["__init__.py", "setup.py", "build.rs"].iter().any(|name| file.path.ends_with(name))
-    };
+    let can_start = |entry: &Entry| entry.file.has_main();
     if entries.iter().any(can_start) {
         entries.retain(can_start);
     } else {
@@ -75,19 +69,19 @@ fn names<'a>(entries: impl IntoIterator<Item = &'a Entry<'a>>) -> String {
     list(entries.into_iter().map(|entry| entry.file.path.to_string_lossy().into()), 4)
 }
 
-/// Builds the entry points in these languages.
+/// Builds the entry points; with `scripts_only`, just those that need no compiler.
 pub fn build(
     builder: &mut Builder,
     sources: &Sources,
     main: Option<&str>,
-    is_wanted: impl Fn(Language) -> bool,
+    scripts_only: bool,
 ) -> Result<Candidates> {
     let (mut entries, notes) = entries(sources, main);
-    entries.retain(|entry| is_wanted(entry.file.language));
+    entries.retain(|entry| !scripts_only || entry.file.language.profile().is_script);
     let mut candidates = Candidates { notes, ..Candidates::default() };
-    let own = match is_wanted(Language::C) {
-        true => own_launches(builder, sources, &entries, main)?,
-        false => Vec::new(),
+    let own = match scripts_only {
+        true => Vec::new(),
+        false => own_launches(builder, sources, &entries, main)?,
     };
     let mut results = build_entries(builder, sources, &entries, main, &mut candidates.notes)?;
     let mut own_failure = None;
@@ -174,22 +168,16 @@ fn build_entries<'e>(
     main: Option<&str>,
     notes: &mut Vec<String>,
 ) -> Result<Vec<(&'e Entry<'e>, Built)>> {
-    let (mut results, mut families) = (Vec::new(), Vec::new());
-    for family in entries.iter().map(|entry| entry.file.language.family()) {
-        if families.contains(&family) {
+    let (mut results, mut families) = (Vec::new(), Vec::<&dyn Language>::new());
+    for family in entries.iter().map(|entry| entry.file.language) {
+        if families.iter().any(|done| done.links_with(family)) {
             continue;
         }
         families.push(family);
         let own: Vec<&Entry> =
-            entries.iter().filter(|entry| entry.file.language.family() == family).collect();
+            entries.iter().filter(|entry| entry.file.language.links_with(family)).collect();
         let files: Vec<&SourceFile> = own.iter().map(|entry| entry.file).collect();
-        let built = match family {
-            Language::Java => java::build(builder, sources, &files, main),
-            Language::Python => python::build(builder, sources, &files),
-            Language::Rust => rust::build(builder, sources, &files),
-            Language::C | Language::Cpp => c::build(builder, sources, &files),
-        };
-        match built {
+        match family.build(builder, sources, &files, main) {
             Err(error) if families.len() > 1 && error.is::<MissingTool>() => {
                 notes.push(format!("Not tried: {}. {error}.", names(own)));
             }
@@ -212,6 +200,6 @@ fn with_data(launch: Launch, sources: &Sources) -> Vec<Launch> {
             sources.others.iter().any(|data| data.strip_prefix(folder).is_ok_and(is_named))
         })
     });
-    let beside = folder.map(|folder| launches::in_folder(&launch, &sources.root.join(folder)));
+    let beside = folder.map(|folder| launch.in_folder(&sources.root.join(folder)));
     [launch].into_iter().chain(beside).collect()
 }

@@ -6,12 +6,33 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::build::words;
-use super::language::{extension, is_compiled};
-use super::program::{Launch, Program};
+use super::files::is_compiled;
+use super::prebuilt;
+use super::program::{Launch, Program, Warm};
 use super::site::Site;
-use super::sources::pattern;
-use super::{listing, prebuilt, runtimes, warm};
+use crate::language::{self, installed, native};
 use crate::sandbox::toolchains;
+use crate::text::pattern;
+
+#[derive(Clone, Copy)]
+pub struct Command<'a> {
+    pub program: &'a Path,
+    /// With their relative paths made absolute.
+    pub arguments: &'a [String],
+    pub folder: &'a Path,
+}
+
+/// How a command is run.
+#[derive(Default)]
+pub struct Adopted {
+    /// What goes before the command's own arguments.
+    pub start: Vec<OsString>,
+    pub is_wrapper: bool,
+    pub overhead: u64,
+    pub warm: Option<Warm>,
+    /// Those that it reads without naming them.
+    pub files: Vec<PathBuf>,
+}
 
 /// The first word that a shell would take for an operator: one outside all quotes, and not escaped.
 fn operator(command: &str) -> Option<&str> {
@@ -38,53 +59,27 @@ pub fn prepare(command: &str, folder: &Path, site: &Site) -> Result<Program> {
     ensure!(program.exists(), "--cmd names {name}, which does not exist in {}", folder.display());
     ensure!(toolchains::is_executable(&program), "{name} lacks its run bit; run `chmod +x {name}`");
     prebuilt::refuse_checker(&program, site)?;
-    let python = runtimes::as_python(site, &program);
-    let program = python.clone().unwrap_or(program);
 
-    let mut named = vec![program.clone()];
+    let mut named = Vec::new();
     let arguments: Vec<String> =
         given[1..].iter().map(|word| anchored(word, folder, &mut named)).collect();
-    let is_java = program.ends_with("java");
-    let implicit_class_path = is_java
-        && !given
-            .iter()
-            .any(|word| ["-cp", "-classpath", "--class-path", "-jar"].contains(&word.as_str()));
-    let class_path =
-        if implicit_class_path { vec!["-cp".into(), folder.into()] } else { Vec::new() };
-    let argv =
-        |arguments: &[String]| [words([&program]), class_path.clone(), words(arguments)].concat();
+    let is_installed = !name.contains('/') || installed::is_tool(&program);
+    let own = Command { program: &program, arguments: &arguments, folder };
+    let adopted = language::ALL.iter().find_map(|it| it.adopt(site, &own).transpose());
+    let Adopted { start, is_wrapper, overhead, warm, files } =
+        adopted.transpose()?.unwrap_or_else(|| {
+            // Whatever is installed, from `sh` to `timeout`, may start the real program.
+            let is_wrapper = is_installed || !is_compiled(&program);
+            let warm = native::warm(site).filter(|_| !is_wrapper);
+            Adopted { start: words([&program]), is_wrapper, warm, ..Adopted::default() }
+        });
+    named.extend([start[0].clone().into()].into_iter().chain(files));
+    let argv = |arguments: &[String]| [start.clone(), words(arguments)].concat();
     let description = format!("the command `{command}`");
-    // Whatever is installed, from `sh` to `timeout`, may start the real program.
-    let is_wrapper = !is_java
-        && (!name.contains('/') || toolchains::is_tool(&program) || !is_compiled(&program));
-    if is_java && is_our_java(&program) {
-        runtimes::ensure_jvm_starts(site)?;
-    }
-    let overhead = if is_java { site.limits.stack } else { 0 };
-    let mut anywhere =
-        Launch { description, argv: argv(&arguments), is_wrapper, overhead, ..Launch::default() };
+    let plain = Launch { description, is_wrapper, overhead, ..Launch::default() };
+    let anywhere = Launch { argv: argv(&arguments), warm, ..plain.clone() };
     // For paths that we cannot see, such as those inside a wrapper.
-    let in_place =
-        Launch { argv: argv(&given[1..]), folder: Some(folder.into()), ..anywhere.clone() };
-    anywhere.warm = match (&anywhere.argv[1..], &python) {
-        ([script, ..], Some(python)) if Path::new(script).is_file() => {
-            warm::python(site, python, script.as_ref())
-        }
-        ([flag, classes, class, ..], None)
-            if is_java && flag == "-cp" && Path::new(classes).is_dir() && is_our_java(&program) =>
-        {
-            class
-                .to_str()
-                .filter(|class| !class.starts_with('-'))
-                .and_then(|class| warm::java(site, classes, class))
-        }
-        _ => None,
-    };
-    let skipped = if is_java { 4 } else { 2 };
-    anywhere.warm.iter_mut().for_each(|warm| warm.arguments = anywhere.argv[skipped..].to_vec());
-    if !is_java && !is_wrapper {
-        anywhere.warm = warm::native(site);
-    }
+    let in_place = Launch { argv: argv(&given[1..]), folder: Some(folder.into()), ..plain };
 
     let mut policy = site.policy(|access| {
         for path in &named {
@@ -93,23 +88,12 @@ pub fn prepare(command: &str, folder: &Path, site: &Site) -> Result<Program> {
                 _ => access.allow(path),
             }
         }
-        if !name.contains('/') || toolchains::is_tool(&program) {
-            toolchains::allow_tool(access, &program);
-        }
-        if implicit_class_path {
-            let files = listing::walk(folder, site.is_secret).unwrap_or_default();
-            files
-                .iter()
-                .filter(|file| extension(file) == "class")
-                .for_each(|class| access.allow(class));
+        if is_installed {
+            toolchains::allow_tool(access, start[0].as_ref());
         }
     });
-    runtimes::prepare_for_wrappers(&mut policy, site);
+    site.prepare_for_wrappers(&mut policy);
     Ok(Program::new(vec![anywhere, in_place], policy))
-}
-
-fn is_our_java(program: &Path) -> bool {
-    runtimes::java().is_ok_and(|ours| ours.canonicalize().ok() == program.canonicalize().ok())
 }
 
 /// The word with its relative paths made absolute. All paths in it, also those in a nested

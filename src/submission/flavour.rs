@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::build::words;
-use super::language::{Language, is_compiled};
+use super::files::is_compiled;
 use super::program::{Launch, Program};
 use crate::sandbox::toolchains;
 use crate::text::{self, MIB};
@@ -20,6 +20,16 @@ const PATTERN: &str = "-ftrivial-auto-var-init=pattern";
 /// A global that several files may declare gets no guard around it.
 pub const GUARD_GLOBALS: &str = "-fno-common";
 const COMPILERS: &[&str] = &["cc", "gcc", "clang", "c++", "g++", "clang++"];
+/// Fresh memory is filled with a pattern, so that reading it shows. Our forking library loads first.
+const ASAN_OPTIONS: &str = "abort_on_error=1:detect_leaks=0:print_legend=0:detect_odr_violation=0:\
+                            max_malloc_fill_size=1048576:verify_asan_link_order=0";
+/// A sanitizer's report ends the run. The leak check needs tracing, which the sandbox refuses.
+pub const VARIABLES: &[(&str, &str)] = &[
+    ("ASAN_OPTIONS", ASAN_OPTIONS),
+    ("LSAN_OPTIONS", "detect_leaks=0"),
+    ("UBSAN_OPTIONS", "halt_on_error=1:abort_on_error=1"),
+    ("TSAN_OPTIONS", "halt_on_error=1:abort_on_error=1"),
+];
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Flavour {
@@ -67,7 +77,7 @@ impl Flavour {
             return true;
         }
         let is_c = |launch: &&mut Launch| {
-            launch.recipe.as_ref().is_none_or(|it| it.language.family() == Language::C)
+            launch.recipe.as_ref().is_none_or(|it| it.language.profile().uses_cc)
         };
         for launch in program.launches.iter_mut().filter(is_c) {
             let file = Path::new(&launch.argv[0]);
@@ -91,14 +101,13 @@ fn sanitize(options: Options) -> bool {
 
 /// With a header, written into the folder and named as `shown`, that builds the sanitizer's settings into
 /// the program. Without namespaces there is no `/proc`, from which it would read the environment.
-pub(super) fn completed(options: Options, folder: &Path, shown: &Path) -> Result<Vec<OsString>> {
+pub fn completed(options: Options, folder: &Path, shown: &Path) -> Result<Vec<OsString>> {
     const NAME: &str = "sanitizer.h";
     let mut all = words(options);
     if sanitize(options) {
         let header = format!(
             "#ifndef __ASSEMBLER__\n#ifdef __cplusplus\nextern \"C\"\n#endif\n__attribute__((weak, no_sanitize_address)) \
-             const char *__asan_default_options(void) {{ return \"{}\"; }}\n#endif\n",
-            toolchains::ASAN_OPTIONS
+             const char *__asan_default_options(void) {{ return \"{ASAN_OPTIONS}\"; }}\n#endif\n"
         );
         std::fs::write(folder.join(NAME), header)?;
         all.extend(["-include".into(), shown.join(NAME).into()]);

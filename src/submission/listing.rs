@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::language::{Language, is_header, stem};
-use super::sources::{identifiers, pattern};
+use crate::language;
 use crate::text::{self, MIB};
 
 pub const MAX_ENTRIES: usize = 20_000;
@@ -70,39 +69,26 @@ pub fn walk(base: &Path, is_secret: IsSecret) -> Result<Vec<PathBuf>> {
 /// The file, and the sources beside it that it needs, as far as their names tell.
 pub fn with_mentioned_neighbours(file: &Path, is_secret: IsSecret) -> Vec<PathBuf> {
     let base = file.parent().unwrap_or(file);
-    let family = |path: &Path| Language::of(path).map(Language::family);
-    let is_kin = |other: &PathBuf| family(other) == family(file) || is_header(other);
+    let Some(own) = language::of_code(file) else { return vec![file.into()] };
+    let is_part = |other: &PathBuf| {
+        language::of_code(other).is_some_and(|it| it.links_with(own)) || own.loads(other)
+    };
     let is_within = |other: &PathBuf| {
         other.canonicalize().is_ok_and(|real| real.starts_with(base) && !is_secret(&real))
     };
-    // Windows and macOS find an included file in any letter case.
-    let fold =
-        |name: String| if family(file) == Some(Language::C) { name.to_lowercase() } else { name };
     let listed = fs::read_dir(base).into_iter().flatten().flatten().map(|entry| entry.path());
     let (mut folders, mut neighbours): (Vec<PathBuf>, Vec<PathBuf>) =
         listed.filter(|other| other != file && is_within(other)).partition(|other| other.is_dir());
-    neighbours.retain(|other| other.is_file() && is_kin(other));
+    neighbours.retain(|other| other.is_file() && is_part(other));
     neighbours.sort();
     folders.sort();
     let (mut files, mut read) = (vec![file.to_owned()], 0);
     while let Some(next) = files.get(read).filter(|_| files.len() <= MAX_ENTRIES) {
         let bytes = text::read_file(next, MAX_SOURCE_BYTES).unwrap_or_default();
-        let text = fold(text::decode_leniently(&bytes));
-        let mentioned = identifiers(&text);
-        files.extend(neighbours.extract_if(.., |other| {
-            let name = fold(stem(other));
-            // Java finds a class whatever its file is called, so `Tree-1.java` serves as `Tree`.
-            let class =
-                name.split(['-', ' ', '(']).next().filter(|_| family(file) == Some(Language::Java));
-            mentioned.contains(class.unwrap_or(&name))
-        }));
-        let import = pattern!(
-            r#"(?m)^\s*(?:import\s+(?:static\s+)?|from\s+|(?:pub\s+)?mod\s+|#\s*include\s*"(?:\.[/\\])?)(\w+)"#
-        );
-        let imported: Vec<String> =
-            import.captures_iter(&text).map(|found| found[1].into()).collect();
-        for folder in folders.extract_if(.., |folder| imported.contains(&fold(stem(folder)))) {
-            files.extend(walk(&folder, is_secret).unwrap_or_default().into_iter().filter(is_kin));
+        let named = own.mentions(&text::decode_leniently(&bytes));
+        files.extend(neighbours.extract_if(.., |it| named.files.contains(&own.known_as(it))));
+        for folder in folders.extract_if(.., |it| named.folders.contains(&own.known_as(it))) {
+            files.extend(walk(&folder, is_secret).unwrap_or_default().into_iter().filter(is_part));
         }
         read += 1;
     }

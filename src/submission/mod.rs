@@ -1,49 +1,39 @@
 //! From a path or a command to programs that are ready to run. It knows nothing of assignments.
 
 mod attempts;
-mod build;
-mod c;
+pub mod build;
 mod candidates;
-pub mod class_file;
-mod command;
+pub mod command;
 mod convention;
-mod flavour;
-mod includes;
-pub mod java;
-mod language;
-mod launches;
-mod listing;
-mod objects;
+pub mod files;
+pub mod flavour;
+pub mod listing;
+pub mod objects;
 mod overlay;
 mod own_build;
-mod parts;
+pub mod parts;
 mod prebuilt;
 mod program;
-mod python;
 mod running;
-mod runtimes;
-mod rust;
 mod site;
-mod snapshot;
+pub mod snapshot;
 pub mod sources;
-mod stage;
-mod standing;
+pub mod stage;
+pub mod standing;
 pub mod step;
-mod warm;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::language;
 use crate::sandbox::{Workspace, toolchains};
 use build::Builder;
-pub use build::{DISK as BUILD_DISK, LIMITS as BUILD_LIMITS};
 use candidates::Candidates;
 pub use convention::Convention;
-pub use flavour::{Flavour, GUARD_GLOBALS, SANITIZERS, silence_lines};
-use language::Language;
+pub use flavour::{Flavour, silence_lines};
 pub use listing::{IsSecret, with_mentioned_neighbours};
-pub use program::{Launch, Prepared, Program, Recipe};
+pub use program::{Launch, Prepared, Program, Warm};
 pub use running::{Order, Running, Turn, Warmth};
 pub use site::{Found, Site};
 use sources::Sources;
@@ -118,8 +108,8 @@ fn prepare_with(request: &Request, site: &Site, options: flavour::Options) -> Re
             path.display()
         );
     }
-    let is_script = toolchains::is_executable(path) && language::shebang(path).is_some();
-    if path.is_file() && request.build.is_none() && (is_script || Language::of(path).is_none()) {
+    let is_script = toolchains::is_executable(path) && files::shebang(path).is_some();
+    if path.is_file() && request.build.is_none() && (is_script || language::of(path).is_none()) {
         return prebuilt::prepare(&path.canonicalize()?, site).map(Prepared::Ready);
     }
     let overlaid =
@@ -158,9 +148,8 @@ fn prepare_with(request: &Request, site: &Site, options: flavour::Options) -> Re
         candidates.launches = made.launches;
     }
     if candidates.launches.is_empty() {
-        let is_ours_to_build = |language| request.build.is_none() || language == Language::Python;
         let main = main.or(sources.named.as_deref());
-        candidates = candidates::build(&mut builder, &sources, main, is_ours_to_build)?;
+        candidates = candidates::build(&mut builder, &sources, main, request.build.is_some())?;
     }
     if candidates.launches.is_empty() && candidates.failed_build.is_none() {
         candidates.launches = handed_in(&sources, main, site)?;
@@ -179,11 +168,10 @@ fn prepare_with(request: &Request, site: &Site, options: flavour::Options) -> Re
             (None, None) => Prepared::Nothing(sources.why_nothing()),
         });
     }
-    launches.iter().flat_map(|launch| &launch.recipe).for_each(program::Recipe::trace);
     let (has_flavours, folders) = (builder.has_built_c, builder.into_folders());
     let mut policy = site.policy(|access| folders.iter().for_each(|folder| access.allow(folder)));
     if launches.iter().any(|launch| launch.is_wrapper) {
-        runtimes::prepare_for_wrappers(&mut policy, site);
+        site.prepare_for_wrappers(&mut policy);
     }
     let provided = overlaid.map(|(_, files)| files).unwrap_or_default();
     Ok(Prepared::Ready(Program {
@@ -197,11 +185,11 @@ fn prepare_with(request: &Request, site: &Site, options: flavour::Options) -> Re
     }))
 }
 
-/// The programs that came ready to run. Beside Java sources, a jar is a library or an earlier build.
+/// The programs that came ready to run. Beside sources in its language, a runtime's file is a library
+/// or an earlier build.
 fn handed_in(sources: &Sources, main: Option<&str>, site: &Site) -> Result<Vec<Launch>> {
     let mut files = prebuilt::files_below(&sources.root);
-    files
-        .retain(|file| sources.of(Language::Java).is_empty() || language::extension(file) != "jar");
+    files.retain(|file| language::of_program(file).is_none_or(|it| sources.of(it).is_empty()));
     let found = prebuilt::find(site, &sources.root, &files, main)?;
     Ok(found.into_iter().map(|(_, launch)| launch).collect())
 }
@@ -214,10 +202,7 @@ pub fn code_files(path: &Path) -> Vec<PathBuf> {
     }
     let mut files = listing::walk(&path, &|_| false).unwrap_or_default();
     files.retain(|file| {
-        Language::of(file).is_some()
-            || language::is_header(file)
-            || language::is_build_file(file)
-            || language::is_program(file)
+        language::of_code(file).is_some() || files::is_build_file(file) || files::is_program(file)
     });
     files
 }
@@ -236,7 +221,7 @@ pub fn preview(path: &Path, workspace: &Workspace) -> Result<String> {
         }
         None => {
             let files = prebuilt::files_below(&sources.root).into_iter();
-            ("prebuilt", files.filter(|file| language::is_program(file)).collect())
+            ("prebuilt", files.filter(|file| files::is_program(file)).collect())
         }
     };
     let names =

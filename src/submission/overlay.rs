@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use tempfile::TempDir;
 
-use super::language::Language;
 use super::{Site, listing, stage};
+use crate::language::{self, Language};
 
 /// A copy of the submission with the files of `overlay`'s subfolder for its language, and those
 /// files' names; none if there is no such subfolder.
@@ -19,17 +19,9 @@ pub fn apply(path: &Path, overlay: &Path, site: &Site) -> Result<Option<(TempDir
             listing::with_mentioned_neighbours(&path, site.is_secret),
         ),
     };
-    let own = |language| {
-        overlay.join(match language {
-            Language::C => "c",
-            Language::Cpp => "cpp",
-            Language::Java => "java",
-            Language::Python => "python3",
-            Language::Rust => "rust",
-        })
-    };
+    let own = |language: &dyn Language| overlay.join(language.profile().kattis);
     let Some(included) =
-        files.iter().filter_map(|file| Language::of(file)).map(own).find(|it| it.is_dir())
+        files.iter().filter_map(|file| language::of(file)).map(own).find(|it| it.is_dir())
     else {
         return Ok(None);
     };

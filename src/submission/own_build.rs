@@ -6,18 +6,20 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::build::{Builder, Built, Failure, MissingTool, tool, words};
-use super::language::{Language, is_build_file, is_compiled, is_makefile};
-use super::program::{Launch, Recipe};
-use super::sources::{SourceFile, Sources, pattern};
+use super::files::{is_build_file, is_compiled, is_makefile};
+use super::program::Launch;
+use super::sources::{SourceFile, Sources};
 use super::standing::{Standing, nearness};
-use super::{attempts, objects, prebuilt, stage};
+use super::{Site, attempts, objects, prebuilt, stage};
+use crate::language::recipe::{Copy, Debugging, Maker, Recipe};
+use crate::language::{self, Language, native};
 use crate::sandbox::toolchains;
-use crate::text::{self, MIB};
+use crate::text::{self, MIB, pattern};
 
 /// How many projects of one submission are built.
 const MAX_PROJECTS: usize = 4;
-const COMPILERS: &[&str] =
-    &["cc", "gcc", "g++", "c++", "clang", "clang++", "javac", "rustc", "make", "cmake"];
+/// Beside the languages' own.
+const TOOLS: &[&str] = &["gcc", "g++", "clang", "clang++", "make", "cmake"];
 
 /// The likeliest of the topmost folders that hold these files, less those of earlier attempts.
 fn project_folders<'a>(files: &[&'a Path]) -> Vec<&'a Path> {
@@ -67,14 +69,34 @@ fn run(builder: &mut Builder, steps: &[Vec<OsString>], root: &Path, folder: &Pat
     })
 }
 
-/// How an executable was built, if it records its C or C++ sources.
+/// Someone else's commands, which take no options of ours, whatever the aim.
+struct Commands {
+    steps: Vec<Vec<OsString>>,
+    executable: PathBuf,
+}
+
+impl Maker for Commands {
+    fn steps(&self, _: &Copy) -> Result<Vec<Vec<OsString>>> {
+        Ok(self.steps.clone())
+    }
+
+    fn launch(&self, site: &Site, copy: &Copy) -> Result<Launch> {
+        Ok(native::launch(site, &copy.root.join(&self.executable)))
+    }
+
+    fn debugger(&self, debugging: &Debugging) -> Result<Vec<OsString>> {
+        native::debugger(&self.executable, debugging)
+    }
+}
+
+/// How an executable below `root` was built, if it records its sources.
 fn recipe(
-    executable: &Path,
+    (root, executable): (&Path, &Path),
     sources: &Sources,
     folder: &Path,
     steps: &[Vec<OsString>],
 ) -> Option<Recipe> {
-    let files = sources.of(Language::C);
+    let files = sources.for_cc();
     let nearest = |name: &PathBuf| {
         let namesakes = files.iter().filter(|file| file.path.ends_with(name));
         let rank = |file: &&&SourceFile| {
@@ -88,13 +110,14 @@ fn recipe(
     let mut used: Vec<&SourceFile> =
         objects::recorded_sources(executable).iter().filter_map(nearest).collect();
     used.sort_by_key(|file| !file.has_main());
-    let language = used.iter().map(|file| file.language).min_by_key(|&one| one != Language::Cpp)?;
+    // Of the languages that link, a later one in the list takes in the earlier.
+    let is_used =
+        |language: &&&dyn Language| used.iter().any(|it| it.language.name() == language.name());
+    let language = *language::ALL.iter().rfind(is_used)?;
     let used = used.iter().map(|file| file.path.clone()).collect();
-    Some(Recipe {
-        folder: folder.into(),
-        steps: steps.to_vec(),
-        ..Recipe::new(language, &sources.root, used)
-    })
+    let maker =
+        Commands { steps: steps.into(), executable: executable.strip_prefix(root).ok()?.into() };
+    Some(Recipe { folder: folder.into(), ..Recipe::new(language, &sources.root, used, maker) })
 }
 
 /// What each Makefile or CMake project of C or C++ makes, with the build file's path. `is_current`
@@ -104,7 +127,7 @@ pub fn by_build_files(
     sources: &Sources,
     is_current: impl Fn(&Path) -> bool,
 ) -> Result<Vec<(PathBuf, Built)>> {
-    let code = sources.of(Language::C);
+    let code = sources.for_cc();
     let mut files: Vec<&Path> = sources.others.iter().map(PathBuf::as_path).collect();
     files.retain(|file| {
         let builds = |source: &&SourceFile| {
@@ -175,7 +198,7 @@ fn by_build_file(
     made.files.retain(|path| is_compiled(path));
     let mut launches = Vec::new();
     for (path, launch) in prebuilt::find(builder.site, &root, &made.files, None)? {
-        let recipe = recipe(&path, sources, folder, &steps);
+        let recipe = recipe((&root, &path), sources, folder, &steps);
         let name = recipe
             .as_ref()
             .map_or(launch.name.clone(), |recipe| recipe.sources[0].to_string_lossy().into());
@@ -204,7 +227,7 @@ pub fn by_command(
     main: Option<&str>,
 ) -> Result<Result<Commanded, Failure>> {
     let (root, steps) = (&sources.root, [words(["/bin/sh", "-c", command])]);
-    if !sources.of(Language::C).is_empty() || !sources.headers.is_empty() {
+    if !sources.for_cc().is_empty() || !sources.headers.is_empty() {
         builder.intercept_compilers()?;
     }
     let build_files = sources.others.iter().filter(|file| is_build_file(file));
@@ -236,13 +259,16 @@ pub fn by_command(
                     made.files
                 };
                 for (path, launch) in prebuilt::find(builder.site, root, &files, main)? {
-                    launches
-                        .push(Launch { recipe: recipe(&path, sources, folder, &steps), ..launch });
+                    launches.push(Launch {
+                        recipe: recipe((root, &path), sources, folder, &steps),
+                        ..launch
+                    });
                 }
                 continue;
             };
-            let named =
-                command.split([' ', ';', '&', '|', '(', '\n']).chain(COMPILERS.iter().copied());
+            let compiled = language::ALL.iter().map(|it| it.profile()).filter(|it| !it.is_script);
+            let tools = compiled.flat_map(|it| it.tools).chain(TOOLS).copied();
+            let named = command.split([' ', ';', '&', '|', '(', '\n']).chain(tools);
             if let Some(tool) = missing_tool(named, &failed.log) {
                 bail!(MissingTool(format!(
                     "--build needs `{tool}`, which is not on the PATH; install it"

@@ -3,15 +3,19 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
-use super::build::MissingTool;
-use super::language::{Language, extension, is_program, is_runnable, mark_if_runnable, shebang};
+use super::attempts;
+use super::build::{MissingTool, words};
+use super::files::{
+    extension, is_program, is_runnable, mark_if_runnable, needs_neighbours, shebang,
+};
 use super::program::{Launch, Program};
 use super::site::Site;
 use super::standing::{Standing, is_named};
-use super::{attempts, launches, runtimes};
+use crate::language::{self, native};
 use crate::sandbox::{self, Access, toolchains};
+use crate::text;
 
 pub fn refuse_checker(program: &Path, site: &Site) -> Result<()> {
     ensure!(
@@ -24,19 +28,20 @@ pub fn refuse_checker(program: &Path, site: &Site) -> Result<()> {
 /// A file that the user named, run where it is.
 pub fn prepare(path: &Path, site: &Site) -> Result<Program> {
     let shown = path.display();
-    let is_java = ["jar", "class"].contains(&extension(path).as_str());
+    let has_runtime = language::of_program(path).is_some();
     ensure!(
-        is_java || toolchains::is_executable(path) || !is_runnable(path),
+        has_runtime || toolchains::is_executable(path) || !is_runnable(path),
         "{shown} lacks its run bit; run `chmod +x {}`",
         shlex::try_quote(&path.to_string_lossy())?
     );
     ensure!(
-        is_java || toolchains::is_executable(path),
-        "{shown} is neither executable nor a source in Java, C, C++, Python or Rust; run `chmod +x` on it, \
-         unpack it if it is an archive, or name its interpreter with --cmd"
+        has_runtime || toolchains::is_executable(path),
+        "{shown} is neither executable nor a source in {}; run `chmod +x` on it, \
+         unpack it if it is an archive, or name its interpreter with --cmd",
+        language::names()
     );
     refuse_checker(path, site)?;
-    let needs_folder = shebang(path).is_some() || extension(path) == "class";
+    let needs_folder = needs_neighbours(path);
     if site.access.is_some() && !needs_folder && sandbox::is_on_windows_drive(path) {
         let folder = site.workspace.folder("copy-")?;
         let copy = folder.path().join(path.file_name().unwrap_or_default());
@@ -46,8 +51,31 @@ pub fn prepare(path: &Path, site: &Site) -> Result<Program> {
     in_place(path, needs_folder, site)
 }
 
+/// None for a file that has nothing to start, as a class without a `main`.
+fn launch_of(site: &Site, path: &Path) -> Result<Option<Launch>> {
+    if let Some(language) = language::of_program(path) {
+        return language.launch_program(site, path);
+    }
+    let name = path.file_name().unwrap_or_default().display();
+    let plain = |description, argv| Launch { description, argv, ..Launch::default() };
+    let Some(line) = shebang(path) else {
+        let launch = plain(format!("the executable {name}"), words([path]));
+        return Ok(Some(Launch { warm: native::warm(site), ..launch }));
+    };
+    let Some(program) = toolchains::which(&line[0]) else {
+        let asked = text::printable(&line[0]);
+        bail!(MissingTool(format!("{name} asks for `{asked}`, which is not installed")));
+    };
+    let mut known = language::ALL.iter().filter(|_| line.len() == 1);
+    let launch = known.find_map(|it| it.launch_script(site, &program, path)).unwrap_or_else(|| {
+        let argv = [words([&program]), words(&line[1..]), words([path])].concat();
+        plain(format!("the script {name}"), argv)
+    });
+    Ok(Some(Launch { bare_names: false, is_wrapper: true, ..launch }))
+}
+
 fn in_place(path: &Path, needs_folder: bool, site: &Site) -> Result<Program> {
-    let launch = launches::of_file(site, path)?.with_context(|| {
+    let launch = launch_of(site, path)?.with_context(|| {
         format!("{} has no `main`; name the class that has one", path.display())
     })?;
     let folder = path.parent().context("the program has no folder")?;
@@ -60,8 +88,8 @@ fn in_place(path: &Path, needs_folder: bool, site: &Site) -> Result<Program> {
             toolchains::allow_tool(access, launch.argv[0].as_ref());
         }
     });
-    runtimes::prepare_for_wrappers(&mut policy, site);
-    let beside = launch.is_wrapper.then(|| launches::in_folder(&launch, folder));
+    site.prepare_for_wrappers(&mut policy);
+    let beside = launch.is_wrapper.then(|| launch.in_folder(folder));
     Ok(Program::new([launch].into_iter().chain(beside).collect(), policy))
 }
 
@@ -76,7 +104,7 @@ pub fn allow_folder(access: &mut Access, folder: &Path, site: &Site) {
         let is_code = |path: &PathBuf| {
             !path.is_symlink()
                 && path.is_file()
-                && (Language::of(path).is_some() || is_program(path))
+                && (language::of(path).is_some() || is_program(path))
         };
         fs::read_dir(folder)
             .into_iter()
@@ -117,7 +145,8 @@ pub fn find(
     let mut paths: Vec<&Path> = programs.flat_map(|path| path.strip_prefix(root)).collect();
     paths.retain(|path| {
         main.is_none_or(|main| {
-            is_named(main, path) || is_named(&(main.replace('.', "/") + ".class"), path)
+            is_named(main, path)
+                || is_named(&format!("{}.{}", main.replace('.', "/"), extension(path)), path)
         })
     });
     let earlier = attempts::superseded(paths.iter().copied());
@@ -126,14 +155,13 @@ pub fn find(
     let mut found = Vec::new();
     for relative in paths {
         let path = root.join(relative);
-        let launch = match launches::of_file(site, &path) {
+        let launch = match launch_of(site, &path) {
             Err(error) if error.is::<MissingTool>() && !found.is_empty() => None,
             launch => launch?,
         };
         let Some(launch) = launch else { continue };
         let launch = Launch { name: relative.to_string_lossy().into(), ..launch };
-        let beside =
-            path.parent().filter(|_| launch.is_wrapper).map(|to| launches::in_folder(&launch, to));
+        let beside = path.parent().filter(|_| launch.is_wrapper).map(|to| launch.in_folder(to));
         found.extend([launch].into_iter().chain(beside).map(|launch| (path.clone(), launch)));
     }
     Ok(found)

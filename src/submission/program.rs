@@ -1,11 +1,11 @@
 //! A submission that is ready to run, and how it came to be.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::language::Language;
+use crate::language::recipe::Recipe;
 use crate::sandbox::{Policy, Worker};
 
 pub enum Prepared {
@@ -49,7 +49,7 @@ impl Program {
 }
 
 /// One way to start a program. Trying them decides between several.
-#[derive(Debug, Clone, Default)]
+#[derive(Clone, Default)]
 pub struct Launch {
     pub description: String,
     /// What tells it from the submission's other programs, such as the path of its entry point.
@@ -68,8 +68,8 @@ pub struct Launch {
     /// Memory that the runtime takes beside the program's own.
     pub overhead: u64,
     pub is_sanitized: bool,
-    /// For the runtime: they make a short run cheaper, and may make a long one slower.
-    pub brisk_options: &'static [&'static str],
+    /// In place of `argv`: it makes a short run cheaper, and may make a long one slower.
+    pub for_short_run: Option<Vec<OsString>>,
     pub warm: Option<Warm>,
     /// None for what was handed in ready to run.
     pub recipe: Option<Recipe>,
@@ -82,47 +82,20 @@ pub struct Warm {
     pub arguments: Vec<OsString>,
 }
 
-/// How a launch was built. All paths but the tools' are relative to the staged submission, and the
-/// steps write only below its parent, so they build the same in any copy of that folder.
-#[derive(Debug, Clone)]
-pub struct Recipe {
-    pub language: Language,
-    /// The staged submission.
-    pub root: PathBuf,
-    /// The sources that went into the program, the entry point first; headers are not listed.
-    pub sources: Vec<PathBuf>,
-    /// Sources that the compiler needs under another name, each with the path of its copy.
-    pub copies: Vec<(PathBuf, PathBuf)>,
-    /// Where the steps run.
-    pub folder: PathBuf,
-    /// Commands that have to succeed one after the other.
-    pub steps: Vec<Vec<OsString>>,
-}
-
 impl Launch {
-    /// Those that start it, fresh or warm.
-    pub fn words_mut(&mut self) -> impl Iterator<Item = &mut OsString> {
-        let workers = self.warm.iter_mut().filter_map(|warm| match &mut warm.worker {
-            Worker::Interpreter(command) => Some(command),
-            Worker::Fork => None,
-        });
-        self.argv.iter_mut().chain(workers.flatten())
+    /// For a program that names its neighbours as if it ran beside them.
+    pub fn in_folder(&self, folder: &Path) -> Self {
+        Self { folder: Some(folder.into()), warm: None, bare_names: false, ..self.clone() }
+    }
+
+    /// The same, but started as `other` is.
+    pub fn started_as(&self, other: Self) -> Self {
+        let Self { argv, for_short_run, warm, .. } = other;
+        Self { argv, for_short_run, warm: warm.filter(|_| self.warm.is_some()), ..self.clone() }
     }
 
     /// Whether a fresh start costs little more than a warm one.
     pub fn is_forked(&self) -> bool {
         self.warm.as_ref().is_some_and(|warm| warm.worker == Worker::Fork)
-    }
-}
-
-impl Recipe {
-    pub(super) fn new(language: Language, root: &std::path::Path, sources: Vec<PathBuf>) -> Self {
-        let (copies, folder, steps) = Default::default();
-        Self { language, root: root.into(), sources, copies, folder, steps }
-    }
-
-    pub(super) fn trace(&self) {
-        let Self { language, root, sources, copies, folder, steps } = self;
-        tracing::debug!(?language, ?root, ?sources, ?copies, ?folder, ?steps, "built a candidate");
     }
 }

@@ -7,14 +7,13 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use anyhow::{Result, bail};
 
-use super::build::words;
 use super::convention::Convention;
+use super::flavour;
 use super::program::{Launch, Program};
-use super::{flavour, runtimes};
+use crate::language::{self, Sign};
 use crate::sandbox::{
     Ending, FileNames, Job, Limits, Outcome, Protection, Purpose, Runner, STDERR_PART, Workspace,
 };
-use crate::text;
 
 /// Past this share of the time limit, a run is no short one.
 const BRISK_SHARE: f64 = 0.4;
@@ -22,11 +21,6 @@ const BRISK_SHARE: f64 = 0.4;
 const MAX_WASTED_STARTS: isize = 12;
 /// Where addresses cannot be fixed, an older sanitizer's runtime dies in one start of four.
 const SANITIZER_STARTS: usize = 12;
-const JVM_FAILS: &[&str] = &[
-    "during initialization of VM",
-    "Could not create the Java Virtual Machine",
-    "insufficient memory for the Java",
-];
 const SANITIZER_FAILS: &[&str] = &[
     "LeakSanitizer has encountered a fatal error",
     "Shadow memory range interleaves",
@@ -196,7 +190,7 @@ impl<'a> Running<'a> {
     ) -> Result<(Outcome, Option<Turn>)> {
         let mut warmth = match order.warmth {
             Warmth::Warm if self.is_warm() => Warmth::Warm,
-            Warmth::Brisk if !self.launch().brisk_options.is_empty() => Warmth::Brisk,
+            Warmth::Brisk if self.launch().for_short_run.is_some() => Warmth::Brisk,
             _ => Warmth::Plain,
         };
         loop {
@@ -223,9 +217,12 @@ impl<'a> Running<'a> {
                 );
                 self.wasted_starts
                     .fetch_add(isize::from(outcome.cold) - isize::from(stopped_by_us), Relaxed);
-            } else if jvm_failed(&outcome) {
-                self.ensure_jvm_starts(runner, &job)?;
-                outcome = runner.run(&job)?;
+            } else {
+                for language in language::ALL {
+                    if language.doubts_start(&outcome, runner, &job)? {
+                        outcome = runner.run(&job)?;
+                    }
+                }
             }
             match outcome.ending {
                 Ending::Undecided => warmth = Warmth::Plain,
@@ -262,10 +259,9 @@ impl<'a> Running<'a> {
             true => OsString::from(name),
             false => runner.scratch().join(name).into(),
         };
-        let mut argv = warm
-            .filter(|_| !launch.is_forked())
-            .map_or(&launch.argv, |warm| &warm.arguments)
-            .clone();
+        let fresh = launch.for_short_run.as_ref().filter(|_| warmth == Warmth::Brisk);
+        let served = warm.filter(|_| !launch.is_forked()).map(|warm| &warm.arguments);
+        let mut argv = served.or(fresh).unwrap_or(&launch.argv).clone();
         argv.extend_from_slice(arguments);
         if self.fixed_names.is_none() {
             argv = self.convention.arguments(&argv, path(&files.input), path(&files.output));
@@ -276,7 +272,6 @@ impl<'a> Running<'a> {
             ..self.limits
         };
         if warmth == Warmth::Brisk {
-            argv.splice(1..1, words(launch.brisk_options));
             limits.cpu_seconds *= BRISK_SHARE;
         }
         Job {
@@ -294,34 +289,15 @@ impl<'a> Running<'a> {
         }
     }
 
-    /// A program can print what a JVM would, so we see for ourselves.
-    fn ensure_jvm_starts(&self, runner: &mut Runner, job: &Job) -> Result<()> {
-        let Ok(java) = runtimes::java() else { return Ok(()) };
-        let is_option = |word: &&OsString| word.as_encoded_bytes().starts_with(b"-X");
-        let options = self.launch().argv.iter().filter(is_option).cloned();
-        let argv = [java.into()].into_iter().chain(options).chain(["-version".into()]).collect();
-        let trial =
-            runner.run(&Job::plain(argv, b"", Limits { cpu_seconds: 10.0, ..job.limits }))?;
-        if jvm_failed(&trial) {
-            runner.rule_out_host(job, &trial)?;
-            let said = text::escape_invalid(&[trial.output, trial.stderr].concat());
-            bail!("no JVM can start on this machine; `java -version` says:\n{said}");
-        }
-        Ok(())
-    }
-
     /// What was built elsewhere, or with others' flags, may need more than there is here.
     fn unfit_runtime(&self, outcome: &Outcome) -> Option<String> {
         let launch = self.launch();
         let stderr =
             str::from_utf8(&outcome.stderr).ok().filter(|_| outcome.ending != Ending::Exited(0))?;
         let is_sanitized = || launch.is_wrapper || flavour::has_sanitizer(launch.argv[0].as_ref());
-        if launch.recipe.is_none()
-            && stderr.contains("compiled by a more recent version of the Java Runtime")
-        {
+        if launch.recipe.is_none() && Sign::TooNew.is_in(stderr) {
             return Some(
-                "the classes were compiled for a later Java than is installed; install a later JDK"
-                    .into(),
+                "it was compiled for a later runtime than is installed; install a later one".into(),
             );
         }
         let sign = SANITIZER_FAILS.iter().find(|sign| stderr.contains(**sign) && is_sanitized())?;
@@ -334,14 +310,6 @@ impl<'a> Running<'a> {
 /// A sanitizer that has started reports a crash before it ends the run.
 fn died_at_start(outcome: &Outcome) -> bool {
     outcome.ending == Ending::Signalled(libc::SIGSEGV) && outcome.output.is_empty()
-}
-
-fn jvm_failed(outcome: &Outcome) -> bool {
-    let says = |stream: &[u8]| {
-        let start = String::from_utf8_lossy(&stream[..stream.len().min(STDERR_PART)]);
-        JVM_FAILS.iter().any(|sign| start.contains(sign))
-    };
-    says(&outcome.stderr) || outcome.ending != Ending::Exited(0) && says(&outcome.output)
 }
 
 fn not_started(launch: &Launch, code: i32) -> String {

@@ -1,13 +1,12 @@
 //! What all the submissions of one run share.
 
-use std::path::PathBuf;
-use std::sync::{Mutex, OnceLock};
-
-use tempfile::TempDir;
+use std::any::Any;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use super::listing::IsSecret;
-use super::warm::compiler::Compiler;
-use crate::sandbox::{Access, Limits, Policy, Workspace, toolchains};
+use crate::language::{self, installed};
+use crate::sandbox::{Access, Limits, Policy, Workspace};
 use crate::text::MIB;
 
 pub struct Site<'a> {
@@ -26,32 +25,45 @@ pub struct Site<'a> {
     pub found: Found,
 }
 
-/// Looked up or built once, when first needed.
+/// What a language looks up or builds once, when it is first needed.
 #[derive(Default)]
 pub struct Found {
-    pub(super) python: OnceLock<Option<PathBuf>>,
-    pub(super) java_worker: OnceLock<Option<TempDir>>,
-    /// Those that no build is using.
-    pub(super) compilers: Mutex<Vec<Compiler>>,
-    /// Set once a JVM has been seen to start.
-    pub(super) jvm_starts: OnceLock<()>,
+    kept: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
+    shared: RwLock<Vec<PathBuf>>,
+}
+
+impl Found {
+    /// The one value of this type.
+    pub fn get<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
+        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        kept.iter().find_map(|it| it.clone().downcast().ok()).unwrap_or_else(|| {
+            let new = Arc::<T>::default();
+            kept.push(new.clone());
+            new
+        })
+    }
+
+    /// Lets every program from now on read this folder of ours.
+    pub fn share(&self, folder: &Path) {
+        self.shared.write().unwrap_or_else(PoisonError::into_inner).push(folder.into());
+    }
 }
 
 impl Site<'_> {
     /// The policy for running a program whose own files are `own`.
-    pub(super) fn policy(&self, own: impl FnOnce(&mut Access)) -> Policy {
+    pub fn policy(&self, own: impl FnOnce(&mut Access)) -> Policy {
         let mut access = self.access.clone();
         if let Some(access) = &mut access {
             access.hide(self.workspace.path());
-            self.found
-                .java_worker
-                .get()
-                .into_iter()
-                .flatten()
-                .for_each(|folder| access.allow(folder));
+            let shared = self.found.shared.read().unwrap_or_else(PoisonError::into_inner);
+            shared.iter().for_each(|folder| access.allow(folder));
             own(access);
         }
         let disk = (64 * MIB as u64).max(4 * self.limits.output);
-        Policy { access, environment: toolchains::environment(), disk }
+        Policy { access, environment: installed::environment(), disk }
+    }
+
+    pub(super) fn prepare_for_wrappers(&self, policy: &mut Policy) {
+        language::ALL.iter().for_each(|language| language.prepare_for_wrappers(policy, self));
     }
 }

@@ -1,65 +1,31 @@
 //! A submission's staged files.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-pub use super::language::{Language, is_header};
+use crate::language::{self, Language};
 use crate::text;
-
-/// A regular expression that is compiled once.
-macro_rules! pattern {
-    ($text:expr) => {{
-        static COMPILED: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new($text).expect("a fixed pattern"));
-        &*COMPILED
-    }};
-}
-pub(crate) use pattern;
 
 pub struct SourceFile {
     /// Relative to the root.
     pub path: PathBuf,
-    pub language: Language,
+    pub language: &'static dyn Language,
     pub text: String,
 }
 
 impl SourceFile {
     /// The text without comments and string literals.
     pub fn code(&self) -> String {
-        self.inert().replace_all(&self.text, " ").into()
-    }
-
-    /// Matches each comment and each string literal.
-    pub fn inert(&self) -> &'static regex::Regex {
-        match self.language {
-            Language::Python => {
-                pattern!(
-                    r#"(?s)#[^\n]*|""".*?"""|'''.*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#
-                )
-            }
-            _ => pattern!(
-                r#"(?s)/\*.*?\*/|//[^\r\n]*|""".*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"#
-            ),
-        }
+        self.language.inert().replace_all(&self.text, " ").into()
     }
 
     /// Whether it could be where a program starts.
     pub fn has_main(&self) -> bool {
-        match self.language {
-            Language::Python => true,
-            Language::Java => pattern!(r"\bvoid\s+main\s*\(").is_match(&self.code()),
-            _ => pattern!(r"\bmain\s*\(").is_match(&self.code()),
-        }
+        self.language.has_main(self)
     }
 
     pub fn folder(&self) -> &Path {
         self.path.parent().unwrap_or(Path::new(""))
     }
-}
-
-/// The names in a piece of code.
-pub fn identifiers(code: &str) -> HashSet<&str> {
-    code.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect()
 }
 
 pub struct Sources {
@@ -68,6 +34,8 @@ pub struct Sources {
     pub files: Vec<SourceFile>,
     /// Relative to the root, as are the others.
     pub headers: Vec<PathBuf>,
+    /// The sources and the headers.
+    pub code: Vec<PathBuf>,
     /// Build files, data, libraries and documents.
     pub others: Vec<PathBuf>,
     /// The file that the user named, if it was no folder.
@@ -76,8 +44,13 @@ pub struct Sources {
 
 impl Sources {
     /// The files that can go into a program in this language.
-    pub fn of(&self, language: Language) -> Vec<&SourceFile> {
-        self.files.iter().filter(|file| file.language.family() == language.family()).collect()
+    pub fn of(&self, language: &dyn Language) -> Vec<&SourceFile> {
+        self.files.iter().filter(|file| file.language.links_with(language)).collect()
+    }
+
+    /// The files that a Makefile may compile.
+    pub fn for_cc(&self) -> Vec<&SourceFile> {
+        self.files.iter().filter(|file| file.language.profile().uses_cc).collect()
     }
 
     pub fn why_nothing(&self) -> String {
@@ -89,7 +62,8 @@ impl Sources {
             false => "; a header needs the source file that uses it",
         };
         format!(
-            "there is no program in Java, C, C++, Python or Rust, and no executable: found {holds}{lack}"
+            "there is no program in {}, and no executable: found {holds}{lack}",
+            language::names()
         )
     }
 }

@@ -5,8 +5,9 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use super::language::{Language, stem};
-use super::sources::{SourceFile, identifiers, pattern};
+use super::files::stem;
+use super::sources::SourceFile;
+use crate::text::{identifiers, pattern};
 
 const ASIDE: &str = "test tester testing demo example sample old backup bak copy draft scratch tmp temp \
     gen generate generator";
@@ -73,9 +74,8 @@ impl Standing {
         let (mut uses, mut reads, mut used) = (Vec::new(), Vec::new(), HashSet::new());
         for file in files {
             let code = file.code();
-            // C names its other files in quotes.
-            let names =
-                identifiers(if file.language.family() == Language::C { &file.text } else { &code });
+            let profile = file.language.profile();
+            let names = identifiers(if profile.imports_by_string { &file.text } else { &code });
             let own = stem(&file.path);
             let named =
                 names.into_iter().filter(|name| *name != own).flat_map(|name| by_stem.get(name));
@@ -89,7 +89,7 @@ impl Standing {
         let standing = |(index, file): (usize, &SourceFile)| Self {
             reads_nothing: !reads[index] && !uses[index].iter().any(|&part| reads[part]),
             is_used_by_another: used.contains(&index),
-            is_script: file.language == Language::Python,
+            is_script: file.language.profile().is_script,
             size: Reverse(file.text.len()),
             ..Self::of_name(&file.path)
         };

@@ -9,9 +9,9 @@ use sha2::{Digest, Sha256};
 
 use super::site::Site;
 use super::snapshot::Snapshot;
-use super::warm::compiler;
 use crate::cache;
-use crate::sandbox::{Ending, Job, Outcome, toolchains};
+use crate::language::{self, installed};
+use crate::sandbox::{Ending, Job, Outcome};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Compiler {
@@ -37,7 +37,8 @@ pub fn run(
         tracing::debug!(tool = ?job.argv[0], "took a build step from the cache");
         return Ok(Outcome { seconds: 0.0, ..outcome });
     }
-    let warm = (compiler != Compiler::Fresh).then(|| compiler::run(site, job, &before)).flatten();
+    let mut languages = language::ALL.iter().filter(|_| compiler != Compiler::Fresh);
+    let warm = languages.find_map(|language| language.compile_warm(site, job, &before));
     let warm = warm.filter(|(it, _)| compiler == Compiler::Warm || it.ending == Ending::Exited(0));
     tracing::debug!(tool = ?job.argv[0], is_warm = warm.is_some(), "ran a build step");
     let outcome = match warm {
@@ -57,7 +58,6 @@ fn place(job: &Job, folder: &Path, files: &Snapshot) -> Option<PathBuf> {
     let tool = Path::new(&job.argv[0]).canonicalize().ok()?;
     let tool = tool.metadata().ok().and_then(|it| Some((&tool, it.len(), it.modified().ok()?)))?;
     let within = Path::new(job.folder.as_ref()?).strip_prefix(folder).ok()?;
-    let key =
-        (env!("CARGO_PKG_VERSION"), tool, toolchains::environment(), &job.argv, within, files);
+    let key = (env!("CARGO_PKG_VERSION"), tool, installed::environment(), &job.argv, within, files);
     cache::build_place(Sha256::new_with_prefix(postcard::to_stdvec(&key).ok()?))
 }

@@ -7,33 +7,26 @@ use regex::Regex;
 use crate::check::Checker;
 use crate::check::result::Kind;
 use crate::check::subject::Observation;
+use crate::language::{self, Sign};
 use crate::sandbox::{Ending, Limits, MAX_PROCESSES, MAX_THREADS, Outcome};
 use crate::text::{self, MIB, decimal};
 
 const STDERR_LINES: usize = 8;
 
-/// How runtimes announce an uncaught exception.
-const UNCAUGHT: &[&str] = &[
-    "Exception in thread",
-    "Traceback (most recent call last)",
-    " panicked at ",
-    CPP_UNCAUGHT,
-    "Unhandled exception",
-];
-const CPP_UNCAUGHT: &str = "terminate called after throwing";
 const WITH_EXCEPTION: &str = "ends with an uncaught exception";
-const JVM_OUT_OF_MEMORY: &str = "Terminating due to java.lang.OutOfMemoryError";
-const OUT_OF_MEMORY: &[&str] =
-    &["java.lang.OutOfMemoryError", "\nMemoryError", "std::bad_alloc", "memory allocation of"];
-#[rustfmt::skip]
+/// What the system says, in any language.
 const DENIED: &[&str] = &[
-    "Permission denied", "Operation not permitted", "AccessDenied", "Read-only file system", "ModuleNotFoundError",
-    "ClassNotFoundException", "cannot open shared object", "EACCES",
+    "Permission denied",
+    "Operation not permitted",
+    "Read-only file system",
+    "cannot open shared object",
+    "EACCES",
 ];
 
 pub fn denial_hint(stderr: &str) -> Option<String> {
     let hint = "This may be an access that the sandbox denied. If the program needs that path, add `--allow-read PATH`.";
-    DENIED.iter().any(|sign| stderr.contains(sign)).then(|| hint.into())
+    (DENIED.iter().any(|sign| stderr.contains(sign)) || Sign::Denied.is_in(stderr))
+        .then(|| hint.into())
 }
 
 static SANITIZER: LazyLock<Regex> = LazyLock::new(|| {
@@ -45,12 +38,6 @@ static SHELL_REPORT: LazyLock<Regex> = LazyLock::new(|| {
     let names = CRASHES.map(|(_, said, _)| said).join("|");
     Regex::new(&format!(r"(?m)(?:^|\d )({names})(?: \(core dumped\)|: \d+|$|  )"))
         .expect("a fixed pattern")
-});
-static ABORT_MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
-        r"(?m):\d+: .*: Assertion `.*' failed\.$|^terminate called |^\*\*\* .* \*\*\*: terminated",
-    )
-    .expect("a fixed pattern")
 });
 
 /// The signals of a crash: what a shell calls each, and what we do. The sandbox may turn an abort into SIGSYS.
@@ -72,14 +59,14 @@ fn relayed_signal(status: i32, stderr: &str) -> Option<i32> {
         [128 + signal, 256 - signal].contains(&status) || said.as_deref() == Some(name)
     };
     let signal = CRASHES.iter().find(is_relayed).map(|(signal, ..)| *signal);
-    signal.or(ABORT_MESSAGE.is_match(stderr).then_some(libc::SIGABRT))
+    signal.or(Sign::Aborted.is_in(stderr).then_some(libc::SIGABRT))
 }
 
 /// What a run that ended by itself did wrong beside its output, as the end of a sentence.
 fn untidy_exit(status: i32, stderr: &str) -> Option<String> {
     // With the status 0, a trace is one that the program caught and printed, or another thread's.
-    let signs = if status == 0 { &UNCAUGHT[..1] } else { UNCAUGHT };
-    match signs.iter().any(|sign| stderr.contains(sign)) {
+    let sign = if status == 0 { Sign::ThreadDied } else { Sign::Uncaught };
+    match sign.is_in(stderr) {
         true => Some(WITH_EXCEPTION.into()),
         false => (status != 0).then(|| format!("ends with the exit status {status}")),
     }
@@ -87,8 +74,8 @@ fn untidy_exit(status: i32, stderr: &str) -> Option<String> {
 
 pub fn observe(outcome: Outcome, checker: &Checker, is_wrapper: bool) -> Observation {
     let stderr = text::escape_invalid(&outcome.stderr);
-    let is_ours = |line: &str| line.trim_start_matches("NOTE: ").starts_with("Picked up J");
-    let stderr: String = stderr.split_inclusive('\n').filter(|line| !is_ours(line)).collect();
+    let stderr: String =
+        stderr.split_inclusive('\n').filter(|line| !Sign::Ours.is_in(line)).collect();
     let ending = match outcome.ending {
         Ending::Exited(status) if is_wrapper => {
             relayed_signal(status, &stderr).map(Ending::Signalled)
@@ -96,13 +83,14 @@ pub fn observe(outcome: Outcome, checker: &Checker, is_wrapper: bool) -> Observa
         _ => None,
     };
     let ending = ending.unwrap_or(outcome.ending);
-    let (limits, is_sanitized) = (checker.limits, SANITIZER.is_match(&stderr));
+    let (limits, is_sanitized) =
+        (checker.limits, !stderr.is_empty() && SANITIZER.is_match(&stderr));
     let (untidy, fails_anyway) = match ending {
         Ending::Exited(status) => (
             untidy_exit(status, &stderr),
-            is_sanitized || status == 3 && stderr.contains(JVM_OUT_OF_MEMORY),
+            is_sanitized || status == 3 && Sign::EndedForMemory.is_in(&stderr),
         ),
-        Ending::Signalled(libc::SIGABRT) if stderr.contains(CPP_UNCAUGHT) => {
+        Ending::Signalled(libc::SIGABRT) if Sign::Terminated.is_in(&stderr) => {
             (Some(WITH_EXCEPTION.into()), is_sanitized)
         }
         _ => (None, true),
@@ -115,7 +103,7 @@ pub fn observe(outcome: Outcome, checker: &Checker, is_wrapper: bool) -> Observa
         Ending::OutOfTime | Ending::Idle => Kind::Timeout,
         Ending::OutOfMemory => Kind::MemoryLimit,
         Ending::TooMuchOutput | Ending::ScratchFull => Kind::OutputLimit,
-        _ if OUT_OF_MEMORY.iter().any(|sign| stderr.contains(sign)) => Kind::MemoryLimit,
+        _ if Sign::OutOfMemory.is_in(&stderr) => Kind::MemoryLimit,
         _ if fails_anyway || is_untidy_fault => Kind::Crash,
         _ => Kind::WrongOutput,
     };
@@ -136,23 +124,14 @@ pub fn observe(outcome: Outcome, checker: &Checker, is_wrapper: bool) -> Observa
         account,
         remark: untidy.as_ref().map(remark),
         threw: untidy.as_deref() == Some(WITH_EXCEPTION),
-        ran_out_of_stack: stderr.contains("StackOverflowError"),
-        site: crash_site(&stderr).map(String::from),
+        ran_out_of_stack: Sign::UnevenOverflow.is_in(&stderr),
+        site: language::ALL.iter().find_map(|it| it.crash_key(&stderr)).map(String::from),
         stderr: stderr_end(checker, &stderr),
         output: outcome.output,
         cut: outcome.cut,
         seconds: outcome.seconds,
         ..Observation::default()
     }
-}
-
-fn crash_site(stderr: &str) -> Option<&str> {
-    let lines = || stderr.lines().map(str::trim);
-    let java = lines().find(|line| {
-        line.starts_with("at ") && !line.starts_with("at java") && !line.starts_with("at jdk")
-    });
-    let python = lines().rfind(|line| line.starts_with("File \"") && !line.contains("/lib/python"));
-    java.or(python).or_else(|| lines().find_map(|line| Some(line.split_once(" panicked at ")?.1)))
 }
 
 fn account(kind: Kind, ending: Ending, limits: Limits) -> String {
@@ -195,7 +174,7 @@ fn signal_name(signal: i32) -> String {
     known.map_or_else(|| format!("signal {signal}"), |(.., name)| (*name).into())
 }
 
-/// Java and the sanitizers name an error before its trace, so that line is kept however long the trace is.
+/// Some runtimes, and the sanitizers, name an error before its trace, so that line is kept however long the trace is.
 fn stderr_end(checker: &Checker, stderr: &str) -> String {
     let ours = format!("{}/", checker.workspace.path().display());
     let mut pieces = stderr.split(&ours);
@@ -205,9 +184,9 @@ fn stderr_end(checker: &Checker, stderr: &str) -> String {
     let stderr: String = [start].into_iter().chain(inner).collect();
     let lines: Vec<&str> = stderr.lines().collect();
     let end = lines.len().saturating_sub(STDERR_LINES);
-    let from = lines
-        .iter()
-        .rposition(|line| line.starts_with("Exception in thread"))
+    let headline = Sign::Headline.matches(&stderr).last();
+    let from = headline
+        .map(|found| stderr[..found.start()].lines().count())
         .or_else(|| lines.iter().position(|line| SANITIZER.is_match(line)))
         .map_or(end, |named| named.min(end));
     lines.iter().skip(from).take(STDERR_LINES).flat_map(|line| [line, "\n"]).collect()

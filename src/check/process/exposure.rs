@@ -10,10 +10,9 @@ use crate::check::Source;
 use crate::check::result::Kind;
 use crate::check::subject::{Misuse, Observation, Start};
 use crate::parallel;
-use crate::submission::sources::{Language, pattern};
 use crate::submission::{self, Flavour, Program};
 use crate::suite::Case;
-use crate::text;
+use crate::text::{self, pattern};
 
 pub const STEADY: &str = "The program misuses memory, so its output may differ from run to run. It was marked as built with a fixed first value for every local variable.";
 const NO_SANITIZER: &str = "Memory errors were not looked for: the compiler's sanitizers (libasan and libubsan) do not work for this program on this machine.";
@@ -39,8 +38,7 @@ pub struct Exposure<'a> {
 
 pub fn applies_to(process: &Process) -> bool {
     let recipe = process.running.launch().recipe.as_ref();
-    process.running.program.has_flavours
-        && recipe.is_none_or(|it| it.language.family() == Language::C)
+    process.running.program.has_flavours && recipe.is_none_or(|it| it.language.profile().uses_cc)
 }
 
 /// One case in both builds.

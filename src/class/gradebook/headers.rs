@@ -3,9 +3,10 @@
 use anyhow::{Result, bail};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::class::names::{listed, pattern, words};
+use crate::class::names::{listed, words};
 use crate::class::table::Row;
 use crate::text;
+use crate::text::pattern;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {

@@ -8,9 +8,10 @@ use super::headers::{self, Role};
 use super::matching::{Id, Person};
 use super::roles;
 use crate::check::result::Student;
-use crate::class::names::{listed, participant_id, pattern, words};
+use crate::class::names::{listed, participant_id, words};
 use crate::class::table::{Document, Row, number};
 use crate::text;
+use crate::text::pattern;
 
 const MAX_TITLE_ROWS: usize = 30;
 

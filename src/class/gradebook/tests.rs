@@ -19,7 +19,7 @@ fn try_fill(export: &[u8], column: &str, points: Option<f64>, marks: &[Scored]) 
 /// In `template`, `{old>new}` is a cell that must change. All else must stay.
 #[track_caller]
 fn check(template: &str, column: &str, marks: &[Scored]) -> Filled {
-    let change = regex_lite::Regex::new(r"\{(.*?)>(.*?)\}").unwrap();
+    let change = regex::Regex::new(r"\{(.*?)>(.*?)\}").unwrap();
     let [before, after] = ["$1", "$2"].map(|side| change.replace_all(template, side));
     let filled = try_fill(before.as_bytes(), column, None, marks).unwrap();
     assert_eq!(String::from_utf8_lossy(&filled.bytes), after, "{filled:?}");

@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Source;
 use super::download::Node;
 use super::sites::Upload;
-use crate::class::names::{is_number, pattern};
+use crate::class::names::is_number;
+use crate::text::pattern;
 
 #[derive(Clone)]
 struct Reading<'a> {

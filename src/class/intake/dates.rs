@@ -1,6 +1,7 @@
 //! The times of attempts, as course sites spell them in many languages.
 
-use crate::class::names::{pattern, words};
+use crate::class::names::words;
+use crate::text::pattern;
 
 /// Year, month, day, hour, minute and second, which sort as time does.
 pub type Moment = [u32; 6];

@@ -1,6 +1,7 @@
 //! What a file's name says about it.
 
-use crate::class::names::{listed, pattern};
+use crate::class::names::listed;
+use crate::text::pattern;
 
 const SOURCES: &str = "java py c cc cpp cxx c++ rs go js mjs cjs ts kt cs rb hs ml scala swift sh \
     pl php lua pas jl zig d jar";

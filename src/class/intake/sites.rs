@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::download::Node;
 use super::{Source, canvas, dates, gradescope};
 use crate::check::result::Student;
-use crate::class::names::{participant_id, pattern};
+use crate::class::names::participant_id;
+use crate::text::pattern;
 
 /// One top-level file or folder, and whose it is.
 #[derive(Debug, Default)]
@@ -103,7 +104,7 @@ impl<'a> BrightspaceName<'a> {
     fn parse(name: &'a str) -> Option<Self> {
         let head = pattern!(r"^(\d+)-(\d+)(?: +[-–] *|[-–] +)").captures(name)?;
         let (start, spaced) = (head.get(0)?.end(), pattern!(r" +[-–] *|[-–] +"));
-        let split_at = |dash: regex_lite::Match| {
+        let split_at = |dash: regex::Match| {
             let (person, rest) = (&name[start..start + dash.start()], &name[start + dash.end()..]);
             let (end, file) = spaced
                 .find(rest)

@@ -158,7 +158,7 @@ impl Stager<'_> {
         copied.map(drop)
     }
 
-    /// Undoes the numbering of files that were uploaded again. Java files are left to the builder.
+    /// Undoes the numbering of files that were uploaded again. Those that are filed by class are left to the builder.
     fn restore_names(&mut self, source: Source) -> Result<()> {
         let files: Vec<_> = list(self.root)?.into_iter().filter(|path| path.is_file()).collect();
         // Only Canvas numbers files itself. Elsewhere a number may be the student's own.
@@ -169,7 +169,7 @@ impl Stager<'_> {
         let mut versions = BTreeMap::<_, BTreeSet<_>>::new();
         for name in files.iter().map(|path| name_of(path)) {
             let is_code = file_names::is_source(name) || file_names::is_header(name);
-            if !name.ends_with(".java") && (by_site || is_code) {
+            if !crate::language::is_filed_by_class(name.as_ref()) && (by_site || is_code) {
                 let restored = file_names::without_resubmission_suffix(name);
                 let (original, number) = restored.unwrap_or((name.into(), 0));
                 versions.entry(original).or_default().insert((number, name));

@@ -7,8 +7,9 @@ use anyhow::Result;
 use super::download::{Content, Download, Node};
 use super::limits::{MAX_NESTING, Refusal};
 use super::{Source, file_names, roster, sites};
-use crate::class::names::{listed, pattern, words};
+use crate::class::names::{listed, words};
 use crate::text;
+use crate::text::pattern;
 
 const MAX_WRAPPERS: usize = 8;
 /// Names that only the top of one program has.
@@ -147,12 +148,12 @@ fn use_each_other(sources: &[&Node], level: &[Node]) -> bool {
         let mut neighbours =
             neighbours.filter(|n| n.is_folder() || !file_names::is_document(&n.name));
         neighbours.any(|other| {
-            let name = regex_lite::escape(other.stem());
+            let name = regex::escape(other.stem());
             let usage = format!(
                 r#"(import|from|mod|new|extends|include)\s+["<]?{name}\b|\b{name}(\.\w+\(|::)"#
             );
             code.contains(other.stem())
-                && regex_lite::Regex::new(&usage).is_ok_and(|usage| usage.is_match(&code))
+                && regex::Regex::new(&usage).is_ok_and(|usage| usage.is_match(&code))
         })
     })
 }

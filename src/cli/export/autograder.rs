@@ -86,7 +86,10 @@ pub fn run(flags: Flags) -> Result<()> {
         flags.points,
         if flags.reveal_corpus { " --reveal-corpus" } else { "" }
     );
-    add("setup.sh".as_ref(), include_bytes!("../gradescope/setup.sh"), true)?;
+    let compilers = Vec::from_iter(crate::language::ALL.iter().map(|it| it.profile().debian_setup));
+    let setup =
+        include_str!("../gradescope/setup.sh").replace("@LANGUAGES@", &compilers.join("\n"));
+    add("setup.sh".as_ref(), setup.as_bytes(), true)?;
     add(
         "run_autograder".as_ref(),
         include_str!("../gradescope/run_autograder").replace("@OPTIONS@", &options).as_bytes(),

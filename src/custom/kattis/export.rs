@@ -13,7 +13,7 @@ use crate::assignment::compare::{Compare, Comparison};
 use crate::custom::Custom;
 use crate::custom::definition::Protocol;
 use crate::custom::pack::{Files, fresh_folder, write_file};
-use crate::submission::sources::Language;
+use crate::language::Language;
 use crate::suite::{Case, Origin};
 use crate::text::hex_digest;
 use sha2::{Digest, Sha256};
@@ -45,30 +45,16 @@ fn sources(tool: &crate::custom::tool::Tool, folder: &str) -> Result<Files> {
 }
 
 /// Of several sources, a judge starts the one that is called `main`, or else the first by the alphabet.
-fn name_entry_point(files: &mut Files, entry: &Path, language: Language) -> Result<()> {
+fn name_entry_point(files: &mut Files, entry: &Path, language: &dyn Language) -> Result<()> {
     let is_main = |file: &Path| file.with_extension("").as_os_str().eq_ignore_ascii_case("main");
-    if is_main(entry) || language.family() == Language::C {
+    let Some((name, text)) = language.main_for(entry).filter(|_| !is_main(entry)) else {
         return Ok(());
-    }
+    };
     ensure!(
         !files.iter().any(|(file, _)| is_main(file)),
         "a judge would start the file `main` in place of {}; rename one of them",
         entry.display()
     );
-    let module = entry.with_extension("").to_string_lossy().replace('/', ".");
-    let (name, text) = match language {
-        Language::Python => (
-            "main.py",
-            format!("import runpy\n\nrunpy.run_module({module:?}, run_name=\"__main__\")\n"),
-        ),
-        Language::Java => (
-            "Main.java",
-            format!(
-                "public class Main {{\n    public static void main(String[] arguments) throws Exception {{\n        {module}.main(arguments);\n    }}\n}}\n"
-            ),
-        ),
-        _ => ("main.rs", format!("include!({entry:?});\n")),
-    };
     files.push((name.into(), text.into()));
     Ok(())
 }

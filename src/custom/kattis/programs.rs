@@ -38,7 +38,7 @@ pub fn tool<'a>(role: &str, path: &Path, workspace: &'a Workspace) -> Result<Too
         .zip(path.file_name().and_then(|it| it.to_str()))
         .context("a program has no name")?;
     if !path.join("run").exists() && !path.join("build").exists() {
-        let is_source = path.is_dir() || crate::submission::sources::Language::of(path).is_some();
+        let is_source = path.is_dir() || crate::language::of(path).is_some();
         return Tool::new(
             role,
             &if is_source { name.into() } else { format!("./{name}") },

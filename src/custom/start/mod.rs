@@ -16,10 +16,10 @@ use super::tool::Tool;
 use super::vetting;
 use crate::assignment::compare::{Compare, Comparison};
 use crate::assignment::description::infer::{self, Breadth, Guess, Guesses};
+use crate::language;
 use crate::parallel;
 use crate::sandbox::Workspace;
 use crate::submission::Warmth;
-use crate::submission::sources::Language;
 use crate::text::{self, printable};
 use samples::Samples;
 
@@ -130,7 +130,7 @@ pub fn from_samples(
         .parent()
         .zip(source.file_name().and_then(|it| it.to_str()))
         .context("the reference has no name")?;
-    let is_source = Language::of(&source).is_some() || source.is_dir();
+    let is_source = language::of(&source).is_some() || source.is_dir();
     let value = if is_source { name.into() } else { format!("./{name}") };
     let within = |home: &Path| {
         Tool::new("reference", &value, home, workspace).map(|it| Reference::new(it, None, jobs))

@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 use crate::assignment::compare::{Compare, Comparison};
 use crate::custom::answers::Answers;
 use crate::custom::pack::Files;
-use crate::submission::sources::pattern;
 use crate::suite::{pairing, stored};
+use crate::text::pattern;
 use crate::text::{self, MAX_OUTPUT};
 
 /// White space that nobody sees, so that no statement can ask for it.

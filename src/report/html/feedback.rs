@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use askama::Template;
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::{finding, status_word};
 use crate::check::by_group;

@@ -7,38 +7,30 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::build::{Builder, Built, Failure, OUT, argument, tool, words};
-use super::language::{Language, mark_if_runnable, stem};
-use super::objects::{self, Symbols};
-use super::parts::{Fit, MAX_RIVALS, Parts, program_name};
-use super::program::{Launch, Recipe};
-use super::sources::{SourceFile, Sources, pattern};
-use super::standing::spaced;
-use super::{flavour, warm};
+use super::commands::{Executable, Unit, compiler};
+use super::{C, Cpp, Dialect};
+use crate::language::native;
+use crate::language::recipe::{Aim, Recipe};
+use crate::submission::build::{Builder, Built, Failure, OUT, words};
+use crate::submission::files::{mark_if_runnable, stem};
+use crate::submission::objects::{self, Symbols};
+use crate::submission::parts::{Fit, MAX_RIVALS, Parts, program_name};
+use crate::submission::sources::{SourceFile, Sources};
+use crate::submission::standing::spaced;
+use crate::submission::{Launch, flavour};
+use crate::text::pattern;
 
 /// What students' compilers take for granted, the likeliest first. Strict C lets a program define
 /// its own `getline` or `index`.
-const C_DIALECTS: &[&str] = &["-std=gnu17", "-std=gnu2x", "-std=c11", "-std=gnu89"];
-const CPP_DIALECTS: &[&str] =
+const C_STANDARDS: &[&str] = &["-std=gnu17", "-std=gnu2x", "-std=c11", "-std=gnu89"];
+const CPP_STANDARDS: &[&str] =
     &["-std=gnu++17", "-std=gnu++14 -fpermissive", "-std=gnu++2b", "-std=gnu++98 -fpermissive"];
 /// The last in which the library declares `gets`. Undeclared, its result would be cut to an `int`.
 const WITH_GETS: [&str; 2] = ["-std=gnu99", "-std=gnu++11"];
-/// Older compilers only warn of these.
-const C_LENIENCE: &[&str] = &[
-    "-Wno-error=implicit-function-declaration",
-    "-Wno-error=implicit-int",
-    "-Wno-error=int-conversion",
-    "-Wno-error=incompatible-pointer-types",
-    // A compiler that does not know these would refuse them after `error=`.
-    "-Wno-return-mismatch",
-    "-Wno-declaration-missing-parameter-type",
-];
 
 struct Object<'a> {
     source: &'a SourceFile,
-    language: Language,
-    path: PathBuf,
-    step: Vec<OsString>,
+    unit: Unit,
     symbols: Symbols,
 }
 
@@ -50,15 +42,7 @@ struct Project<'a, 'b> {
     parts: Parts,
     /// Of the flavour.
     options: Vec<OsString>,
-    /// By the file, and by whether it was taken for C++.
-    compiled: HashMap<(&'a Path, bool), Compiled<'a>>,
-}
-
-fn compiler(language: Language) -> Result<PathBuf> {
-    match language {
-        Language::C => tool(&["cc", "gcc", "clang"], "C", "gcc or clang"),
-        _ => tool(&["c++", "g++", "clang++"], "C++", "g++ or clang"),
-    }
+    compiled: HashMap<(&'a Path, Dialect), Compiled<'a>>,
 }
 
 /// One result for each entry point.
@@ -68,7 +52,7 @@ pub fn build(
     entries: &[&SourceFile],
 ) -> Result<Vec<Built>> {
     builder.has_built_c = true;
-    let code = sources.of(Language::C).into_iter().map(|file| &*file.path);
+    let code = sources.of(&C).into_iter().map(|file| &*file.path);
     let parts = Parts::new(code.chain(sources.headers.iter().map(PathBuf::as_path)));
     let options = flavour::completed(builder.options, &sources.root.join(OUT), Path::new(OUT))?;
     let mut project = Project { builder, sources, parts, options, compiled: HashMap::new() };
@@ -82,16 +66,16 @@ impl<'a> Project<'a, '_> {
             Err(failure) => failure,
         };
         // `g++ *.c *.cpp` takes them all for C++.
-        let has_c = self.sources.files.iter().any(|file| file.language == Language::C);
+        let has_c = self.sources.files.iter().any(|file| Dialect::of(file) == C);
         if has_c
             && !failure.was_stopped
-            && compiler(Language::Cpp).is_ok()
+            && compiler(Cpp).is_ok()
             && let Ok(launches) = self.program_as(entry, true)?
         {
             return Ok(Ok(launches));
         }
-        let trial = if entry.language == Language::C { "trial.c" } else { "trial.cpp" };
-        let call = [words([compiler(entry.language)?]), words(self.builder.options)].concat();
+        let trial = if Dialect::of(entry) == C { "trial.c" } else { "trial.cpp" };
+        let call = [words([compiler(Dialect::of(entry))?]), words(self.builder.options)].concat();
         self.builder.vouch_for_tool(
             &call,
             trial,
@@ -105,7 +89,7 @@ impl<'a> Project<'a, '_> {
             Ok(main) => main,
             Err(failure) => return Ok(Err(failure)),
         };
-        let mut files = self.sources.of(Language::C);
+        let mut files = self.sources.of(&C);
         // A `main` under `#if` may be a part's own little test.
         files.retain(|file| {
             file.path != entry.path && (!file.has_main() || file.text.contains("#if"))
@@ -153,8 +137,9 @@ impl<'a> Project<'a, '_> {
                 .map(|index| all[index].clone())
                 .collect::<Vec<_>>()
         };
-        let holds =
-            |objects: &[Rc<Object>], part: &Object| objects.iter().any(|one| one.path == part.path);
+        let holds = |objects: &[Rc<Object>], part: &Object| {
+            objects.iter().any(|one| one.unit.object == part.unit.object)
+        };
         let chosen = select(None);
         let mut launches = match self.link(&chosen, None)? {
             Ok(launch) => vec![launch],
@@ -193,35 +178,29 @@ impl<'a> Project<'a, '_> {
     }
 
     fn compile(&mut self, source: &'a SourceFile, all_cpp: bool) -> Result<Compiled<'a>> {
-        let language = if all_cpp { Language::Cpp } else { source.language };
-        let key = (&*source.path, language == Language::Cpp);
+        let dialect = if all_cpp { Cpp } else { Dialect::of(source) };
+        let key = (&*source.path, dialect);
         if let Some(known) = self.compiled.get(&key) {
             return Ok(known.clone());
         }
-        let path = self.builder.output("part.o");
-        let (dialects, name, lenience) = match language {
-            Language::C => (C_DIALECTS, "c", C_LENIENCE),
-            _ => (CPP_DIALECTS, "c++", &[][..]),
+        let unit = Unit {
+            source: source.path.clone(),
+            object: self.builder.output("part.o"),
+            dialect,
+            standard: "",
+            flavour: self.options.clone(),
+            include_folders: self.include_folders(source),
         };
-        // Older compilers let a header define a global variable, as `-fcommon` does.
-        let options = ["-c", "-O2", "-w", "-pthread", "-fcommon", "-x", name];
-        let mut call = [words([compiler(language)?]), words(options), words(lenience)].concat();
-        call.extend(self.options.iter().cloned());
-        let folders = self.include_folders(source);
-        for option in ["-iquote", "-idirafter"] {
-            call.extend(folders.iter().flat_map(|folder| [option.into(), folder.into()]));
-        }
-        call.extend(words([&argument(&source.path), Path::new("-o"), &path]));
         let calls_gets = pattern!(r"\bgets\s*\(").is_match(&source.code());
-        let older = calls_gets.then_some(&WITH_GETS[usize::from(language == Language::Cpp)]);
-        let ways = older
-            .into_iter()
-            .chain(dialects)
-            .map(|dialect| [call.clone(), words(dialect.split(' '))].concat());
-        let compiled = match self.builder.first_that_works(ways, &self.sources.root)? {
-            Ok(step) => {
-                let symbols = Symbols::read(&self.sources.root.join(&path))?;
-                Ok(Rc::new(Object { source, language, path, step, symbols }))
+        let older = calls_gets.then_some(&WITH_GETS[usize::from(dialect == Cpp)]);
+        let standards =
+            older.into_iter().chain(if dialect == C { C_STANDARDS } else { CPP_STANDARDS });
+        let units = standards.map(|standard| Unit { standard, ..unit.clone() });
+        let root = &self.sources.root;
+        let compiled = match self.builder.first_that_works(units, |it| it.call(Aim::Check), root)? {
+            Ok(unit) => {
+                let symbols = Symbols::read(&root.join(&unit.object))?;
+                Ok(Rc::new(Object { source, unit, symbols }))
             }
             Err(failure) => Err(failure),
         };
@@ -231,7 +210,7 @@ impl<'a> Project<'a, '_> {
     /// A header may be named from any folder above it, as by `-I include` and `"tree/node.h"`.
     /// Those of the source's own attempt come first.
     fn include_folders(&self, source: &SourceFile) -> Vec<PathBuf> {
-        let code = self.sources.of(Language::C).into_iter().map(|file| &file.path);
+        let code = self.sources.of(&C).into_iter().map(|file| &file.path);
         let mut files: Vec<&PathBuf> = self.sources.headers.iter().chain(code).collect();
         files.sort_by_cached_key(|file| {
             (self.parts.fit(&source.path, file), file.components().count())
@@ -249,35 +228,30 @@ impl<'a> Project<'a, '_> {
         objects: &[Rc<Object>],
         rival: Option<&SourceFile>,
     ) -> Result<Result<Launch, Failure>> {
-        let any_cpp = objects.iter().any(|object| object.language == Language::Cpp);
-        let language = if any_cpp { Language::Cpp } else { Language::C };
-        let (program, root) = (self.builder.output("program"), &self.sources.root);
-        let mut call = words([&compiler(language)?, Path::new("-o"), &program]);
-        call.extend(words(objects.iter().map(|object| &object.path)));
-        call.extend(words(["-pthread", "-lm"]));
-        call.extend(words(self.builder.options));
-        if let Err(mut failure) = self.builder.compile(&call, root)? {
+        let (root, units) =
+            (&self.sources.root, objects.iter().map(|it| it.unit.clone()).collect());
+        let executable = Executable {
+            units,
+            flavour: self.builder.options,
+            path: self.builder.output("program"),
+        };
+        if let Err(mut failure) = self.builder.compile(&executable.link(Aim::Check)?, root)? {
             for object in objects {
                 let [made, from] =
-                    [&object.path, &object.source.path].map(|path| path.to_string_lossy());
+                    [&object.unit.object, &object.source.path].map(|path| path.to_string_lossy());
                 failure.log = failure.log.replace(&*made, &from);
             }
             return Ok(Err(failure));
         }
-        let program = root.join(program).canonicalize()?;
+        let (program, language) = (root.join(&executable.path), executable.dialect().language());
         mark_if_runnable(&program)?;
-        let entry = objects[0].source;
         let sources = objects.iter().map(|object| object.source.path.clone()).collect();
-        let steps = objects.iter().map(|object| object.step.clone()).chain([call]).collect();
-        let name = program_name(entry, rival);
+        let name = program_name(objects[0].source, rival);
         Ok(Ok(Launch {
             description: format!("{}, {name}", language.name()),
             name,
-            argv: vec![program.into()],
-            bare_names: true,
-            warm: warm::native(self.builder.site),
-            recipe: Some(Recipe { steps, ..Recipe::new(language, root, sources) }),
-            ..Launch::default()
+            recipe: Some(Recipe::new(language, root, sources, executable)),
+            ..native::launch(self.builder.site, &program)
         }))
     }
 }

@@ -7,39 +7,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-const HEADERS: &[&str] =
-    &["h", "hpp", "hh", "hxx", "h++", "tpp", "tcc", "ipp", "inl", "inc", "def"];
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Language {
-    Java,
-    Cpp,
-    C,
-    Rust,
-    Python,
-}
-
-impl Language {
-    pub fn of(path: &Path) -> Option<Self> {
-        Some(match extension(path).as_str() {
-            "java" => Self::Java,
-            "c" => Self::C,
-            "cpp" | "cc" | "cxx" | "c++" => Self::Cpp,
-            "rs" => Self::Rust,
-            "py" => Self::Python,
-            _ => return None,
-        })
-    }
-
-    pub fn name(self) -> &'static str {
-        ["Java", "C++", "C", "Rust", "Python"][self as usize]
-    }
-
-    /// One language for all that can go into the same program.
-    pub fn family(self) -> Self {
-        if self == Self::Cpp { Self::C } else { self }
-    }
-}
+use crate::language;
 
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
@@ -49,25 +17,14 @@ pub fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into()
 }
 
-pub fn is_header(path: &Path) -> bool {
-    HEADERS.contains(&extension(path).as_str())
-}
-
 pub fn is_makefile(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_ascii_lowercase();
     ["makefile", "gnumakefile", "makefile.txt"].iter().any(|known| name == *known)
 }
 
 pub fn is_build_file(path: &Path) -> bool {
-    let names = [
-        "CMakeLists.txt",
-        "Cargo.toml",
-        "pom.xml",
-        "build.gradle",
-        "build.gradle.kts",
-        "build.xml",
-    ];
-    is_makefile(path) || names.iter().any(|name| path.ends_with(name))
+    let mut names = language::ALL.iter().flat_map(|language| language.profile().build_files);
+    is_makefile(path) || names.any(|name| path.ends_with(name))
 }
 
 fn head(path: &Path) -> Vec<u8> {
@@ -105,7 +62,13 @@ pub fn is_runnable(path: &Path) -> bool {
 }
 
 pub fn is_program(path: &Path) -> bool {
-    ["class", "jar"].contains(&&*extension(path)) || is_runnable(path)
+    language::of_program(path).is_some() || is_runnable(path)
+}
+
+/// Whether it is a program that is of no use without the files beside it.
+pub fn needs_neighbours(path: &Path) -> bool {
+    let mut programs = language::ALL.iter().flat_map(|language| language.profile().programs);
+    shebang(path).is_some() || programs.any(|&(ending, needs)| needs && extension(path) == ending)
 }
 
 /// Archives lose run bits, and a confined build cannot always set them. `path` must be our own copy.

@@ -1,4 +1,8 @@
-use super::*;
+use crate::edits::*;
+
+fn idiom(file: &str) -> &'static Idiom {
+    super::of(file.as_ref()).unwrap().profile().idiom.unwrap()
+}
 
 fn offers(edits: &[Edit], source: &str, wanted: &str) -> bool {
     edits.iter().any(|edit| edit.apply(source).contains(wanted))
@@ -9,19 +13,19 @@ fn common_slips_have_their_edit_in_each_language() {
     let c = "int f(int *a, int n, int m) {\n int s;\n for (int i = 1; i <= n; i++);\n s += a[n];\n printf(\"%f\", s / 2);\n}";
     let java = "class A { int f(String a, String b) {\n if (a == b && ok) return Math.min(p.left, p.right);\n return 0; } }";
     let python = "def f(a, b):\n    for i in range(a):\n        if not b:\n            break\n    return a / 2\n";
-    let wanted: [(Language, &str, &[&str]); 4] = [
+    let wanted: [(&Idiom, &str, &[&str]); 4] = [
         (
-            Language::C,
+            idiom("a.c"),
             c,
             &["i < n", "i = 0", "<= m", "a[n - 1]", "%.2f", "s = 0;", "i++)\n", "(double)s"],
         ),
-        (Language::Cpp, c, &["i < n", "a[n - 1]", "s = a[n]"]),
+        (idiom("a.cpp"), c, &["i < n", "a[n - 1]", "s = a[n]"]),
         (
-            Language::Java,
+            idiom("a.java"),
             java,
             &["a.equals(b)", "b || ok", "(a == b)", "Math.max", "(p.right, p.right)"],
         ),
-        (Language::Python, python, &["range(a + 1)", "range(b)", "if b:", "continue", "a // 2"]),
+        (idiom("a.py"), python, &["range(a + 1)", "range(b)", "if b:", "continue", "a // 2"]),
     ];
     for (language, source, results) in wanted {
         let edits = edits(language, source);
@@ -40,9 +44,9 @@ fn a_step_too_many_or_too_few_and_a_missing_part_have_their_edit() {
     let java = "class A { Node f(String s) {\n Node last = null;\n for (Node n : all) { if (s.trim().matches(\"(.*)\")) return n; }\n return last; } }";
     let python =
         "def f(xs, b):\n    if ')' in b:\n        return xs[0]\n    print(b.lower(), file=err)\n";
-    let wanted: [(Language, &str, &[&str]); 3] = [
+    let wanted: [(&Idiom, &str, &[&str]); 3] = [
         (
-            Language::C,
+            idiom("a.c"),
             c,
             &[
                 "g(d + 1)",
@@ -53,9 +57,9 @@ fn a_step_too_many_or_too_few_and_a_missing_part_have_their_edit() {
                 "(\"%s\", s)",
             ],
         ),
-        (Language::Java, java, &["(s.matches(", "(.+)", "last = n;", "!s.isEmpty() && s.trim()"]),
+        (idiom("a.java"), java, &["(s.matches(", "(.+)", "last = n;", "!s.isEmpty() && s.trim()"]),
         (
-            Language::Python,
+            idiom("a.py"),
             python,
             &["b.endswith(')')", "min(xs)", "xs[-1]", "print(b, ", "print(b.lower())"],
         ),
@@ -67,15 +71,15 @@ fn a_step_too_many_or_too_few_and_a_missing_part_have_their_edit() {
         }
     }
     // C would take an unknown function for a new one, and then refuse its definition.
-    assert!(!offers(&edits(Language::C, c), c, "return late(d)"));
+    assert!(!offers(&edits(idiom("a.c"), c), c, "return late(d)"));
     let source = "for side in 'LR': pass";
-    assert!(offers(&from_input(Language::Python, source, "AddM(a)"), source, "'LMR'"));
+    assert!(offers(&from_input(idiom("a.py"), source, "AddM(a)"), source, "'LMR'"));
 }
 
 #[test]
 fn a_chain_changes_as_one_and_another_function_s_local_is_not_borrowed() {
     let c = "int f(int a, int b) { if (a || b || a > b) a = b; return a; }\nint g(int a) { int N = 3; if (a < N) return 1; return 0; }";
-    let edits = edits(Language::C, c);
+    let edits = edits(idiom("a.c"), c);
     assert!(offers(&edits, c, "(a && b && a > b)") && offers(&edits, c, ") b = a;"));
     assert!(!edits.iter().any(|edit| edit.line == 1 && edit.replacement.contains('N')));
 }
@@ -90,7 +94,7 @@ fn strings_are_edited_towards_the_right_output() {
         ("Sum is 3", "Sum \"é\" 3", r#""Sum \"é\" %d""#),
     ] {
         assert!(
-            offers(&towards(Language::C, source, actual, expected), source, wanted),
+            offers(&towards(idiom("a.c"), source, actual, expected), source, wanted),
             "{wanted}"
         );
     }
@@ -99,8 +103,8 @@ fn strings_are_edited_towards_the_right_output() {
 #[test]
 fn broken_and_deeply_nested_sources_are_harmless() {
     let deep = format!("int x = {}1{};", "(".repeat(50_000), ")".repeat(50_000));
-    assert_eq!(edits(Language::C, &deep), []);
-    for language in [Language::C, Language::Cpp, Language::Java, Language::Python] {
+    assert_eq!(edits(idiom("a.c"), &deep), []);
+    for language in [idiom("a.c"), idiom("a.cpp"), idiom("a.java"), idiom("a.py")] {
         for source in ["x = \"é", "f('", "if (a < ) { 'é", "s = '"] {
             let all = [edits(language, source), towards(language, source, "é", "è")].concat();
             assert!(all.iter().all(|edit| edit.apply(source) != source));

@@ -1,4 +1,4 @@
-"""Runs a copy of a program, and tells where it is. ../probe.rs describes its orders and what it writes.
+"""Runs a copy of a program, and tells where it is. hint/probe.rs describes its orders and what it writes.
 
 A warm worker preloads the modules that a script names, such as enum for signal.
 """

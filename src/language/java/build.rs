@@ -1,32 +1,30 @@
 //! Java: sources are filed under their own package and class, whatever they were called.
 
-mod outline;
-
 use std::collections::HashSet;
-use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::build::{Builder, Built, Failure, words};
-use super::language::{Language, extension, stem};
-use super::parts::{MAX_RIVALS, Parts, program_name};
-use super::program::{Launch, Recipe};
-use super::sources::{SourceFile, Sources};
-use super::standing::nearness;
-use super::{class_file, launches, listing, runtimes, warm};
+use super::classes::Classes;
+use super::outline::Outline;
+use super::{Java, class_file, jvm};
+use crate::language::recipe::{Aim, Recipe};
+use crate::submission::build::{Builder, Built, Failure};
+use crate::submission::files::{extension, stem};
+use crate::submission::parts::{MAX_RIVALS, Parts, program_name};
+use crate::submission::sources::{SourceFile, Sources};
+use crate::submission::standing::nearness;
+use crate::submission::{Launch, listing};
 use crate::text::{self, MIB};
-use outline::Outline;
-pub use outline::top_level;
 
 /// Files that were compiled together.
 struct Compilation {
     files: Vec<usize>,
-    class_path: Vec<PathBuf>,
+    classes: Classes,
     /// The classes that have a `main`.
     mains: Vec<String>,
-    recipe: Recipe,
+    copies: Vec<(PathBuf, PathBuf)>,
 }
 
 struct Project<'a, 'b> {
@@ -34,7 +32,6 @@ struct Project<'a, 'b> {
     sources: &'a Sources,
     outlines: Vec<Outline<'a>>,
     parts: Parts,
-    javac: Vec<OsString>,
     jars: Vec<PathBuf>,
     done: Vec<Compilation>,
     failed: Vec<(Vec<usize>, Failure)>,
@@ -59,17 +56,18 @@ pub fn build(
     entries: &[&SourceFile],
     main: Option<&str>,
 ) -> Result<Vec<Built>> {
-    let (site, javac) = (builder.site, runtimes::javac()?);
-    let mut files = sources.of(Language::Java);
+    let site = builder.site;
+    jvm::javac()?;
+    let mut files = sources.of(&Java);
     files.retain(|file| stem(&file.path) != "module-info");
     let parts = Parts::new(files.iter().map(|file| &*file.path));
     let outlines: Vec<Outline> = files.into_iter().map(Outline::new).collect();
     let classes: Vec<String> = outlines.iter().flat_map(Outline::full_names).collect();
     let jars = library_jars(sources, &classes);
     std::thread::scope(|scope| {
-        scope.spawn(|| (runtimes::ensure_jvm_starts(site), warm::java_worker(site)));
+        scope.spawn(|| (jvm::ensure_starts(site), jvm::worker_classes(site)));
         let (done, failed) = Default::default();
-        let mut project = Project { builder, sources, outlines, parts, javac, jars, done, failed };
+        let mut project = Project { builder, sources, outlines, parts, jars, done, failed };
         // One call serves every entry point, unless a file is broken or a class is there twice.
         if HashSet::<&String>::from_iter(&classes).len() == classes.len() {
             _ = project.compile((0..project.outlines.len()).collect())?;
@@ -115,7 +113,7 @@ impl Project<'_, '_> {
             }
         }
         if built.is_err() {
-            self.builder.vouch_for_tool(&self.javac, "Trial.java", "class Trial {}")?;
+            self.builder.vouch_for_tool(&jvm::javac()?, "Trial.java", "class Trial {}")?;
         }
         Ok(if built.as_ref().is_ok_and(Vec::is_empty) { no_main() } else { built })
     }
@@ -178,20 +176,20 @@ impl Project<'_, '_> {
         if let Some(main) = main.filter(|main| classes.iter().any(|class| is_class(main, class))) {
             classes.retain(|class| is_class(main, class));
         }
-        let class_path = [compilation.class_path.clone(), self.resource_folders(entry)].concat();
-        let sources = files.iter().map(|&index| self.outlines[index].file.path.clone()).collect();
-        let recipe = Recipe { sources, ..compilation.recipe.clone() };
+        let sources = Vec::from_iter(files.iter().map(|&it| self.outlines[it].file.path.clone()));
+        let (root, resources) = (&self.sources.root, self.resource_folders(entry));
         let name = program_name(entry.file, rival.map(|rival| self.outlines[rival].file));
         let mut found = Vec::new();
         for class in &classes {
             let name =
                 if classes.len() > 1 { format!("{name}, class {class}") } else { name.clone() };
-            let launch = launches::java_class(self.builder.site, &class_path, class)?;
-            found.extend(launch.map(|launch| Launch {
-                name,
-                recipe: Some(recipe.clone()),
-                ..launch
-            }));
+            let (resources, main) = (resources.clone(), class.to_string());
+            let maker = Classes { resources, main, ..compilation.classes.clone() };
+            let launch = jvm::launch_class(self.builder.site, &maker.places(root), class)?;
+            let copies = compilation.copies.clone();
+            let recipe =
+                Some(Recipe { copies, ..Recipe::new(&Java, root, sources.clone(), maker) });
+            found.extend(launch.map(|launch| Launch { name, recipe, ..launch }));
         }
         Ok(Ok(found))
     }
@@ -215,8 +213,7 @@ impl Project<'_, '_> {
             .folder()
             .ancestors()
             .filter(|folder| data.clone().any(|file| file.starts_with(folder)));
-        let folders =
-            named.into_iter().take(4).chain(above).map(|folder| self.sources.root.join(folder));
+        let folders = named.into_iter().take(4).chain(above).map(PathBuf::from);
         folders.filter(|folder| !folder.to_string_lossy().contains(':')).collect()
     }
 
@@ -246,27 +243,19 @@ impl Project<'_, '_> {
             root.join(&classes),
             std::os::unix::fs::PermissionsExt::from_mode(0o777),
         )?;
-        let class_path =
-            [vec![classes.clone()], self.jars.iter().map(|jar| Path::new(".").join(jar)).collect()]
-                .concat();
-        let mut call = self.javac.clone();
-        call.extend([
-            "-d".into(),
-            classes.clone().into(),
-            "-cp".into(),
-            launches::joined(&class_path),
-        ]);
-        call.extend(words(["-sourcepath".as_ref(), &*tree]));
-        call.extend(words(copies.iter().map(|(_, copy)| copy)));
-        let mut outcome = self.builder.compile(&call, root)?;
+        let jars = self.jars.iter().map(|jar| Path::new(".").join(jar));
+        let class_path = [classes].into_iter().chain(jars).collect();
+        let sources = copies.iter().map(|(_, copy)| copy.clone()).collect();
+        let mut classes = Classes { tree, sources, class_path, ..Classes::default() };
+        let mut outcome = self.builder.compile(&classes.call(Aim::Check)?, root)?;
         // Later releases reserve `_`, `var`, `record` and `yield`.
         if outcome.as_ref().is_err_and(|failure| {
             ["as of release", "restricted", "underscore", "yield"]
                 .iter()
                 .any(|sign| failure.log.contains(sign))
         }) {
-            call.extend(words(["-source", "8"]));
-            outcome = self.builder.compile(&call, root)?.or(outcome);
+            classes.is_of_release_8 = true;
+            outcome = self.builder.compile(&classes.call(Aim::Check)?, root)?.or(outcome);
         }
         if let Err(mut failure) = outcome {
             for (source, copy) in &copies {
@@ -276,17 +265,11 @@ impl Project<'_, '_> {
             self.failed.push((files, failure.clone()));
             return Ok(Err(failure));
         }
-        let class_path = class_path
-            .iter()
-            .map(|path| root.join(path).canonicalize())
-            .collect::<Result<Vec<_>, _>>()?;
         let mut mains = Vec::new();
-        for path in listing::walk(&class_path[0], &|_| false)? {
+        for path in listing::walk(&root.join(&classes.class_path[0]).canonicalize()?, &|_| false)? {
             mains.extend(class_file::main_class(&text::read_file(&path, 64 * MIB)?));
         }
-        let recipe =
-            Recipe { copies, steps: vec![call], ..Recipe::new(Language::Java, root, Vec::new()) };
-        self.done.push(Compilation { files, class_path, mains, recipe });
+        self.done.push(Compilation { files, classes, mains, copies });
         Ok(Ok(self.done.len() - 1))
     }
 }

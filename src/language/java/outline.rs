@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::super::language::stem;
-use super::super::sources::{SourceFile, identifiers, pattern};
+use crate::submission::files::stem;
+use crate::submission::sources::SourceFile;
+use crate::text::{identifiers, pattern};
 
 pub struct Outline<'a> {
     pub file: &'a SourceFile,

@@ -11,11 +11,12 @@ use std::sync::PoisonError;
 use anyhow::Result;
 use tempfile::TempDir;
 
-use super::super::build::{DISK, LIMITS};
-use super::super::site::Site;
-use super::super::snapshot::Snapshot;
-use super::super::stage::ROOT;
+use super::jvm;
 use crate::sandbox::{Ending, Job, Outcome, Policy, Purpose, Runner, Sink, Worker};
+use crate::submission::Site;
+use crate::submission::build::{DISK, LIMITS};
+use crate::submission::snapshot::Snapshot;
+use crate::submission::stage::ROOT;
 
 pub struct Compiler {
     runner: Runner,
@@ -33,7 +34,8 @@ pub fn run(site: &Site, job: &Job, files: &Snapshot) -> Option<(Outcome, Snapsho
     let is_in_root = Path::new(job.folder.as_ref()?).ends_with(ROOT);
     (Path::new(javac).ends_with("javac") && is_in_root && options.iter().all(is_plain))
         .then_some(())?;
-    let idle = || site.found.compilers.lock().unwrap_or_else(PoisonError::into_inner);
+    let found = site.found.get::<jvm::Found>();
+    let idle = || found.compilers.lock().unwrap_or_else(PoisonError::into_inner);
     let known = idle().pop();
     let mut compiler = known.or_else(|| Compiler::start(site).ok().flatten())?;
     let for_javac = options.iter().filter(|word| !word.as_encoded_bytes().starts_with(b"-J"));
@@ -44,8 +46,8 @@ pub fn run(site: &Site, job: &Job, files: &Snapshot) -> Option<(Outcome, Snapsho
 
 impl Compiler {
     fn start(site: &Site) -> Result<Option<Self>> {
-        let classes = super::java_worker(site);
-        let warm = classes.and_then(|it| super::java(site, it.as_ref(), "tritree.Compiler"));
+        let classes = jvm::worker_classes(site);
+        let warm = classes.and_then(|it| jvm::warm(site, it.as_ref(), "tritree.Compiler"));
         let Some(warm) = warm else { return Ok(None) };
         let folder = site.workspace.folder("compiler-")?;
         fs::create_dir(folder.path().join(ROOT))?;

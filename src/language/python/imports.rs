@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::super::parts::Parts;
-use super::super::sources::{SourceFile, pattern};
+use crate::submission::parts::Parts;
+use crate::submission::sources::SourceFile;
+use crate::text::pattern;
 
 struct Import {
     /// How many dots it starts with.

@@ -7,10 +7,13 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::Result;
 use toml::{Table, Value};
 
-use super::build::{Builder, Built, CROSS_DEVICE, Failure, OUT, argument, tool, words};
-use super::language::{Language, mark_if_runnable};
-use super::program::{Launch, Recipe};
-use super::sources::{SourceFile, Sources};
+use super::Rust;
+use crate::language::native;
+use crate::language::recipe::{Aim, Copy, Debugging, Maker, Recipe};
+use crate::submission::build::{Builder, Built, CROSS_DEVICE, Failure, OUT, argument, tool, words};
+use crate::submission::files::mark_if_runnable;
+use crate::submission::sources::{SourceFile, Sources};
+use crate::submission::{Launch, Site};
 use crate::text::{self, MIB};
 
 const EDITIONS: [&str; 4] = ["2021", "2024", "2018", "2015"];
@@ -59,13 +62,55 @@ fn within(path: &Path) -> Option<PathBuf> {
     })
 }
 
+/// A call of rustc, but for the options that depend on the aim.
+#[derive(Clone)]
+struct Crate {
+    call: Vec<OsString>,
+    edition: String,
+}
+
+impl Crate {
+    fn call(&self, aim: Aim, is_program: bool) -> Vec<OsString> {
+        let options: &[&str] = match matches!(aim, Aim::Check | Aim::Edit) {
+            true => &["-O"],
+            false => &["-g", "-Cdebug-assertions=no", "-Coverflow-checks=no"],
+        };
+        // A panic then reaches the probe with its stack whole.
+        let probe = ["-Cpanic=abort".into(), format!("-Clink-arg={}", native::PROBE_OBJECT)];
+        let probe = words(probe.iter().filter(|_| is_program && aim.has_probe()));
+        [self.call.clone(), words(["--edition", &self.edition]), words(options), probe].concat()
+    }
+}
+
+struct Executable {
+    /// The program's own is the last.
+    crates: Vec<Crate>,
+    path: PathBuf,
+}
+
+impl Maker for Executable {
+    fn steps(&self, copy: &Copy) -> Result<Vec<Vec<OsString>>> {
+        let calls =
+            (1..).zip(&self.crates).map(|(at, it)| it.call(copy.aim, at == self.crates.len()));
+        Ok(native::probe_steps(copy)?.into_iter().chain(calls).collect())
+    }
+
+    fn launch(&self, site: &Site, copy: &Copy) -> Result<Launch> {
+        Ok(native::launch(site, &copy.root.join(&self.path)))
+    }
+
+    fn debugger(&self, debugging: &Debugging) -> Result<Vec<OsString>> {
+        native::debugger(&self.path, debugging)
+    }
+}
+
 struct Compilation<'a, 'b> {
     builder: &'a mut Builder<'b>,
     root: &'a Path,
     rustc: &'a Path,
     /// Whether libraries are shared objects, not archives.
     is_dynamic: bool,
-    steps: Vec<Vec<OsString>>,
+    built: Vec<Crate>,
     /// By their source; none while under way.
     libraries: HashMap<PathBuf, Option<PathBuf>>,
 }
@@ -80,9 +125,9 @@ pub fn build(
     let mut results = Vec::new();
     for entry in entries {
         let mut attempt = |is_dynamic| {
-            let (steps, libraries) = Default::default();
+            let (built, libraries) = Default::default();
             let root = &sources.root;
-            Compilation { builder, root, rustc: &rustc, is_dynamic, steps, libraries }
+            Compilation { builder, root, rustc: &rustc, is_dynamic, built, libraries }
                 .program(entry, sources)
         };
         let built = match attempt(false) {
@@ -111,7 +156,8 @@ impl Compilation<'_, '_> {
         {
             return Ok(Err(failure));
         }
-        let program = self.root.join(program).canonicalize()?;
+        let executable = Executable { crates: self.built, path: program };
+        let program = self.root.join(&executable.path);
         mark_if_runnable(&program)?;
         let folders: Vec<&Path> = self
             .libraries
@@ -119,7 +165,7 @@ impl Compilation<'_, '_> {
             .filter_map(|path| path.parent())
             .chain([entry.folder()])
             .collect();
-        let modules = sources.of(Language::Rust).into_iter().filter(|file| {
+        let modules = sources.of(&Rust).into_iter().filter(|file| {
             !file.has_main() && folders.iter().any(|folder| file.path.starts_with(folder))
         });
         let used = [entry].into_iter().chain(modules).map(|file| file.path.clone()).collect();
@@ -127,14 +173,8 @@ impl Compilation<'_, '_> {
         Ok(Ok(vec![Launch {
             description: format!("Rust, {name}"),
             name,
-            argv: vec![program.into()],
-            bare_names: true,
-            warm: super::warm::native(self.builder.site),
-            recipe: Some(Recipe {
-                steps: self.steps,
-                ..Recipe::new(Language::Rust, self.root, used)
-            }),
-            ..Launch::default()
+            recipe: Some(Recipe::new(&Rust, self.root, used, executable)),
+            ..native::launch(self.builder.site, &program)
         }]))
     }
 
@@ -172,7 +212,7 @@ impl Compilation<'_, '_> {
             call.push(format!("CARGO_PKG_{}={value}", key.to_uppercase()).into());
         }
         call.extend(words([self.rustc, &argument(source), "-o".as_ref(), output]));
-        call.extend(words([&["-O", "--cap-lints=allow", "-L", OUT], options].concat()));
+        call.extend(words([&["--cap-lints=allow", "-L", OUT], options].concat()));
         if self.is_dynamic {
             call.extend(words(["-Cprefer-dynamic", "-Crpath"]));
         }
@@ -190,8 +230,9 @@ impl Compilation<'_, '_> {
         }
         let declared = package.setting("package", "edition");
         let editions = declared.map_or(EDITIONS.to_vec(), |edition| vec![edition]);
-        let ways =
-            editions.iter().map(|edition| [call.clone(), words(["--edition", edition])].concat());
-        Ok(self.builder.first_that_works(ways, self.root)?.map(|step| self.steps.push(step)))
+        let ways = editions.iter().map(|&it| Crate { call: call.clone(), edition: it.into() });
+        let worked =
+            self.builder.first_that_works(ways, |it| Ok(it.call(Aim::Check, false)), self.root)?;
+        Ok(worked.map(|own| self.built.push(own)))
     }
 }

@@ -1,4 +1,4 @@
-/* Linked into a copy of a program, to tell where it is. ../probe.rs describes its orders and what it writes. */
+/* Linked into a copy of a program, to tell where it is. hint/probe.rs describes its orders and what it writes. */
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <signal.h>

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::Access;
+use crate::sandbox::Access;
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
@@ -28,7 +28,7 @@ pub fn search_path() -> Vec<PathBuf> {
     env::split_paths(&path).flat_map(|folder| folder.canonicalize()).collect()
 }
 
-pub(super) fn environment() -> impl Iterator<Item = (&'static str, OsString)> {
+pub fn environment() -> impl Iterator<Item = (&'static str, OsString)> {
     let base = user_base().filter(|_| !user_sites().is_empty());
     let path = env::join_paths(search_path()).ok().filter(|path| !path.is_empty());
     let variables = [("PYTHONUSERBASE", base.map(Into::into)), ("PYTHONPATH", path)];

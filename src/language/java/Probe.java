@@ -8,7 +8,7 @@ import java.io.UncheckedIOException;
 import java.util.HashSet;
 import java.util.Set;
 
-/** Compiled into a copy of a program, to tell where it is. ../probe.rs describes its orders and what it writes. */
+/** Compiled into a copy of a program, to tell where it is. hint/probe.rs describes its orders and what it writes. */
 public final class Probe {
     private static final int DETAILED = 20_000;
     private static final long PATIENCE_MILLIS = 2000;
