@@ -13,22 +13,32 @@
 compile_error!("tritree-check needs a Unix system; on Windows, use WSL");
 
 mod assignment;
+mod audit;
+mod builtin;
 mod cache;
 mod check;
 mod class;
 mod cli;
+mod compare;
 mod custom;
+mod description;
 mod edits;
+mod folder;
 #[doc(hidden)]
 pub mod fuzzing;
+mod harness;
 mod hint;
+mod kattis;
 mod language;
 mod mark;
+mod pack;
 mod parallel;
 mod report;
+mod result;
 mod sandbox;
 mod settings;
 mod settings_file;
+mod start;
 mod submission;
 mod suite;
 mod text;
@@ -55,7 +65,7 @@ pub fn solve(assignment: &str, readings: &[&str], input: &[u8]) -> Result<Vec<u8
             "the input is larger than {} MiB",
             text::MAX_INPUT / text::MIB
         );
-        assignment::builtin(assignment, &readings)?.solve(&text::normalize(input)?)
+        crate::builtin::named(assignment, &readings)?.solve(&text::normalize(input)?)
     };
     answer().map(|answer| answer.output).map_err(|error| Error(format!("{error:#}")))
 }

@@ -2,18 +2,29 @@
 
 use std::path::Path;
 
+/// The modules of one entry may import each other.
 const LAYERS: &[&str] = &[
     "text",
     "parallel",
     "settings_file",
     "cache",
     "sandbox",
+    "folder",
+    "harness",
+    "edits",
+    "compare",
     "assignment",
+    "description",
+    "builtin",
     "suite",
     "mark",
-    "submission",
-    "edits",
+    "result",
+    "submission language",
     "custom",
+    "audit",
+    "pack",
+    "kattis",
+    "start",
     "check",
     "hint",
     "settings",
@@ -27,7 +38,8 @@ const LAYERS: &[&str] = &[
 fn no_import_runs_against_the_arrows() {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let imports = regex::Regex::new(r"\bcrate::(?:\{([^;]*)\}|(\w+))").unwrap();
-    let place = |module: &str| LAYERS.iter().position(|layer| *layer == module);
+    let place =
+        |module: &str| LAYERS.iter().position(|layer| layer.split(' ').any(|own| own == module));
     let mut seen = 0;
     for entry in walkdir::WalkDir::new(&source).into_iter().map(Result::unwrap) {
         let file = entry.path().strip_prefix(&source).unwrap();

@@ -1,9 +1,5 @@
-//! What an assignment provides, and the registry of built-in ones.
+//! What an assignment provides.
 
-pub mod compare;
-#[cfg(test)]
-mod conformance;
-pub mod description;
 pub mod dice;
 mod judging;
 pub mod layout;
@@ -15,47 +11,15 @@ pub mod trace;
 
 use std::cmp::Reverse;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-use compare::Comparison;
+use crate::compare::Comparison;
 pub use judging::{CaseResult, FileNames, Given, Judged, Judgement, Scored, Scoring};
 use model::Model;
 use readings::Readings;
 use rubric::Rubric;
 use shrink::Shrinker;
 use trace::Trace;
-
-/// Makes an assignment from the user's `NAME=VALUE` choices of readings.
-type Constructor = fn(&[String]) -> Result<Box<dyn Assignment>>;
-
-/// Declares each folder's module and lists its `new`. rustfmt does not follow macros, so `.ci/run`
-/// names these folders to it.
-macro_rules! registry {
-    ($($name:ident,)*) => {
-        $(pub mod $name;)*
-        const REGISTRY: &[(&str, Constructor)] = &[$((stringify!($name), $name::new),)*];
-    };
-}
-
-registry! {
-    tritree,
-    plates,
-    nary,
-}
-
-pub fn builtin_names() -> impl Iterator<Item = &'static str> {
-    REGISTRY.iter().map(|(name, _)| *name)
-}
-
-pub fn builtin(name: &str, readings: &[String]) -> Result<Box<dyn Assignment>> {
-    match REGISTRY.iter().find(|(known, _)| *known == name) {
-        Some((_, constructor)) => constructor(readings),
-        None => bail!(
-            "there is no assignment `{name}`; choose {}, or your own folder or FILE.toml",
-            builtin_names().collect::<Vec<_>>().join(", ")
-        ),
-    }
-}
 
 /// What the reference makes of one input.
 #[derive(Debug, Default, PartialEq, Eq)]

@@ -46,7 +46,7 @@ pub struct Size {
 }
 
 /// Rules that programs tend to carry out with one piece of code, and the feature that they share.
-pub type Kin = (&'static str, &'static [&'static str]);
+pub type SharedFeature = (&'static str, &'static [&'static str]);
 
 /// What an input exercises when no mistake is made.
 #[derive(Debug, Clone, Default)]
@@ -66,8 +66,8 @@ impl Trace {
         }
     }
 
-    pub fn note_kin(&mut self, kin: &[Kin]) {
-        for (feature, rules) in kin {
+    pub fn note_shared(&mut self, shared: &[SharedFeature]) {
+        for (feature, rules) in shared {
             if rules.iter().any(|rule| self.exercises(rule)) {
                 self.note("", feature);
             }

@@ -4,14 +4,14 @@ use anyhow::Result;
 
 use super::diagnose::Diagnosis;
 use super::form::{self, Form};
-use super::ledger::Ledger;
-use super::result::{CaseCounts, Flaw, ProgramInfo, Report, Verdict};
 use super::runs::Runs;
 use super::screen::{Screening, Status};
 use super::subject::Subject;
 use super::{Checker, Observer, tally};
 use crate::mark::{self, Outcome, Reading};
 use crate::parallel;
+use crate::result::ledger::Ledger;
+use crate::result::{CaseCounts, Flaw, ProgramInfo, Report, Verdict};
 use crate::suite::Case;
 use crate::text::count;
 

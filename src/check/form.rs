@@ -6,13 +6,13 @@ use std::cmp::Reverse;
 use anyhow::Result;
 
 use super::Checker;
-use super::result::Kind;
 use super::runs::{Run, RunId, Runs};
-use crate::assignment::compare::slips::{self, Example, Lenient};
 use crate::assignment::layout::Layout;
 use crate::assignment::layout::fit::{self, blur};
 use crate::assignment::model::Model;
 use crate::assignment::{Judged, LARGE_INPUT};
+use crate::compare::slips::{self, Example, Lenient};
+use crate::result::Kind;
 use crate::suite::Case;
 use crate::{parallel, text};
 

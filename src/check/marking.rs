@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use super::Checker;
-use super::ledger::Ledger;
-use super::result::{Finding, GroupResult, MarkStep, Report, RuleResult, RuleStatus, Verdict};
 use crate::assignment::rubric::{Rule, group_of};
 use crate::mark::{
     self, FLAW, Loss, Mark, Outcome, Reading, SLIP, Sheet, Step, Tally, Term, UNRULED,
 };
+use crate::result::ledger::Ledger;
+use crate::result::{Finding, GroupResult, MarkStep, Report, RuleResult, RuleStatus, Verdict};
 use crate::suite::Case;
 use crate::text::count;
 

@@ -3,14 +3,11 @@
 mod diagnose;
 mod examine;
 mod form;
-mod ledger;
 mod marking;
 mod pattern;
 mod process;
-pub mod result;
 mod runs;
 mod screen;
-mod student;
 mod subject;
 mod tally;
 #[cfg(test)]
@@ -18,16 +15,16 @@ mod tests;
 
 use anyhow::{Result, ensure};
 
-use crate::assignment::compare::Comparison;
 use crate::assignment::{Assignment, Judged, Judgement};
+use crate::compare::Comparison;
 use crate::mark::{Scheme, Sheet};
 use crate::parallel;
+use crate::result::{self, CaseCounts, Finding, Kind, Report, Verdict};
 use crate::sandbox::{Limits, Workspace};
 use crate::submission::{Prepared, Request, Site};
 use crate::suite::{Case, Origin, Suite};
 pub use marking::by_group;
-pub use process::{Io, Way};
-use result::{CaseCounts, Finding, Kind, Report, Verdict};
+pub use process::{Checked, Io};
 use subject::{Observation, Subject};
 
 const GUESSED: &str = "The assignment's inputs are guessed from samples, and no teacher has looked at the guess. A finding's input may be one that the statement does not allow.";
@@ -55,7 +52,7 @@ pub enum Progress {
 pub type Source<'a> = (&'a Request, &'a Site<'a>);
 pub type Observer<'a> = &'a (dyn Fn(Progress) + Sync);
 /// It is shown a first failure long before the report is ready.
-pub type Onlooker<'a> = Option<&'a dyn Fn(Finding)>;
+pub type ShowFirst<'a> = Option<&'a dyn Fn(Finding)>;
 
 impl<'a> Checker<'a> {
     /// A report in which no case was run.
@@ -83,9 +80,9 @@ impl<'a> Checker<'a> {
         prepared: &Prepared,
         source: Source,
         observer: Observer,
-        onlooker: Onlooker,
-    ) -> Result<(Report, Option<Way>)> {
-        process::check(self, prepared, source, observer, onlooker)
+        show_first: ShowFirst,
+    ) -> Result<(Report, Option<Checked>)> {
+        process::check(self, prepared, source, observer, show_first)
     }
 
     /// Also returns whether each case that ran passed.
@@ -93,10 +90,10 @@ impl<'a> Checker<'a> {
         &self,
         subject: &dyn Subject,
         observer: Observer,
-        onlooker: Onlooker,
+        show_first: ShowFirst,
     ) -> Result<(Report, Vec<Option<bool>>)> {
-        let mut subject = diagnose::Stocked::new(subject);
-        if let Some(show) = onlooker {
+        let mut subject = diagnose::Previewed::new(subject);
+        if let Some(show) = show_first {
             subject.preview(self, observer)?.into_iter().for_each(show);
         }
         let (mut report, passed) = examine::examine(self, &subject, observer)?;

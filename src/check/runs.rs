@@ -9,11 +9,12 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use anyhow::Result;
 
 use super::Checker;
-use super::result::Kind;
-use super::subject::{Observation, Request, Start, Subject};
+use super::subject::{Observation, Subject};
 use crate::assignment::trace::Trace;
 use crate::assignment::{Judgement, LARGE_INPUT};
 use crate::parallel;
+use crate::result::Kind;
+use crate::submission::{Order, Start};
 use crate::suite::Case;
 
 const SHORTEST_LIMIT: f64 = 0.1;
@@ -142,8 +143,8 @@ impl<'a> Runs<'a> {
     pub fn is_due_to_worker(&self, id: RunId) -> Result<bool> {
         let Run { case, seen, .. } = &self.all[id];
         let keep = self.checker.worth_keeping(case);
-        let request = Request { input: &case.input, keep, start: Start::Warm, seconds: None };
-        match self.subject.replay(seen, &request)? {
+        let order = Order { input: &case.input, keep, start: Start::Warm, seconds: None };
+        match self.subject.replay(seen, &order)? {
             Some(again) => Ok(self.checker.judge(case, &again)?.is_some()),
             None => Ok(false),
         }
@@ -188,7 +189,7 @@ impl<'a> Runs<'a> {
             Mode::Confirm => (Start::Plain, None),
         };
         let keep = self.checker.worth_keeping(&case);
-        let mut seen = self.subject.run(&Request { input: &case.input, keep, start, seconds })?;
+        let mut seen = self.subject.run(&Order { input: &case.input, keep, start, seconds })?;
         let (failure, judgement) = self.checker.judge_fully(&case, &seen)?;
         // Thousands of these are kept.
         let worth = 16 * (case.expected.len() + case.input.len()) + 4096;

@@ -2,28 +2,9 @@
 
 use anyhow::Result;
 
-use super::result::Kind;
-use crate::submission::Turn;
+use crate::result::Kind;
+use crate::submission::{Order, Turn};
 use crate::suite::Case;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Start {
-    /// In a warm worker, if the subject has one.
-    Warm,
-    /// In a fresh process, which may be tuned for a short run.
-    Fresh,
-    /// Just as its author would start it.
-    Plain,
-}
-
-pub struct Request<'a> {
-    pub input: &'a [u8],
-    /// How many bytes of the output are worth keeping.
-    pub keep: usize,
-    pub start: Start,
-    /// A time limit below the full one.
-    pub seconds: Option<f64>,
-}
 
 #[derive(Debug, Clone, Default)]
 pub struct Observation {
@@ -63,7 +44,7 @@ pub enum Misuse {
 
 pub trait Subject: Sync {
     /// An error is never the program's fault. Several threads may call this at once.
-    fn run(&self, request: &Request) -> Result<Observation>;
+    fn run(&self, order: &Order) -> Result<Observation>;
 
     /// The time that an easy case takes.
     fn easy_seconds(&self) -> f64 {
@@ -77,7 +58,7 @@ pub trait Subject: Sync {
 
     /// A warm run once more, in a new worker that first gets all that the old one got. None if
     /// nothing of one run can be left for the next.
-    fn replay(&self, _seen: &Observation, _request: &Request) -> Result<Option<Observation>> {
+    fn replay(&self, _seen: &Observation, _request: &Order) -> Result<Option<Observation>> {
         Ok(None)
     }
 

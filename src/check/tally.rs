@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 
-use super::result::{FolderResult, GroupResult, Kind, Report, Verdict};
 use super::runs::Runs;
 use crate::assignment::CaseResult;
+use crate::result::{FolderResult, GroupResult, Kind, Report, Verdict};
 use crate::suite::Case;
 
 const NAMED_FAILURES: usize = 200;

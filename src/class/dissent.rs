@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::check::result::{Kind, Report, Verdict};
+use crate::result::{Kind, Report, Verdict};
 use crate::text::{count, quote};
 
 /// Fewer may have made the same mistake, or shared their work.

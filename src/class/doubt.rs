@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::store::Store;
 use crate::check::Checker;
-use crate::check::result::Verdict;
+use crate::result::Verdict;
 use crate::suite::Case;
 use crate::text::{count, quote};
 

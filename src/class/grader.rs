@@ -12,9 +12,9 @@ use super::intake::{Entry, Staged};
 use super::sources;
 use super::store::Store;
 use crate::check::Checker;
-use crate::check::result::{Report, Student, Verdict};
 use crate::hint::{self, Level};
 use crate::parallel;
+use crate::result::{Report, Student, Verdict};
 use crate::sandbox::{Policy, Purpose, Runner};
 use crate::settings::Running;
 use crate::submission::{self, MissingMain, Prepared, Site};
@@ -152,15 +152,15 @@ impl Grader<'_> {
         let prepared = submission::prepare(&request, self.site).or_else(|error| {
             error.downcast::<MissingMain>().map(|missing| Prepared::Nothing(missing.to_string()))
         })?;
-        let (mut report, way) =
+        let (mut report, checked) =
             self.checker.check(&prepared, (&request, self.site), &|_| {}, None)?;
-        if let (Prepared::Ready(program), Some(way)) = (&prepared, &way) {
+        if let (Prepared::Ready(program), Some(checked)) = (&prepared, &checked) {
             let level = self.running.hints.unwrap_or(Level::FOR_MARKING);
             let (site, took) = ((&self.checker, self.site), started.elapsed());
-            let mut whole = hint::add(&mut report, level, site, (program, way), took);
+            let mut whole = hint::add(&mut report, level, site, (program, checked), took);
             let is_low = report.score.is_some_and(|score| score < LOW_SCORE);
             if is_low && level < Level::Line {
-                whole = hint::add(&mut report.clone(), Level::Line, site, (program, way), took);
+                whole = hint::add(&mut report.clone(), Level::Line, site, (program, checked), took);
             }
             report.one_edit = whole;
         }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::mark::Mark;
 use super::table::{self, Document, Entered, disarm};
-use crate::check::result::{Report, RuleStatus, Student, Verdict};
+use crate::result::{Report, RuleStatus, Student, Verdict};
 
 pub const GRADES_FILE: &str = "grades.csv";
 /// Scripts count on the places of these, so new ones go last.

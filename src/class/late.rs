@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 
 use super::Voice;
 use super::people::People;
-use crate::check::result::Student;
+use crate::result::Student;
 use crate::settings::late::{Extension, Late, Moment};
 use crate::text::count;
 

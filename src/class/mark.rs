@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::adjustments::Adjustment;
 use super::late::Lateness;
-use crate::check::result::{Report, Verdict};
+use crate::result::{Report, Verdict};
 use crate::text::count;
 
 #[derive(Debug, Clone, Default, PartialEq)]

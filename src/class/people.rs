@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::gradebook::Id;
 use super::names::{letters, words};
-use crate::check::result::Student;
+use crate::result::Student;
 use crate::settings_file::closest;
 use crate::text::{printable, quote};
 

@@ -16,7 +16,7 @@ use super::mark::Mark;
 use super::register::{Register, keep_earlier_marks};
 use super::store::{Store, write_atomically};
 use super::table::Entered;
-use crate::check::result::{Report, Verdict};
+use crate::result::{Report, Verdict};
 use crate::text::{count, printable, quote};
 
 pub const OVERVIEW_FILE: &str = "index.html";

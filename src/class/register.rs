@@ -13,7 +13,7 @@ use super::mark::shown;
 use super::people::People;
 use super::store::Store;
 use super::{Voice, adjustments, late};
-use crate::check::result::Student;
+use crate::result::Student;
 use crate::text::{count, printable};
 
 pub struct Register {

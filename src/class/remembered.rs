@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::grading::whole_path;
 use super::store::Store;
-use crate::assignment::builtin_names;
-use crate::assignment::compare::Compare;
-use crate::check::result::Report;
+use crate::builtin;
+use crate::compare::Compare;
+use crate::result::Report;
 use crate::settings::{Sandbox, Settings};
 
 /// The layers stay apart, so that a key which leaves the configuration file stops counting.
@@ -34,7 +34,7 @@ impl Remembered {
         let (mut shown, mut earlier_flags) = (Settings::default(), Settings::default());
         // A configuration that names no assignment does not change it.
         earlier_flags.topic.assignment =
-            builtin_names().find(|name| *name == report.assignment).map(String::from);
+            builtin::names().find(|name| *name == report.assignment).map(String::from);
         shown.running.compare = report
             .program
             .as_ref()

@@ -8,7 +8,7 @@ use zip::write::SimpleFileOptions;
 
 use super::grades::Row;
 use super::intake::{Class, Source};
-use crate::check::result::Verdict;
+use crate::result::Verdict;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Form {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use crate::check::result::{FORMAT, Report, Student};
+use crate::result::{FORMAT, Report, Student};
 use crate::text;
 
 /// Holds the locks, and copies of what we wrote.

@@ -6,15 +6,15 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
-use super::checking::with_bench;
+use super::checking::with_checking;
 use super::session::Session;
 use super::{Outcome, terminal, watch};
 use crate::assignment::Assignment;
 use crate::check::Io;
-use crate::check::result::{FORMAT, Report, Verdict};
 use crate::custom::until_settled;
 use crate::hint::{self, Level};
 use crate::report::{self, Format};
+use crate::result::{FORMAT, Report, Verdict};
 use crate::settings::{Sandbox, Seed, Settings};
 use crate::submission::Prepared;
 use crate::suite::{Case, corpus};
@@ -127,9 +127,9 @@ fn check(
     let level = settings.running.hints.unwrap_or(usual);
     let watched = submission.filter(|_| flags.watch).map(|path| (path, watch::stamps(path)));
     let hidden = Vec::from_iter(flags.save_failures.as_deref());
-    with_bench(session, (submission, flags.cmd.as_deref()), seed, &hidden, |bench, first| {
+    with_checking(session, (submission, flags.cmd.as_deref()), seed, &hidden, |checking, first| {
         let check_and_print = |prepared: &Prepared, started: Instant| {
-            let (mut report, way) = bench.check(prepared)?;
+            let (mut report, checked) = checking.check(prepared)?;
             if let Some(sandbox) =
                 report.sandbox.as_ref().filter(|_| settings.running.sandbox != Some(Sandbox::Off))
             {
@@ -143,7 +143,7 @@ fn check(
                 .as_ref()
                 .filter(|folder| !report.findings.is_empty() || folder.exists())
             {
-                let assignment = bench.checker.assignment;
+                let assignment = checking.checker.assignment;
                 corpus::write(folder, assignment, report.seed, &failures(&report, assignment)?)?;
             }
             // In a terminal, the findings need not wait for the hints.
@@ -151,21 +151,21 @@ fn check(
                 print(flags, format, &report)?;
             }
             let notes = report.notes.len();
-            if let (Prepared::Ready(program), Some(way)) = (prepared, &way) {
+            if let (Prepared::Ready(program), Some(checked)) = (prepared, &checked) {
                 let _bar = terminal::progress(report.findings.len(), "findings")
                     .with_message("looking for the lines");
                 hint::add(
                     &mut report,
                     level,
-                    (&bench.checker, bench.site),
-                    (program, way),
+                    (&checking.checker, checking.site),
+                    (program, checked),
                     started.elapsed(),
                 );
             }
             match format {
                 Format::Text => terminal::print_styled(&report::text::hints(
                     &report,
-                    bench.folder(),
+                    checking.folder(),
                     &report.notes[notes..],
                 ))?,
                 _ => print(flags, format, &report)?,
@@ -173,8 +173,8 @@ fn check(
             Ok(report)
         };
         match watched {
-            Some((path, stamps)) => watch::run(bench, path, (first, stamps), check_and_print),
-            None => check_and_print(&first, bench.started),
+            Some((path, stamps)) => watch::run(checking, path, (first, stamps), check_and_print),
+            None => check_and_print(&first, checking.started),
         }
     })
 }

@@ -7,12 +7,12 @@ use anyhow::{Result, anyhow};
 
 use super::session::{self, Session};
 use super::terminal;
-use crate::check::result::{ProgramInfo, Report};
-use crate::check::{Checker, Progress, Way};
+use crate::check::{Checked, Checker, Progress};
 use crate::report;
+use crate::result::{ProgramInfo, Report};
 use crate::submission::{self, Prepared, Request, Site};
 
-pub struct Bench<'a> {
+pub struct Checking<'a> {
     pub checker: Checker<'a>,
     pub started: Instant,
     request: &'a Request,
@@ -20,12 +20,12 @@ pub struct Bench<'a> {
 }
 
 /// `hidden` are further paths that the program may not read.
-pub fn with_bench<T>(
+pub fn with_checking<T>(
     session: &Session,
     (path, command): (Option<&Path>, Option<&str>),
     seed: u64,
     hidden: &[&Path],
-    work: impl FnOnce(&Bench, Prepared) -> Result<T>,
+    work: impl FnOnce(&Checking, Prepared) -> Result<T>,
 ) -> Result<T> {
     let (started, settings, jobs) = (Instant::now(), &session.flags, session.jobs());
     let request = Request { command: command.map(String::from), ..settings.running.request(path) };
@@ -44,15 +44,15 @@ pub fn with_bench<T>(
     drop(bar);
     suite.warnings.iter().for_each(|warning| terminal::warn(warning));
     let checker = session.checker(assignment, &suite)?;
-    work(&Bench { checker, started, request: &request, site: &site }, prepared)
+    work(&Checking { checker, started, request: &request, site: &site }, prepared)
 }
 
-impl Bench<'_> {
+impl Checking<'_> {
     pub fn build(&self) -> Result<Prepared> {
         submission::prepare(self.request, self.site)
     }
 
-    pub fn check(&self, prepared: &Prepared) -> Result<(Report, Option<Way>)> {
+    pub fn check(&self, prepared: &Prepared) -> Result<(Report, Option<Checked>)> {
         let bar = terminal::progress(self.checker.suite.cases.len(), "cases");
         let show = |finding| {
             let program = ProgramInfo {

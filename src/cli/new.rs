@@ -6,8 +6,10 @@ use anyhow::Result;
 
 use super::session::Session;
 use super::terminal;
-use crate::custom::{copies, definition, start};
+use crate::custom::definition;
 use crate::settings::{Jobs, Settings};
+use crate::start;
+use crate::start::copies;
 use crate::text::printable;
 
 #[derive(clap::Args)]

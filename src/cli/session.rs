@@ -8,12 +8,12 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::ValueEnum;
 
 use super::terminal;
-use crate::assignment::compare::Comparison;
-use crate::assignment::{self, Assignment};
+use crate::assignment::Assignment;
 use crate::check::Checker;
 use crate::class::grading::GRADING_FILE;
-use crate::custom::kattis::Package;
+use crate::compare::Comparison;
 use crate::custom::{Custom, Place, definition};
+use crate::kattis::Package;
 use crate::language::installed;
 use crate::mark::Scheme;
 use crate::report::Format;
@@ -122,7 +122,7 @@ impl Session {
                 assignment: Box::new(Package::load(path, self.workspace()?)?),
             },
             _ => Loaded {
-                assignment: assignment::builtin(name, readings).map_err(|error| {
+                assignment: crate::builtin::named(name, readings).map_err(|error| {
                     match &self.flags.topic.config {
                         Some(file) => error.context(format!("in {} or the flags", file.display())),
                         None => error,

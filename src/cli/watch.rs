@@ -5,10 +5,10 @@ use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
 
-use super::checking::Bench;
+use super::checking::Checking;
 use super::terminal::{self, BOLD};
-use crate::check::result::{Finding, Report};
-use crate::submission::{self, Prepared, Warmth};
+use crate::result::{Finding, Report};
+use crate::submission::{self, Prepared, Start};
 use crate::text::printable;
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(200);
@@ -26,12 +26,12 @@ pub fn stamps(submission: &Path) -> Stamps {
 
 /// Ends only with Ctrl-C. `first` was built from the files as they were `seen`.
 pub fn run(
-    bench: &Bench,
+    checking: &Checking,
     submission: &Path,
     (first, mut seen): (Prepared, Stamps),
     check: impl Fn(&Prepared, Instant) -> Result<Report>,
 ) -> Result<Report> {
-    let mut findings = check(&first, bench.started)?.findings;
+    let mut findings = check(&first, checking.started)?.findings;
     drop(first);
     loop {
         terminal::print_styled("\nWaiting for a change; Ctrl-C ends.\n")?;
@@ -43,8 +43,8 @@ pub fn run(
         }
         terminal::print_styled(&format!("\n{BOLD}{}{BOLD:#}\n", "─".repeat(80)))?;
         let started = Instant::now();
-        let round = bench.build().and_then(|prepared| {
-            tell_of(bench, &prepared, &findings)?;
+        let round = checking.build().and_then(|prepared| {
+            tell_of(checking, &prepared, &findings)?;
             check(&prepared, started)
         });
         match round {
@@ -56,13 +56,13 @@ pub fn run(
     }
 }
 
-fn tell_of(bench: &Bench, prepared: &Prepared, findings: &[Finding]) -> Result<()> {
+fn tell_of(checking: &Checking, prepared: &Prepared, findings: &[Finding]) -> Result<()> {
     let (Prepared::Ready(program), [_, ..]) = (prepared, findings) else { return Ok(()) };
-    let checker = &bench.checker;
-    let running = checker.way(program)?.running(checker, program);
+    let checker = &checking.checker;
+    let running = checker.chosen(program)?.running(checker, program);
     for (number, finding) in (1..).zip(findings) {
         let (_, failure) =
-            checker.try_again(&running, &checker.case_of(finding)?, Warmth::Brisk, None)?;
+            checker.try_again(&running, &checker.case_of(finding)?, Start::Fresh, None)?;
         let state = if failure.is_some() { "Still fails" } else { "Mended" };
         let name = printable(finding.rule.as_deref().unwrap_or(finding.kind.name()));
         terminal::print_styled(&format!("{BOLD}{state:12}{BOLD:#}{number}. {name}\n"))?;

@@ -10,9 +10,9 @@ use anyhow::{Result, bail, ensure};
 use super::reference::{Failure, Reference, Reply};
 use super::tool::LIMITS;
 use crate::assignment::LARGE_INPUT;
-use crate::assignment::compare::Comparison;
 use crate::cache::{self, Memo};
-use crate::submission::Warmth;
+use crate::compare::Comparison;
+use crate::submission::Start;
 use crate::text;
 
 /// Of the small inputs, in the order in which they are first asked for.
@@ -54,7 +54,7 @@ pub struct Answers<'a> {
     replies: Memo<Reply>,
     /// Kept only where they are expected, and then not waited for long.
     failures: Option<Memo<Failure>>,
-    warmth: Warmth,
+    start: Start,
     /// The inputs that were asked for, and those whose reply has come from a fresh process.
     asked: Mutex<HashSet<Vec<u8>>>,
     confirmed: Mutex<HashSet<Vec<u8>>>,
@@ -85,9 +85,9 @@ impl<'a> Answers<'a> {
         distrust.inspect(|_| replies.void());
         let has_read_cache = !replies.is_empty();
         let (asked, confirmed, is_void, has_reported) = Default::default();
-        let warmth = if is_spoiled { Warmth::Brisk } else { Warmth::Warm };
+        let start = if is_spoiled { Start::Fresh } else { Start::Warm };
         #[rustfmt::skip]
-        return Self { reference, comparison, fingerprint, stamp, replies, failures, warmth, asked, confirmed, has_read_cache, is_void, has_reported };
+        return Self { reference, comparison, fingerprint, stamp, replies, failures, start, asked, confirmed, has_read_cache, is_void, has_reported };
     }
 
     pub fn reply(&self, input: &[u8]) -> Result<Reply> {
@@ -122,8 +122,8 @@ impl<'a> Answers<'a> {
     /// A failure counts only in a fresh process. So does the first answer, for which no worker is started.
     fn work_out(&self, input: &[u8]) -> Result<Reply> {
         let is_first = lock(&self.confirmed).is_empty() && lock(&self.asked).len() <= 1;
-        if self.warmth == Warmth::Warm && !is_first {
-            match self.reference.run(input, Warmth::Warm, self.seconds(input)) {
+        if self.start == Start::Warm && !is_first {
+            match self.reference.run(input, Start::Warm, self.seconds(input)) {
                 Err(error) if error.downcast_ref::<Failure>().is_some_and(|it| !it.is_hang) => {}
                 reply => return reply,
             }
@@ -140,7 +140,7 @@ impl<'a> Answers<'a> {
     }
 
     fn fresh(&self, input: &[u8]) -> Result<Reply> {
-        self.reference.run(input, Warmth::Brisk, LIMITS.cpu_seconds)
+        self.reference.run(input, Start::Fresh, LIMITS.cpu_seconds)
     }
 
     /// Fails if a fresh process does not give the answers that these inputs have been given, or has

@@ -10,9 +10,9 @@ use super::Custom;
 use super::reference::Failure;
 use super::tool::Tool;
 use super::vetting::Objection;
-use crate::assignment::description::Description;
 use crate::assignment::dice::Dice;
 use crate::assignment::{Draft, LARGE_INPUT, Oracle};
+use crate::description::Description;
 use crate::parallel;
 use crate::sandbox::Ending;
 use crate::text::{self, MIB};
@@ -52,7 +52,7 @@ enum Behaviour {
 }
 
 impl Custom<'_> {
-    pub(super) fn cases(&self, seed: u64, count: usize) -> Result<Vec<Draft>> {
+    pub fn cases(&self, seed: u64, count: usize) -> Result<Vec<Draft>> {
         let Some(description) = &self.definition.description else {
             return match &self.generator {
                 Some(generator) => {
@@ -123,12 +123,7 @@ impl Custom<'_> {
     }
 
     /// Every fourth case is aimed at a rule with an input of its own, the first of each a large one.
-    pub(super) fn described(
-        &self,
-        description: &Description,
-        seed: u64,
-        number: u64,
-    ) -> Option<Draft> {
+    pub fn described(&self, description: &Description, seed: u64, number: u64) -> Option<Draft> {
         let rules = self.definition.narrowed.len() as u64;
         let (aim, input) = match number {
             0 => ("least", description.plainest()),
@@ -264,12 +259,7 @@ impl Custom<'_> {
         Ok(Behaviour::Answers { parts, answer_bytes: reply.output.len() })
     }
 
-    pub(super) fn by_generator(
-        &self,
-        generator: &Tool,
-        seed: u64,
-        count: usize,
-    ) -> Result<Vec<Draft>> {
+    pub fn by_generator(&self, generator: &Tool, seed: u64, count: usize) -> Result<Vec<Draft>> {
         // Consecutive numbers that fit the `int` of any language.
         let first = Dice::new(seed, 0).below(1 << 30);
         let draft = |seed: &usize| {

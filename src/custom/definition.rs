@@ -8,9 +8,9 @@ use serde::Deserialize;
 use toml::{Spanned, Value};
 
 use crate::assignment::FileNames;
-use crate::assignment::description::{Description, Mistake};
 use crate::assignment::rubric::{Rule, Tier};
 use crate::assignment::trace::intern;
+use crate::description::{Description, Mistake};
 use crate::settings_file::{self, closest};
 use crate::text::{self, printable};
 

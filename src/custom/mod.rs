@@ -1,21 +1,14 @@
 //! A teacher's own assignment: a solution, and a few lines that describe its input.
 
-mod answers;
+pub mod answers;
 mod cases;
-pub mod copies;
 pub mod definition;
-mod judge;
-pub mod kattis;
+pub mod judge;
 mod needs;
-pub mod oddities;
-pub mod pack;
-mod reference;
+pub mod reference;
 mod samples;
-pub mod soundness;
-pub mod start;
-pub mod strength;
-mod tool;
-mod vetting;
+pub mod tool;
+pub mod vetting;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -25,8 +18,6 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use sha2::{Digest, Sha256};
 
-use crate::assignment::compare::{Compare, Comparison};
-use crate::assignment::description::{Description, infer};
 use crate::assignment::readings::Readings;
 use crate::assignment::rubric::Rubric;
 use crate::assignment::shrink::Shrinker;
@@ -35,6 +26,8 @@ use crate::assignment::{
     Answer, Assignment, Draft, FileNames, Generator, Given, Judged, Judgement, Oracle, Steering,
 };
 use crate::cache::{self, Memo};
+use crate::compare::{Compare, Comparison};
+use crate::description::{Description, infer};
 use crate::sandbox::{Ending, Workspace};
 use crate::text::hex_digest;
 use crate::text::pattern;
@@ -56,10 +49,7 @@ pub enum Place {
 impl Place {
     pub fn of(path: &Path) -> Result<Self> {
         if !path.exists() && path.extension().is_none() {
-            crate::assignment::builtin(
-                &path.file_name().unwrap_or_default().to_string_lossy(),
-                &[],
-            )?;
+            crate::builtin::named(&path.file_name().unwrap_or_default().to_string_lossy(), &[])?;
         }
         let is_archive = path.extension().is_some_and(|ending| ending == "zip" || ending == "kpp");
         Ok(match (path.join(definition::FILE), path.is_dir()) {
@@ -79,17 +69,17 @@ impl Place {
 }
 
 pub struct Custom<'a> {
-    definition: Definition,
-    file: PathBuf,
-    folder: PathBuf,
-    jobs: usize,
-    answers: Option<Answers<'a>>,
-    vetting: Vetting<'a>,
-    generator: Option<Tool<'a>>,
+    pub definition: Definition,
+    pub file: PathBuf,
+    pub folder: PathBuf,
+    pub jobs: usize,
+    pub answers: Option<Answers<'a>>,
+    pub vetting: Vetting<'a>,
+    pub generator: Option<Tool<'a>>,
     validator: Option<Tool<'a>>,
-    checker: Option<Tool<'a>>,
+    pub checker: Option<Tool<'a>>,
     verdicts: Memo<bool>,
-    samples: Vec<Given>,
+    pub samples: Vec<Given>,
     /// What each sample of a pack exercises, as its reference would have reported it.
     recorded: HashMap<Vec<u8>, Vec<String>>,
     /// After the reference has hung, it is not waited for again.
@@ -176,14 +166,14 @@ impl<'a> Custom<'a> {
         own.chain(self.tools().flat_map(Tool::files)).collect()
     }
 
-    fn answers(&self) -> Result<&Answers<'a>> {
+    pub fn answers(&self) -> Result<&Answers<'a>> {
         self.answers.as_ref().with_context(|| {
             format!("{} has no reference to answer this input", self.file.display())
         })
     }
 
     /// The error says what does not accept the input.
-    fn validate(&self, input: &[u8]) -> Result<()> {
+    pub fn validate(&self, input: &[u8]) -> Result<()> {
         if let Some(description) = &self.definition.description {
             let fits = description.validate(&String::from_utf8_lossy(input));
             fits.map_err(|cause| anyhow!("this does not fit the assignment's [input]: {cause}"))?;
@@ -210,7 +200,7 @@ impl<'a> Custom<'a> {
     }
 
     /// Otherwise a program that ends its last line would fail for the reference's omission.
-    fn as_answer(&self, mut output: Vec<u8>) -> Vec<u8> {
+    pub fn as_answer(&self, mut output: Vec<u8>) -> Vec<u8> {
         let is_open =
             self.compare != Compare::Exact && output.last().is_some_and(|&last| last != b'\n');
         output.extend(is_open.then_some(b'\n'));
@@ -221,7 +211,7 @@ impl<'a> Custom<'a> {
         self.has_reference() && (self.describes().is_some() || self.generator.is_some())
     }
 
-    fn describes(&self) -> Option<&Description> {
+    pub fn describes(&self) -> Option<&Description> {
         self.definition.description.as_ref()
     }
 }

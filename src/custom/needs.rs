@@ -150,7 +150,7 @@ mod tests {
             ("../shared/rates.py", ""),
             ("unnamed.txt", ""),
         ] {
-            crate::custom::pack::write_file(&home.join(name), text.as_bytes()).unwrap();
+            crate::folder::write_file(&home.join(name), text.as_bytes()).unwrap();
         }
         let names = |reach| {
             let files = closure(vec![home.join("check.py")], &home, reach);

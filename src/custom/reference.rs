@@ -1,7 +1,7 @@
 //! A teacher's solution as an oracle: its answer, and the rules that it reports on standard error.
 
 use std::collections::BTreeSet;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use anyhow::Result;
 use regex::bytes::Regex;
@@ -9,9 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use super::tool::Tool;
 use crate::assignment::FileNames;
+use crate::harness::{Convention, Stdio};
 use crate::language::{self, Sign};
 use crate::sandbox::{self, Ending, Outcome, Sink};
-use crate::submission::{Convention, Order, Running, Warmth};
+use crate::submission::{Order, Running, Start};
 use crate::text;
 
 const SANITIZER_SIGNS: &[&str] = &["runtime error:", "Sanitizer:"];
@@ -101,8 +102,9 @@ impl<'a> Reference<'a> {
     }
 
     /// A failure of its own is a [`Failure`].
-    pub fn run(&self, input: &[u8], warmth: Warmth, cpu_seconds: f64) -> Result<Reply> {
-        let outcome = self.outcome(&Order { input, keep: usize::MAX, warmth, cpu_seconds })?;
+    pub fn run(&self, input: &[u8], start: Start, cpu_seconds: f64) -> Result<Reply> {
+        let outcome =
+            self.outcome(&Order { input, keep: usize::MAX, start, seconds: Some(cpu_seconds) })?;
         if !self.is_orderly(&outcome) {
             let is_hang = matches!(outcome.ending, Ending::OutOfTime | Ending::Idle);
             let (cause, is_flood) =
@@ -148,8 +150,8 @@ impl<'a> Reference<'a> {
             fixed.as_ref().map_or(&CONVENTIONS[..if takes_files { 3 } else { 1 }], |it| it);
         let running = |&convention| {
             let mut running = self.tool.running(self.jobs, self.files.is_some())?;
-            running.fixed_names = self.files.as_ref().map(names);
-            running.choose(0, convention);
+            let fixed_names = self.files.as_ref().map(names);
+            running.choose(0, Arc::new(Stdio { convention, fixed_names }));
             Ok(running)
         };
         conventions.iter().map(running).collect()
@@ -168,7 +170,7 @@ impl<'a> Reference<'a> {
         for way in [1, 2, 0] {
             let order = Order {
                 input: order.input,
-                cpu_seconds: order.cpu_seconds / if way == 0 { 1.0 } else { 5.0 },
+                seconds: order.seconds.map(|it| if way == 0 { it } else { it / 5.0 }),
                 ..*order
             };
             let (outcome, _) = ways[way].run(&order)?;

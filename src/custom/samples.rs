@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::Custom;
 use crate::assignment::Given;
-use crate::assignment::compare::Comparison;
+use crate::compare::Comparison;
 use crate::suite::stored::{Corpus, RULES_ENDING};
 use crate::text::{self, MIB};
 

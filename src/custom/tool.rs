@@ -12,7 +12,7 @@ use super::needs::{self, Reach};
 use crate::language::{self, Sign, installed};
 use crate::sandbox::{Ending, Limits, Outcome, Policy, Workspace, toolchains};
 use crate::submission::{
-    self, Found, Launch, Order, Prepared, Program, Request, Running, Site, Warmth,
+    self, Found, Launch, Order, Prepared, Program, Request, Running, Site, Start,
 };
 use crate::suite::stored;
 use crate::text::{self, MIB, decimal, hex_digest, pattern};
@@ -268,7 +268,8 @@ impl<'a> Tool<'a> {
         };
         let (mut arguments, cpu_seconds) = (self.arguments(), self.cpu_seconds);
         change(&mut arguments);
-        let order = Order { input, keep: usize::MAX, warmth: Warmth::Plain, cpu_seconds };
+        let order =
+            Order { input, keep: usize::MAX, start: Start::Plain, seconds: Some(cpu_seconds) };
         Ok(running.run_with(&order, &arguments)?.0)
     }
 
@@ -279,7 +280,10 @@ impl<'a> Tool<'a> {
             (source.parent().unwrap_or(source), self.workspace.folder("edited-")?.keep());
         for (own, bytes) in self.sources() {
             if let Ok(name) = own.strip_prefix(home) {
-                super::pack::write_file(&copy.join(name), if own == file { text } else { &bytes })?;
+                crate::folder::write_file(
+                    &copy.join(name),
+                    if own == file { text } else { &bytes },
+                )?;
             }
         }
         let name = source.strip_prefix(home)?;

@@ -11,7 +11,7 @@ use super::answers::Answers;
 use super::reference::{Failure, Reference, Reply};
 use crate::assignment::LARGE_INPUT;
 use crate::cache::{self, Memo};
-use crate::submission::Warmth;
+use crate::submission::Start;
 use crate::text::pattern;
 use crate::text::{self, count};
 
@@ -75,7 +75,7 @@ impl<'a> Vetting<'a> {
         let seconds = SECONDS[usize::from(input.len() >= LARGE_INPUT)];
         let mut found = self.findings.get(input, || {
             let Some(sanitized) = self.sanitized(&answers.reference) else { return Ok(Vec::new()) };
-            let (is_undefined, is_unread) = match sanitized.run(input, Warmth::Warm, seconds) {
+            let (is_undefined, is_unread) = match sanitized.run(input, Start::Warm, seconds) {
                 // With other contents in memory that was never set, the answer is another.
                 Ok(own) => (
                     answers.comparison.is_some() && !answers.agree(reply, &own),
@@ -145,7 +145,7 @@ fn is_reported(failure: &Failure) -> bool {
 
 impl Custom<'_> {
     /// Of an input that the reference has answered so.
-    pub(super) fn objection(&self, input: &[u8], reply: &Reply) -> Result<Option<Objection>> {
+    pub fn objection(&self, input: &[u8], reply: &Reply) -> Result<Option<Objection>> {
         if (reply.output.len() + text::lines(&reply.output).count()) as u64 > self.output_limit {
             return Ok(Some(Objection::TooLong));
         }
@@ -156,7 +156,7 @@ impl Custom<'_> {
     }
 
     /// Fails if all these inputs, and any others that can be found, get the same answer.
-    pub(super) fn refuse_one_answer(&self, inputs: &[&[u8]]) -> Result<()> {
+    pub fn refuse_one_answer(&self, inputs: &[&[u8]]) -> Result<()> {
         let Some(answers) = &self.answers else { return Ok(()) };
         let given = inputs
             .iter()

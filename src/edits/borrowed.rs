@@ -108,8 +108,10 @@ impl<'t> Stock<'t> {
             let first =
                 |text: &'a str| text.split(|c: char| !c.is_alphanumeric() && c != '_').next();
             let is_whole = node.parent().is_some_and(|above| !is_access(above));
-            let is_kin = |other: Node, _: &str| first(&source[other.byte_range()]) == first(own);
-            rivals = if is_whole { nearest(&self.accesses, 2, &is_kin) } else { Vec::new() };
+            let is_related_access =
+                |other: Node, _: &str| first(&source[other.byte_range()]) == first(own);
+            rivals =
+                if is_whole { nearest(&self.accesses, 2, &is_related_access) } else { Vec::new() };
         }
         for rival in rivals {
             editor.replace(node, rival, Kind::Borrowed);

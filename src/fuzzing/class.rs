@@ -7,13 +7,13 @@ use tempfile::TempDir;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use crate::check::result::{Report, Student};
 use crate::class::adjustments::{self, ADJUSTMENTS_FILE, Adjustment};
 use crate::class::grading::{GRADING_FILE, Grading};
 use crate::class::history::{HISTORY_FILE, History};
 use crate::class::intake::{Class, dates};
 use crate::class::register::validate_adjustments;
 use crate::class::{gradebook, grades};
+use crate::result::{Report, Student};
 use crate::text;
 
 /// Bounds the time that one input spends on the disk.

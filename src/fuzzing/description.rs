@@ -44,7 +44,7 @@ pub fn description(data: &[u8]) {
 
 /// Takes samples with a NUL between them. A description that is guessed from them must be one.
 pub fn samples(data: &[u8]) {
-    use crate::assignment::description::infer::{Breadth, describe, guess};
+    use crate::description::infer::{Breadth, describe, guess};
 
     let text = String::from_utf8_lossy(&data[..data.len().min(200)]);
     let guesses = guess(&Vec::from_iter(text.split('\0')), &[], &|_| Breadth::Wide);

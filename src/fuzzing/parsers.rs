@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use super::class;
-use crate::assignment::{builtin, builtin_names};
+use crate::builtin;
 use crate::cli;
 use crate::custom::definition::Definition;
 use crate::language::java::{Java, class_file, outline};
@@ -61,10 +61,10 @@ fn config(data: &[u8]) {
 
 fn readings(data: &[u8]) {
     let settings: Vec<_> = text::decode_leniently(data).lines().map(String::from).collect();
-    for name in builtin_names() {
-        let Ok(assignment) = builtin(name, &settings) else { continue };
+    for name in builtin::names() {
+        let Ok(assignment) = builtin::named(name, &settings) else { continue };
         let settings = assignment.readings().settings();
-        let again = builtin(name, &settings).expect("printed readings parse");
+        let again = builtin::named(name, &settings).expect("printed readings parse");
         assert_eq!(again.readings().settings(), settings);
     }
 }

@@ -5,14 +5,14 @@ use std::sync::LazyLock;
 use clap::ValueEnum;
 use regex::Regex;
 
-use crate::assignment::builtin;
-use crate::assignment::compare::Compare;
 use crate::assignment::model::DrawnNode;
-use crate::check::result::{
-    Drawing, Finding, ProgramInfo, Report, RuleResult, RuleStatus, Student, Verdict,
-};
+use crate::builtin;
+use crate::compare::Compare;
 use crate::report::diff::{self, Diff, Options, Row};
 use crate::report::{self, Format, html};
+use crate::result::{
+    Drawing, Finding, ProgramInfo, Report, RuleResult, RuleStatus, Student, Verdict,
+};
 use crate::text::escape_invalid;
 
 /// Parts the expected output from the actual one.
@@ -45,7 +45,7 @@ fn assert_faithful_diff(report: &Report, compare: Compare, expected: &[u8], actu
     let diff = Diff::new(expected, actual, options);
     assert!(diff.rows.len() <= ROWS + 2, "too many rows: {diff:?}");
     if !actual_is_cut {
-        let assignment = builtin(&report.assignment, &[]).expect("the name is built in");
+        let assignment = builtin::named(&report.assignment, &[]).expect("the name is built in");
         let is_equal = compare.equal(expected, actual, assignment.optional_newlines());
         let is_shown = diff.rows.iter().any(|row| !matches!(row, Row::Same { .. } | Row::Gap(_)));
         assert_eq!([diff.differs(), is_shown], [!is_equal; 2], "{options:?} gives {diff:?}");

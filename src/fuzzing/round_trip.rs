@@ -1,14 +1,18 @@
 //! Raw bytes into each parser and reference. What parses must print and parse back the same.
 
 use super::setting::Setting;
-use crate::assignment::{Assignment, builtin, nary, plates, tritree};
+use crate::assignment::Assignment;
+use crate::builtin;
+use crate::builtin::nary;
+use crate::builtin::plates;
+use crate::builtin::tritree;
 use crate::text;
 
 pub fn tritree_bytes(data: &[u8]) {
     let Ok(input) = text::normalize(data) else { return };
     let lenient =
         ["empty-line=skip", "outer-blanks=trim", "control-chars=accept"].map(String::from);
-    let lenient = builtin("tritree", &lenient).expect("these readings exist");
+    let lenient = builtin::named("tritree", &lenient).expect("these readings exist");
     for assignment in [Setting::default().assignment("tritree"), lenient] {
         let parse = |line| tritree::syntax::parse(line, assignment.readings(), &mut Vec::new());
         let mut printed = Vec::new();

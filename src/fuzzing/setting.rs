@@ -2,9 +2,10 @@
 
 use arbitrary::Arbitrary;
 
+use crate::assignment::Assignment;
 use crate::assignment::layout::Layout;
 use crate::assignment::model::Model;
-use crate::assignment::{Assignment, builtin};
+use crate::builtin;
 
 #[derive(Debug, Default, Arbitrary)]
 pub struct Setting {
@@ -16,7 +17,7 @@ pub struct Setting {
 
 impl Setting {
     pub fn assignment(&self, name: &str) -> Box<dyn Assignment> {
-        let defaults = builtin(name, &[]).expect("the name is built in");
+        let defaults = builtin::named(name, &[]).expect("the name is built in");
         let mut digits = usize::from(self.readings);
         let mut settings = Vec::new();
         for choice in defaults.readings().choices() {
@@ -25,7 +26,7 @@ impl Setting {
             digits /= values.len() + 1;
             settings.push(format!("{}={value}", choice.reading.name));
         }
-        builtin(name, &settings).expect("each listed value can be chosen")
+        builtin::named(name, &settings).expect("each listed value can be chosen")
     }
 
     /// One to three indices into the model's catalogue.

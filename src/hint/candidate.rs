@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::code::{Code, Place};
 use super::evidence::Evidence;
-use crate::check::result::{Finding, Kind, Repair};
 use crate::edits::{self, Edit, syntax};
 use crate::language::Tracing;
+use crate::result::{Finding, Kind, Repair};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Candidate {

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::check::result::{Call, Location};
 use crate::edits::syntax::{self, Node, Tree};
 use crate::language::recipe::Recipe;
 use crate::language::{self, Language, Tracing, is_header};
+use crate::result::{Call, Location};
 use crate::text::{self, MIB};
 
 /// A step's number has room for no more.

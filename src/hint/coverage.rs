@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
 
-use super::board::Board;
 use super::code::Place;
 use super::evidence::{Evidence, Source};
+use super::hinter::Hinter;
+use super::pool::Pool;
 use super::probe::{Mode, Step};
 use super::sample::Sample;
-use super::workshop::Workshop;
 use crate::suite::Case;
 
 const PASSING: usize = 32;
@@ -24,7 +24,7 @@ impl Coverage {
     /// `covered` are the finding's steps.
     pub fn weigh(
         &mut self,
-        (shop, board): (&Workshop, &Board),
+        (hinter, pool): (&Hinter, &Pool),
         covered: &BTreeSet<Step>,
         sample: &Sample,
         until: f64,
@@ -37,8 +37,9 @@ impl Coverage {
         let new = Vec::from_iter(
             cases.iter().map(|it| it.0).filter(|it| !self.0.contains_key(&it.input)),
         );
-        let trace = |case: &&Case| board.with(None, |seat| shop.trace(seat, Mode::Cover, case));
-        let traces = board.each(&new, until, trace)?;
+        let trace =
+            |case: &&Case| pool.with(None, |replica| hinter.trace(replica, Mode::Cover, case));
+        let traces = pool.each(&new, until, trace)?;
         self.0.extend(new.iter().zip(traces).map(|(case, it)| (case.input.clone(), it.covered())));
 
         // For each step, how many passing and how many failing runs take it.

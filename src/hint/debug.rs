@@ -6,11 +6,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
+use super::hinter::Hinter;
 use super::variant::Variant;
-use super::workshop::Workshop;
-use crate::check::result::Finding;
-use crate::check::{Checker, Way};
+use crate::check::{Checked, Checker};
+use crate::harness::Invocation;
 use crate::language::recipe::{Aim, Debugging, quoted};
+use crate::result::Finding;
+use crate::sandbox::FileNames;
 use crate::submission::{Program, Site};
 
 /// It tells a folder of ours, which may be replaced, from any other.
@@ -20,14 +22,14 @@ const SIGN: &str = "command.txt";
 /// of the student's own files, which the debugger shows.
 pub fn prepare(
     (checker, site): (&Checker, &Site),
-    (program, way): (&Program, &Way),
+    (program, checked): (&Program, &Checked),
     finding: &Finding,
     submission: &Path,
     folder: &Path,
 ) -> Result<String> {
-    let shop = Workshop::new((checker, site), program, way, Duration::ZERO)?
+    let hinter = Hinter::new((checker, site), program, checked, Duration::ZERO)?
         .context("`debug` needs sources that the checker builds itself, not a ready program")?;
-    let copy = Variant::build(&shop, Aim::Debug, &[])?;
+    let copy = Variant::build(&hinter, Aim::Debug, &[])?;
     ensure!(copy.is_built, "the program does not build with symbols:\n{}", copy.log);
     ensure!(
         folder.join(SIGN).exists() || !fs::read_dir(folder).is_ok_and(|mut it| it.next().is_some()),
@@ -38,12 +40,16 @@ pub fn prepare(
     let (case, input) = (checker.case_of(finding)?, folder.join("input.txt"));
     fs::write(&input, &case.input)?;
     fs::write(folder.join("expected.txt"), &case.expected)?;
-    let (arguments, reads_stdin) = way.arguments(&input, &folder.join("output.txt"));
-    let stdin = if reads_stdin { &input } else { Path::new("/dev/null") };
+    let locate = |name: &str| match name == FileNames::default().input {
+        true => input.clone().into(),
+        false => folder.join("output.txt").into(),
+    };
+    let Invocation { argv: arguments, input_in_file, .. } = checked.invocation(&case, &locate);
+    let stdin = if input_in_file { Path::new("/dev/null") } else { &input };
     let stop = finding.locations.first().map(|at| (&*at.file, at.line));
     let debugging =
-        Debugging { copy: copy.as_copy(&shop), folder, submission, stdin, arguments, stop };
-    let command = quoted(&shop.recipe.maker.debugger(&debugging)?)?;
+        Debugging { copy: copy.as_copy(&hinter), folder, submission, stdin, arguments, stop };
+    let command = quoted(&hinter.recipe.maker.debugger(&debugging)?)?;
     fs::write(folder.join(SIGN), format!("{command}\n"))?;
     Ok(command)
 }

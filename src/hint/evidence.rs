@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::code::{Code, Place};
 use super::warnings::Warning;
-use crate::check::result::Location;
+use crate::result::Location;
 
 const MOST_LOCATIONS: usize = 5;
 const MOST_REASONS: usize = 2;
@@ -13,14 +13,14 @@ const ENOUGH: f64 = 3.0;
 const ENOUGH_BESIDE: f64 = 1.0;
 
 /// Where a run came to grief.
-pub struct Site {
+pub struct Stop {
     pub place: Place,
     pub why: String,
     /// The innermost first.
     pub callers: Vec<Place>,
 }
 
-impl Site {
+impl Stop {
     pub fn at_top(stack: Vec<Place>, why: String) -> Option<Self> {
         Some(Self { place: *stack.first()?, why, callers: stack })
     }
@@ -79,7 +79,7 @@ impl Evidence {
         }
     }
 
-    pub fn add_site(&mut self, site: Site, source: Source, strength: f64) {
+    pub fn add_site(&mut self, site: Stop, source: Source, strength: f64) {
         self.add(site.place, source, strength, site.why);
         self.0.entry(site.place).or_default().callers = site.callers;
     }

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::code::{Code, Place};
-use super::evidence::Site;
-use super::probe::{Mode, Step, Trace};
+use super::evidence::Stop;
+use super::hinter::Hinter;
+use super::probe::{Mode, Recording, Step};
 use super::stack;
 use super::variant::Variant;
-use super::workshop::Workshop;
 use crate::edits::syntax::{self, Node};
 use crate::language::Tracing;
 use crate::suite::Case;
@@ -17,23 +17,23 @@ use crate::suite::Case;
 /// The fewer steps are for a program that runs out of memory or output before the many.
 const STEPS: [usize; 2] = [2_000_000, 40_000];
 
-pub fn site(shop: &Workshop, case: &Case) -> Result<Option<Site>> {
-    let profile = shop.code.language.profile();
+pub fn site(hinter: &Hinter, case: &Case) -> Result<Option<Stop>> {
+    let profile = hinter.code.language.profile();
     for steps in STEPS.into_iter().filter(|_| profile.tracing != Tracing::None) {
-        if let Some(site) = stop(shop, shop.traced()?, case, steps)? {
+        if let Some(site) = stop(hinter, hinter.traced()?, case, steps)? {
             return Ok(Some(site));
         }
     }
-    if profile.is_native { stop(shop, shop.sampled()?, case, 0) } else { Ok(None) }
+    if profile.is_native { stop(hinter, hinter.sampled()?, case, 0) } else { Ok(None) }
 }
 
-fn stop(shop: &Workshop, copy: &Variant, case: &Case, steps: usize) -> Result<Option<Site>> {
+fn stop(hinter: &Hinter, copy: &Variant, case: &Case, steps: usize) -> Result<Option<Stop>> {
     if !copy.is_built {
         return Ok(None);
     }
     copy.order(Mode::Hang, 0, steps)?;
-    let trace = Trace::read(&shop.run_fresh(&shop.start(copy), case)?.stderr);
-    let mut stacks = stack::read(&shop.code, &copy.root, copy.launch(), &trace.stacks);
+    let trace = Recording::read(&hinter.run_fresh(&hinter.start(copy), case)?.stderr);
+    let mut stacks = stack::read(&hinter.code, &copy.root, copy.launch(), &trace.stacks);
     stacks.retain(|stack| !stack.is_empty());
     let Some(whole) = stacks.last().cloned() else { return Ok(None) };
     let mut busy = Vec::from_iter(trace.steps.iter().map(|(step, _)| step.place()));
@@ -47,21 +47,21 @@ fn stop(shop: &Workshop, copy: &Variant, case: &Case, steps: usize) -> Result<Op
         busy.extend(stacks.iter().filter_map(|stack| at(stack, depth)));
         stack = &whole[whole.len() - 1 - depth..];
     }
-    let (code, covered) = (&shop.code, trace.covered());
+    let (code, covered) = (&hinter.code, trace.covered());
     let spinning = innermost_loop(code, stack, |frame, it| is_never_left(code, frame, it, &busy))
         .or_else(|| innermost_loop(code, stack, |frame, it| is_never_begun(frame, it, &covered)));
     Ok(match (spinning, stack::recursion(&whole)) {
-        (Some((at, place)), _) => Some(Site {
+        (Some((at, place)), _) => Some(Stop {
             place,
             why: "This loop does not end in time: it was still going round when the program was stopped.".into(),
             callers: stack[at + 1..].into(),
         }),
-        (None, Some(place)) => Some(Site {
+        (None, Some(place)) => Some(Stop {
             place,
             why: "This recursion does not end in time: it was still going on when the program was stopped.".into(),
             callers: whole,
         }),
-        (None, None) => Site::at_top(whole, "The program was still here when it was stopped.".into()),
+        (None, None) => Stop::at_top(whole, "The program was still here when it was stopped.".into()),
     })
 }
 

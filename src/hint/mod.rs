@@ -1,7 +1,6 @@
 //! From a finding to the lines of the source behind it. It runs after a check, in copies of the
 //! program, and changes no verdict and no mark.
 
-mod board;
 mod candidate;
 mod code;
 mod coverage;
@@ -9,7 +8,9 @@ mod crash;
 pub mod debug;
 mod evidence;
 mod hang;
+mod hinter;
 mod instrument;
+mod pool;
 mod probe;
 mod sample;
 mod sanitizer;
@@ -19,7 +20,6 @@ mod switchboard;
 mod variant;
 mod verify;
 mod warnings;
-mod workshop;
 mod writer;
 mod wrong_output;
 
@@ -28,15 +28,15 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::check::result::{Finding, Kind, Repair, Report};
-use crate::check::{Checker, Way};
+use crate::check::{Checked, Checker};
 use crate::language::Tracing;
 use crate::parallel;
+use crate::result::{Finding, Kind, Repair, Report};
 use crate::submission::{Program, Site};
 use crate::suite::Case;
 use evidence::{Evidence, Source};
+use hinter::Hinter;
 use sanitizer::Gravity;
-use workshop::Workshop;
 use wrong_output::Lead;
 
 /// For all the hints, in units of the check's own time.
@@ -73,7 +73,7 @@ pub fn add(
     report: &mut Report,
     level: Level,
     (checker, site): (&Checker, &Site),
-    (program, way): (&Program, &Way),
+    (program, checked): (&Program, &Checked),
     check: Duration,
 ) -> Option<Repair> {
     if level == Level::None || report.findings.is_empty() {
@@ -81,19 +81,19 @@ pub fn add(
     }
     let mut whole = None;
     let notes = parallel::without_panic(|| {
-        let Some(mut shop) = Workshop::new((checker, site), program, way, check)? else {
+        let Some(mut hinter) = Hinter::new((checker, site), program, checked, check)? else {
             return Ok(Vec::from_iter((level > Level::Crash).then(|| NEEDS_SOURCES.into())));
         };
-        shop.builds_many = level >= Level::Line
-            && *shop.code.tracing() != Tracing::None
+        hinter.builds_many = level >= Level::Line
+            && *hinter.code.tracing() != Tracing::None
             && report.findings.iter().any(|finding| finding.flaw.is_none());
-        whole = for_each_finding(&shop, &mut report.findings, level)?;
+        whole = for_each_finding(&hinter, &mut report.findings, level)?;
         tracing::debug!(
-            checks = shop.budget.spent(),
+            checks = hinter.budget.spent(),
             check_seconds = check.as_secs_f64(),
             "time for hints"
         );
-        Ok(shop.gaps().collect())
+        Ok(hinter.gaps().collect())
     });
     report.notes.extend(notes.unwrap_or_else(|error| {
         // The cause may quote a withheld case, so it is no part of the report.
@@ -104,24 +104,26 @@ pub fn add(
 }
 
 fn for_each_finding(
-    shop: &Workshop,
+    hinter: &Hinter,
     findings: &mut [Finding],
     level: Level,
 ) -> Result<Option<Repair>> {
     let warnings = std::thread::scope(|scope| {
-        if shop.builds_many && shop.copies() > 1 {
-            scope.spawn(|| shop.traced().is_ok());
+        if hinter.builds_many && hinter.copies() > 1 {
+            scope.spawn(|| hinter.traced().is_ok());
         }
-        match shop.code.language.profile().uses_cc {
-            true => shop.sanitized().map(|copy| warnings::read(&shop.code, &copy.root, &copy.log)),
+        match hinter.code.language.profile().uses_cc {
+            true => {
+                hinter.sanitized().map(|copy| warnings::read(&hinter.code, &copy.root, &copy.log))
+            }
             false => Ok(Vec::new()),
         }
     })?;
     let mut leads = Vec::new();
     for finding in findings {
-        let (case, mut evidence) = (shop.checker.case_of(finding)?, Evidence::default());
-        if shop.budget.spent() < BUDGET || leads.is_empty() {
-            find_site(shop, finding, &case, &mut evidence)?;
+        let (case, mut evidence) = (hinter.checker.case_of(finding)?, Evidence::default());
+        if hinter.budget.spent() < BUDGET || leads.is_empty() {
+            find_site(hinter, finding, &case, &mut evidence)?;
         }
         if finding.flaw.is_none() {
             leads.push(Lead { finding, case, evidence });
@@ -131,26 +133,26 @@ fn for_each_finding(
         for warning in warnings.iter().filter(|it| it.text.contains("uninitialized")) {
             evidence.add(warning.place, Source::Warning, 1.0, String::new());
         }
-        finding.locations = evidence.locations(&shop.code, &warnings);
+        finding.locations = evidence.locations(&hinter.code, &warnings);
     }
-    let pursued = shop
+    let pursued = hinter
         .builds_many
-        .then(|| wrong_output::pursue(shop, &mut leads, &warnings, level == Level::Repair));
+        .then(|| wrong_output::pursue(hinter, &mut leads, &warnings, level == Level::Repair));
     for Lead { finding, evidence, .. } in leads {
-        finding.locations = evidence.locations(&shop.code, &warnings);
+        finding.locations = evidence.locations(&hinter.code, &warnings);
     }
     pursued.unwrap_or(Ok(None))
 }
 
 fn find_site(
-    shop: &Workshop,
+    hinter: &Hinter,
     finding: &Finding,
     case: &Case,
     evidence: &mut Evidence,
 ) -> Result<()> {
     let (is_crash, may_hang) = (finding.kind == Kind::Crash, finding.kind.is_costly());
-    let uses_cc = shop.code.language.profile().uses_cc;
-    match uses_cc.then(|| sanitizer::site(shop, case, may_hang)).transpose()?.flatten() {
+    let uses_cc = hinter.code.language.profile().uses_cc;
+    match uses_cc.then(|| sanitizer::site(hinter, case, may_hang)).transpose()?.flatten() {
         Some((site, Gravity::Fatal | Gravity::StackOverflow)) if is_crash => {
             evidence.add_site(site, Source::Site, 1.0);
             return Ok(());
@@ -160,8 +162,8 @@ fn find_site(
         _ => {}
     }
     let site = match (is_crash, may_hang) {
-        (true, _) => crash::site(shop, case)?,
-        (_, true) => hang::site(shop, case)?,
+        (true, _) => crash::site(hinter, case)?,
+        (_, true) => hang::site(hinter, case)?,
         _ => None,
     };
     site.into_iter().for_each(|site| evidence.add_site(site, Source::Site, 1.0));

@@ -47,14 +47,14 @@ impl Step {
 }
 
 #[derive(Default)]
-pub struct Trace {
+pub struct Recording {
     /// Each with the length of the output before it.
     pub steps: Vec<(Step, usize)>,
     pub output: Vec<u8>,
     pub stacks: Vec<String>,
 }
 
-impl Trace {
+impl Recording {
     pub fn read(said: &[u8]) -> Self {
         let mut pieces = said.split(|&byte| byte == 0x1e);
         let mut trace =

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::workshop::Workshop;
+use super::hinter::Hinter;
 use crate::assignment::{LARGE_INPUT, shrink};
 use crate::suite::Case;
 
@@ -22,8 +22,8 @@ pub struct Sample {
 }
 
 impl Sample {
-    pub fn around(shop: &Workshop, case: &Case) -> Result<Self> {
-        let assignment = shop.checker.assignment;
+    pub fn around(hinter: &Hinter, case: &Case) -> Result<Self> {
+        let assignment = hinter.checker.assignment;
         let input = str::from_utf8(&case.input).ok().filter(|input| input.len() < LARGE_INPUT);
         let input =
             input.filter(|_| assignment.has_reference() && assignment.shrink_obstacle().is_none());
@@ -33,7 +33,7 @@ impl Sample {
         let (mut seen, mut sample) = (HashSet::from([case.input.clone()]), Self::default());
         let neighbours = simpler.filter_map(|input| Case::graded(assignment, &input));
         for case in neighbours.filter(|it| seen.insert(it.input.clone())).take(NEIGHBOURS) {
-            match shop.passes(&shop.original, &case, Some(shop.way.short_limit()))? {
+            match hinter.passes(&hinter.original, &case, Some(hinter.checked.short_limit()))? {
                 true => sample.passing.push(case),
                 false => sample.failing.push(case),
             }
@@ -42,7 +42,7 @@ impl Sample {
         for (cases, passed, most) in
             [(&mut sample.passing, true, PASSING), (&mut sample.failing, false, FAILING)]
         {
-            let results = shop.checker.suite.cases.iter().zip(&shop.way.passed);
+            let results = hinter.checker.suite.cases.iter().zip(&hinter.checked.passed);
             let alike = results.filter(|(it, result)| {
                 **result == Some(passed)
                     && it.input.len() < LARGE_INPUT

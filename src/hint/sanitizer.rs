@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use super::code::Place;
-use super::evidence::Site;
-use super::workshop::Workshop;
+use super::evidence::Stop;
+use super::hinter::Hinter;
 use super::{crash, stack};
-use crate::submission::{Order, Warmth};
+use crate::submission::{Order, Start};
 use crate::suite::Case;
 use crate::text::pattern;
 
@@ -48,15 +48,16 @@ const PHRASES: &[(&str, Gravity, &str)] = &[
 ];
 
 /// The first of the gravest errors. `may_hang` shortens the wait.
-pub fn site(shop: &Workshop, case: &Case, may_hang: bool) -> Result<Option<(Site, Gravity)>> {
-    let copy = shop.sanitized()?;
+pub fn site(hinter: &Hinter, case: &Case, may_hang: bool) -> Result<Option<(Stop, Gravity)>> {
+    let copy = hinter.sanitized()?;
     if !copy.is_built {
         return Ok(None);
     }
-    let cpu_seconds = shop.checker.limits.cpu_seconds * if may_hang { 0.1 } else { 2.0 };
-    let order = Order { input: &case.input, keep: 0, warmth: Warmth::Plain, cpu_seconds };
-    let (outcome, _) = shop.start(copy).run(&order)?;
-    shop.budget.spend(outcome.seconds);
+    let cpu_seconds = hinter.checker.limits.cpu_seconds * if may_hang { 0.1 } else { 2.0 };
+    let order =
+        Order { input: &case.input, keep: 0, start: Start::Plain, seconds: Some(cpu_seconds) };
+    let (outcome, _) = hinter.start(copy).run(&order)?;
+    hinter.budget.spend(outcome.seconds);
     let said = String::from_utf8_lossy(&outcome.stderr);
     let starts = pattern!(r"(?m)==\d+==ERROR: AddressSanitizer|^[^\n]*:\d+:\d+: runtime error: ");
     let mut bounds = Vec::from_iter(starts.find_iter(&said).map(|start| start.start()).take(20));
@@ -65,14 +66,14 @@ pub fn site(shop: &Workshop, case: &Case, may_hang: bool) -> Result<Option<(Site
         let report = &said[bounds[0]..bounds[1]];
         // The stack of the error comes first; that of a `free` may follow.
         let stacks = Vec::from_iter(report.split("\n\n").take(2));
-        let mut stacks = stack::read(&shop.code, &copy.root, copy.launch(), &stacks).into_iter();
+        let mut stacks = stack::read(&hinter.code, &copy.root, copy.launch(), &stacks).into_iter();
         let (stack, freed) = (stacks.next()?, stacks.next().and_then(|it| it.first().copied()));
         let (phrase, gravity) = phrase(report)?;
         let freed = freed.filter(|_| report.contains("freed by thread"));
-        let at = |at: Place| format!(", at {}:{}", shop.code.name(at), at.line);
+        let at = |at: Place| format!(", at {}:{}", hinter.code.name(at), at.line);
         let why = format!("This line {phrase}{}.", freed.map(at).unwrap_or_default());
         let overflow = (gravity == Gravity::StackOverflow).then(|| crash::overflow(stack.clone()));
-        Some((overflow.flatten().or_else(|| Site::at_top(stack, why))?, gravity))
+        Some((overflow.flatten().or_else(|| Stop::at_top(stack, why))?, gravity))
     });
     Ok(sites.min_by_key(|(_, gravity)| *gravity))
 }

@@ -5,14 +5,14 @@
 
 use anyhow::Result;
 
-use super::board::Board;
 use super::candidate::{Candidate, Mender};
 use super::evidence::{Evidence, Source};
+use super::hinter::{Fit, Hinter};
 use super::instrument;
+use super::pool::Pool;
 use super::sample::Sample;
 use super::variant::Variant;
 use super::verify::{self, Verdict};
-use super::workshop::{Fit, Workshop};
 use crate::edits::Kind;
 use crate::language::recipe::Aim;
 use crate::parallel;
@@ -29,9 +29,9 @@ const BATCH: usize = 300;
 const UNVERIFIED: f64 = 0.25;
 
 pub struct Search<'a> {
-    pub shop: &'a Workshop<'a>,
+    pub hinter: &'a Hinter<'a>,
     /// None if the edits cannot share a build.
-    pub board: Option<&'a Board<'a>>,
+    pub pool: Option<&'a Pool<'a>>,
     pub failing: &'a Case,
     pub sample: &'a Sample,
     /// Whether the program has no other finding, so that a repair has to make every case pass.
@@ -58,28 +58,27 @@ impl<'a> Search<'a> {
     ) -> Result<Option<Verified>> {
         // An unoptimised build may not have the fault.
         let unedited =
-            self.board.map(|it| it.with(None, |seat| seat.fit(self.failing))).transpose()?;
-        let board = self.board.zip(unedited).filter(|(_, fit)| *fit != Fit::Right);
+            self.pool.map(|it| it.with(None, |replica| replica.fit(self.failing))).transpose()?;
+        let pool = self.pool.zip(unedited).filter(|(_, fit)| *fit != Fit::Right);
         let (switched, mut alone): (Vec<_>, Vec<_>) =
-            candidates.into_iter().partition(|it| board.is_some_and(|(board, _)| board.holds(it)));
-        let code = &self.shop.code;
+            candidates.into_iter().partition(|it| pool.is_some_and(|(pool, _)| pool.holds(it)));
+        let code = &self.hinter.code;
         // What the compiler refused in the shared build, it would refuse again.
-        alone.retain(|it| board.is_none() || !instrument::can_switch(code, it.file, &it.edit));
+        alone.retain(|it| pool.is_none() || !instrument::can_switch(code, it.file, &it.edit));
         alone.truncate(MOST_BUILT_ALONE);
-        let passing =
-            board.map(|(board, _)| self.passing_on(board)).transpose()?.unwrap_or_default();
+        let passing = pool.map(|(pool, _)| self.passing_on(pool)).transpose()?.unwrap_or_default();
         let (mut menders, mut verified, mut refuters) = (Vec::new(), None, Vec::new());
-        let batches = switched.chunks(BATCH).map(|batch| (batch, board));
-        for (batch, board) in
-            batches.chain(alone.chunks(self.shop.copies()).map(|batch| (batch, None)))
+        let batches = switched.chunks(BATCH).map(|batch| (batch, pool));
+        for (batch, pool) in
+            batches.chain(alone.chunks(self.hinter.copies()).map(|batch| (batch, None)))
         {
-            if verified.is_some() || self.shop.budget.spent() > self.until.0 {
+            if verified.is_some() || self.hinter.budget.spent() > self.until.0 {
                 break;
             }
-            match board {
-                Some((board, unedited)) => {
-                    let mut new = self.try_on_input(board, batch, unedited, evidence)?;
-                    self.try_on_sample(board, &mut new, &passing, evidence)?;
+            match pool {
+                Some((pool, unedited)) => {
+                    let mut new = self.try_on_input(pool, batch, unedited, evidence)?;
+                    self.try_on_sample(pool, &mut new, &passing, evidence)?;
                     menders.extend(new);
                 }
                 None => {
@@ -100,27 +99,28 @@ impl<'a> Search<'a> {
     }
 
     /// A case that the shared build gets otherwise, as by taking too many steps, tells nothing.
-    fn passing_on(&self, board: &Board) -> Result<Vec<&'a Case>> {
-        let holds = |case: &Case| board.with(None, |seat| seat.passes(case));
-        let held = board.each(&self.sample.passing, self.until.1, holds)?;
+    fn passing_on(&self, pool: &Pool) -> Result<Vec<&'a Case>> {
+        let holds = |case: &Case| pool.with(None, |replica| replica.passes(case));
+        let held = pool.each(&self.sample.passing, self.until.1, holds)?;
         Ok(self.sample.passing.iter().zip(held).filter(|it| it.1).map(|it| it.0).collect())
     }
 
     fn try_on_input(
         &self,
-        board: &Board,
+        pool: &Pool,
         candidates: &[Candidate],
         unedited: Fit,
         evidence: &mut Evidence,
     ) -> Result<Vec<Mender>> {
-        let (spent, until) = (self.shop.budget.spent(), self.until.0);
-        let fits = board
-            .each(candidates, until, |it| board.with(Some(it), |seat| seat.fit(self.failing)))?;
+        let (spent, until) = (self.hinter.budget.spent(), self.until.0);
+        let fits = pool.each(candidates, until, |it| {
+            pool.with(Some(it), |replica| replica.fit(self.failing))
+        })?;
         tracing::debug!(
             edits = candidates.len(),
             tried = fits.len(),
             from = spent,
-            to = self.shop.budget.spent(),
+            to = self.hinter.budget.spent(),
             "tried edits"
         );
         let mut menders = Vec::new();
@@ -142,7 +142,7 @@ impl<'a> Search<'a> {
 
     fn try_on_sample(
         &self,
-        board: &Board,
+        pool: &Pool,
         menders: &mut Vec<Mender>,
         passing: &[&Case],
         evidence: &Evidence,
@@ -150,12 +150,12 @@ impl<'a> Search<'a> {
         for (round, (count, failing, most)) in ROUNDS.into_iter().enumerate() {
             let passing = &passing[..passing.len().min(most)];
             let further = |mender: &Mender| {
-                board.with(Some(&mender.candidate), |seat| {
-                    self.go_on(mender, failing, passing, &|it| seat.passes(it))
+                pool.with(Some(&mender.candidate), |replica| {
+                    self.go_on(mender, failing, passing, &|it| replica.passes(it))
                 })
             };
             let tried =
-                board.each(&menders[..menders.len().min(count)], self.until.0 + 0.1, further)?;
+                pool.each(&menders[..menders.len().min(count)], self.until.0 + 0.1, further)?;
             // An edit that was tried on nothing else says nothing.
             menders.splice(..if round == 0 { menders.len() } else { tried.len() }, tried);
             rank(menders, evidence);
@@ -186,14 +186,15 @@ impl<'a> Search<'a> {
     }
 
     fn build(&self, candidate: &Candidate) -> Result<Variant> {
-        let changed = [(candidate.file, candidate.applied(&self.shop.code))];
-        Variant::build(self.shop, Aim::Edit, &changed)
+        let changed = [(candidate.file, candidate.applied(&self.hinter.code))];
+        Variant::build(self.hinter, Aim::Edit, &changed)
     }
 
     fn try_alone(&self, candidate: &Candidate) -> Result<Option<Mender>> {
-        let (shop, copy) = (self.shop, self.build(candidate)?);
-        let running = shop.start(&copy);
-        let passes = |case: &Case| shop.passes(&running, case, Some(shop.way.short_limit()));
+        let (hinter, copy) = (self.hinter, self.build(candidate)?);
+        let running = hinter.start(&copy);
+        let passes =
+            |case: &Case| hinter.passes(&running, case, Some(hinter.checked.short_limit()));
         let (mender, passing) =
             (Mender::new(candidate.clone()), Vec::from_iter(&self.sample.passing));
         let is_mender = copy.is_built && passes(self.failing)?;
@@ -208,15 +209,15 @@ impl<'a> Search<'a> {
         refuters: &mut Vec<(&'a Case, bool)>,
     ) -> Result<Option<Verified>> {
         for mender in menders.iter_mut() {
-            if !may_hold(mender) || self.shop.budget.spent() > self.until.1 {
+            if !may_hold(mender) || self.hinter.budget.spent() > self.until.1 {
                 continue;
             }
             // What refutes one edit tends to refute the next, and costs no build.
             let (candidate, mut refuted) = (&mender.candidate, None);
-            if let Some(board) = self.board.filter(|board| board.holds(candidate)) {
+            if let Some(pool) = self.pool.filter(|pool| pool.holds(candidate)) {
                 for &(case, passed) in refuters.iter() {
                     if refuted.is_none()
-                        && !board.with(Some(candidate), |seat| seat.passes(case))?
+                        && !pool.with(Some(candidate), |replica| replica.passes(case))?
                     {
                         refuted = Some(Verdict::Fails { case, passed });
                     }

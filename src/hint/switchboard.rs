@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use anyhow::Result;
 
 use super::candidate::Candidate;
+use super::hinter::Hinter;
 use super::instrument::{self, MARK, Switched};
 use super::variant::Variant;
-use super::workshop::Workshop;
 use crate::edits::{Kind, syntax};
 use crate::language::Tracing;
 use crate::language::recipe::Aim;
@@ -22,24 +22,24 @@ const MOST_EDITS: usize = 2500;
 pub type Built = (Vec<Variant>, HashMap<Candidate, usize>);
 
 /// `candidates` come the likeliest first.
-pub fn build(shop: &Workshop, candidates: &[&Candidate]) -> Result<Option<Built>> {
-    if *shop.code.tracing() == Tracing::Interpreted {
-        return Ok(Some((Variant::build(shop, Aim::Edit, &[])?.twins(shop)?, HashMap::new())));
+pub fn build(hinter: &Hinter, candidates: &[&Candidate]) -> Result<Option<Built>> {
+    if *hinter.code.tracing() == Tracing::Interpreted {
+        return Ok(Some((Variant::build(hinter, Aim::Edit, &[])?.twins(hinter)?, HashMap::new())));
     }
     let numbered = (1..).zip(candidates).map(|(number, it)| (number, it.file, &it.edit));
     let fitting =
-        numbered.filter(|(_, file, edit)| instrument::can_switch(&shop.code, *file, edit));
+        numbered.filter(|(_, file, edit)| instrument::can_switch(&hinter.code, *file, edit));
     let mut edits = Vec::from_iter(fitting.take(MOST_EDITS));
-    for turn in (0..MOST_BUILDS).take_while(|_| shop.budget.spent() < super::BUDGET) {
-        let texts = instrument::texts(&shop.code, &edits);
-        let copy = Variant::build(shop, Aim::Switch, &texts)?;
+    for turn in (0..MOST_BUILDS).take_while(|_| hinter.budget.spent() < super::BUDGET) {
+        let texts = instrument::texts(&hinter.code, &edits);
+        let copy = Variant::build(hinter, Aim::Switch, &texts)?;
         if copy.is_built {
             let numbers =
                 edits.iter().map(|&(number, ..)| (candidates[number - 1].clone(), number));
-            return Ok(Some((copy.twins(shop)?, numbers.collect())));
+            return Ok(Some((copy.twins(hinter)?, numbers.collect())));
         }
-        let refused = refused(shop, &copy, &texts, &edits);
-        let spent = shop.budget.spent();
+        let refused = refused(hinter, &copy, &texts, &edits);
+        let spent = hinter.budget.spent();
         tracing::debug!(
             edits = edits.len(),
             refused = refused.len(),
@@ -57,12 +57,12 @@ pub fn build(shop: &Workshop, candidates: &[&Candidate]) -> Result<Option<Built>
 }
 
 fn refused(
-    shop: &Workshop,
+    hinter: &Hinter,
     copy: &Variant,
     texts: &[(usize, String)],
     edits: &[Switched],
 ) -> HashSet<usize> {
-    let is_strict = matches!(shop.code.tracing(), Tracing::Rewritten(how) if how.is_strict);
+    let is_strict = matches!(hinter.code.tracing(), Tracing::Rewritten(how) if how.is_strict);
     let mut refused = HashSet::new();
     for missing in pattern!(r"undefined reference to .(\w+)").captures_iter(&copy.log) {
         let callers = edits.iter().filter(|(.., edit)| edit.replacement == missing[1]);
@@ -82,7 +82,7 @@ fn refused(
         }));
         let own = errors
             .captures_iter(&copy.log)
-            .filter(|it| shop.code.file_named(&it[1], &copy.root) == Some(*file));
+            .filter(|it| hinter.code.file_named(&it[1], &copy.root) == Some(*file));
         let lines = own.filter_map(|error| error[2].parse::<usize>().ok()?.checked_sub(1));
         let (inside, outside): (Vec<usize>, Vec<usize>) =
             lines.partition(|line| edit_at.get(*line).is_some_and(|edit| *edit != 0));
@@ -94,7 +94,7 @@ fn refused(
         refused.extend(
             beside.iter().flat_map(|line| edit_at[line + 1..].iter().take_while(|it| **it != 0)),
         );
-        let idiom = shop.code.language.profile().idiom.filter(|_| !outside.is_empty());
+        let idiom = hinter.code.language.profile().idiom.filter(|_| !outside.is_empty());
         let tree = idiom.and_then(|idiom| syntax::parse(idiom, text));
         // An edit can also spoil other lines of its function, as by leaving a variable without a value.
         let functions = tree.iter().flat_map(|tree| syntax::descendants(tree.root_node()));
@@ -105,7 +105,7 @@ fn refused(
                 let within =
                     Vec::from_iter(edits.iter().filter(|(number, ..)| within.contains(number)));
                 let bends_flow = |(_, file, edit): &&Switched| {
-                    let after = shop.code.files[*file].text[edit.range.end..].trim_start();
+                    let after = hinter.code.files[*file].text[edit.range.end..].trim_start();
                     edit.kind == Kind::Statement
                         || after.starts_with("= ")
                         || edit.replacement == "+="

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
+use super::hinter::Hinter;
 use super::probe::Mode;
-use super::workshop::Workshop;
 use crate::language::recipe::{Aim, Copy, ORDER};
 use crate::sandbox::{Ending, Job, Policy, Purpose, Runner, Sink};
 use crate::submission::step::{self, Compiler};
@@ -31,23 +31,25 @@ pub struct Variant {
 
 impl Variant {
     /// `changes` are whole texts, by the index of their file.
-    pub fn build(shop: &Workshop, aim: Aim, changes: &[(usize, String)]) -> Result<Self> {
-        let mut variant = Self::copy(shop, &shop.recipe.root, aim)?;
+    pub fn build(hinter: &Hinter, aim: Aim, changes: &[(usize, String)]) -> Result<Self> {
+        let mut variant = Self::copy(hinter, &hinter.recipe.root, aim)?;
         for (file, text) in changes {
-            variant.write(shop, *file, text)?;
+            variant.write(hinter, *file, text)?;
         }
-        variant.run_steps(shop)?;
-        variant.ready(shop)
+        variant.run_steps(hinter)?;
+        variant.ready(hinter)
     }
 
     /// One for each thread, each with an order of its own.
-    pub fn twins(&self, shop: &Workshop) -> Result<Vec<Self>> {
-        (0..shop.copies()).map(|_| Self::copy(shop, &self.root, self.aim)?.ready(shop)).collect()
+    pub fn twins(&self, hinter: &Hinter) -> Result<Vec<Self>> {
+        (0..hinter.copies())
+            .map(|_| Self::copy(hinter, &self.root, self.aim)?.ready(hinter))
+            .collect()
     }
 
     /// It has no launch yet.
-    fn copy(shop: &Workshop, root: &Path, aim: Aim) -> Result<Self> {
-        let folder = shop.checker.workspace.folder("hint-")?;
+    fn copy(hinter: &Hinter, root: &Path, aim: Aim) -> Result<Self> {
+        let folder = hinter.checker.workspace.folder("hint-")?;
         let original = root.parent().context("the sources have no folder")?;
         fs::set_permissions(&folder, fs::Permissions::from_mode(0o755))?;
         for entry in walkdir::WalkDir::new(original).min_depth(1) {
@@ -60,7 +62,7 @@ impl Variant {
                 fs::copy(entry.path(), &copy)?;
             }
         }
-        let mut policy = shop.program.policy.clone();
+        let mut policy = hinter.program.policy.clone();
         policy.environment.push((ORDER.into(), folder.path().join("order").into()));
         policy.access.iter_mut().for_each(|access| access.allow(&folder));
         let root = folder.path().join(root.strip_prefix(original)?);
@@ -68,9 +70,9 @@ impl Variant {
         Ok(Self { program, root, log: String::new(), is_built: true, aim, folder })
     }
 
-    fn ready(mut self, shop: &Workshop) -> Result<Self> {
-        let made = shop.recipe.maker.launch(shop.site, &self.as_copy(shop))?;
-        let mut launch = shop.way.launch(shop.program).started_as(made);
+    fn ready(mut self, hinter: &Hinter) -> Result<Self> {
+        let made = hinter.recipe.maker.launch(hinter.site, &self.as_copy(hinter))?;
+        let mut launch = hinter.checked.launch(hinter.program).started_as(made);
         if self.aim.sanitizes() {
             let environment = &mut self.program.policy.environment;
             for (name, value) in [("ASAN_OPTIONS", ASAN), ("UBSAN_OPTIONS", UBSAN)] {
@@ -78,14 +80,14 @@ impl Variant {
                 environment.push((name.into(), value.into()));
             }
             (launch.warm, launch.is_sanitized) = (None, true);
-            launch.overhead += shop.checker.limits.memory;
+            launch.overhead += hinter.checker.limits.memory;
         }
         self.program.launches.push(launch);
         Ok(self)
     }
 
-    pub fn as_copy<'a>(&'a self, shop: &'a Workshop) -> Copy<'a> {
-        let files = shop.code.files.iter().map(|file| &*file.compiled).collect();
+    pub fn as_copy<'a>(&'a self, hinter: &'a Hinter) -> Copy<'a> {
+        let files = hinter.code.files.iter().map(|file| &*file.compiled).collect();
         Copy { folder: self.folder(), root: &self.root, files, aim: self.aim }
     }
 
@@ -97,8 +99,8 @@ impl Variant {
         &self.program.launches[0]
     }
 
-    pub fn write(&self, shop: &Workshop, file: usize, text: &str) -> Result<()> {
-        overwrite(&self.root.join(&shop.code.files[file].compiled), text)
+    pub fn write(&self, hinter: &Hinter, file: usize, text: &str) -> Result<()> {
+        overwrite(&self.root.join(&hinter.code.files[file].compiled), text)
     }
 
     /// For the runs from now on. The edit 0 is none.
@@ -107,25 +109,25 @@ impl Variant {
         overwrite(&self.folder().join("order"), &order)
     }
 
-    fn run_steps(&mut self, shop: &Workshop) -> Result<()> {
-        let steps = shop.recipe.maker.steps(&self.as_copy(shop))?;
+    fn run_steps(&mut self, hinter: &Hinter) -> Result<()> {
+        let steps = hinter.recipe.maker.steps(&self.as_copy(hinter))?;
         let policy = Policy { disk: build::DISK, ..self.program.policy.clone() };
         let (folder, mut runner) = (self.folder.path(), None);
         // A warm compiler pays from the second build on.
-        let is_one_of_many = shop.site.many_submissions || shop.builds_many;
+        let is_one_of_many = hinter.site.many_submissions || hinter.builds_many;
         let compiler = if is_one_of_many { Compiler::Warm } else { Compiler::Fresh };
         for step in steps {
             let job = Job {
                 sink: Sink::Merged,
                 keep: 2 * MIB,
-                folder: Some(self.root.join(&shop.recipe.folder).into()),
+                folder: Some(self.root.join(&hinter.recipe.folder).into()),
                 ..Job::plain(step, b"", build::LIMITS)
             };
             let mut fresh = || {
                 match &mut runner {
                     Some(runner) => runner,
                     none => none.insert(Runner::start(
-                        shop.checker.workspace,
+                        hinter.checker.workspace,
                         &policy,
                         Purpose::Build(folder),
                     )?),
@@ -135,9 +137,9 @@ impl Variant {
             // A debugger looks for the sources in the folder that the symbols name.
             let outcome = match self.aim == Aim::Debug {
                 true => fresh()?,
-                false => step::run(shop.site, &job, folder, compiler, fresh)?,
+                false => step::run(hinter.site, &job, folder, compiler, fresh)?,
             };
-            shop.budget.spend(outcome.seconds);
+            hinter.budget.spend(outcome.seconds);
             self.log += &String::from_utf8_lossy(&outcome.output);
             if outcome.ending != Ending::Exited(0) {
                 tracing::debug!(log = ?self.log.get(..600).unwrap_or(&self.log), "a copy did not build");

@@ -8,7 +8,7 @@ use super::variant::Variant;
 use crate::assignment::LARGE_INPUT;
 use crate::edits::{Edit, Kind};
 use crate::parallel;
-use crate::submission::Warmth;
+use crate::submission::Start;
 use crate::suite::Case;
 use crate::text::pattern;
 
@@ -36,7 +36,7 @@ pub fn verify<'a>(
     candidate: &Candidate,
     copy: &Variant,
 ) -> Result<Verdict<'a>> {
-    let shop = search.shop;
+    let hinter = search.hinter;
     // C lets one type stand for another, which may work by luck and is nothing to teach.
     let confusions = pattern!(
         r"(?m)^.+?:(\d+):\d+: warning: .*\[-W(int-conversion|incompatible-pointer-types|format)=?\]"
@@ -46,32 +46,32 @@ pub fn verify<'a>(
     if on_line.any(|found| &found[2] != "format" || kind == Kind::Format) {
         return Ok(Verdict::Useless);
     }
-    let running = shop.start(copy);
+    let running = hinter.start(copy);
     for _ in 0..if search.is_erratic { REPEATS } else { 1 } {
         if !copy.is_built
-            || shop.checker.try_again(&running, search.failing, Warmth::Plain, None)?.1.is_some()
+            || hinter.checker.try_again(&running, search.failing, Start::Plain, None)?.1.is_some()
         {
             return Ok(Verdict::Useless);
         }
     }
-    let cases = &shop.checker.suite.cases;
+    let cases = &hinter.checker.suite.cases;
     // Every beginning of this order is a fair sample, so a wrong edit shows early.
     let mut order = Vec::from_iter(0..cases.len());
     order.sort_by_key(|&index| (cases[index].input.len() >= LARGE_INPUT, index.reverse_bits()));
     let (mut is_whole, is_alone) = (true, search.is_alone);
-    let (budget, until) = (&shop.budget, search.until.1);
+    let (budget, until) = (&hinter.budget, search.until.1);
     for chunk in order.chunks(CASES_AT_ONCE) {
         let refuted = std::sync::OnceLock::new();
-        let results = parallel::map(chunk, shop.checker.jobs, |&index| -> Result<Option<bool>> {
+        let results = parallel::map(chunk, hinter.checker.jobs, |&index| -> Result<Option<bool>> {
             let case = &cases[index];
             if refuted.get().is_some() || budget.spent() > until {
                 return Ok(None);
             }
-            if shop.passes(&running, case, None)? {
+            if hinter.passes(&running, case, None)? {
                 return Ok(Some(true));
             }
-            let known = shop.way.passed.get(index).copied().flatten();
-            let passed = known.map_or_else(|| shop.passes(&shop.original, case, None), Ok)?;
+            let known = hinter.checked.passed.get(index).copied().flatten();
+            let passed = known.map_or_else(|| hinter.passes(&hinter.original, case, None), Ok)?;
             if passed || is_alone {
                 refuted.get_or_init(|| Verdict::Fails { case, passed });
             }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::code::{Code, Place};
 use super::evidence::{Evidence, Source};
-use super::probe::Trace;
+use super::probe::Recording;
 use crate::edits::syntax::{self, Node};
 use crate::text::{identifiers, pattern};
 
@@ -71,7 +71,7 @@ fn is_spelt_out(code: &Code, place: Place, word: &str) -> bool {
     own.contains(&wording(word))
 }
 
-pub fn weigh(code: &Code, trace: &Trace, expected: &[u8], evidence: &mut Evidence) {
+pub fn weigh(code: &Code, trace: &Recording, expected: &[u8], evidence: &mut Evidence) {
     let (actual, expected) =
         (String::from_utf8_lossy(&trace.output), String::from_utf8_lossy(expected));
     let Some((byte, wrong, right)) = first_difference(&actual, &expected) else { return };

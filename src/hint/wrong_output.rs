@@ -4,18 +4,19 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 
-use super::board::Board;
 use super::candidate::{self, Candidate};
 use super::code::Place;
 use super::coverage::Coverage;
 use super::evidence::{Evidence, Source};
+use super::hinter::Hinter;
+use super::pool::Pool;
 use super::probe::Mode;
 use super::sample::Sample;
 use super::search::{Search, Verified};
 use super::warnings::Warning;
-use super::workshop::Workshop;
 use super::{BUDGET, switchboard, writer};
-use crate::check::result::{Finding, Kind, Repair};
+use crate::result::{Finding, Kind, Repair};
+use crate::sandbox::Sink;
 use crate::suite::Case;
 
 /// In units of the check's own time: by when coverage has to be known, and what verifying one repair needs.
@@ -34,34 +35,35 @@ pub struct Lead<'f> {
 /// `may_tell` says whether an edit may be told, and not just its line. Returns the edit that
 /// makes every case pass, if there is one.
 pub fn pursue(
-    shop: &Workshop,
+    hinter: &Hinter,
     leads: &mut [Lead],
     warnings: &[Warning],
     may_tell: bool,
 ) -> Result<Option<Repair>> {
     let (traces, all) = std::thread::scope(|scope| {
-        let all = scope.spawn(|| candidate::all(&shop.code));
-        (follow(shop, leads, warnings), all.join().unwrap_or_default())
+        let all = scope.spawn(|| candidate::all(&hinter.code));
+        (follow(hinter, leads, warnings), all.join().unwrap_or_default())
     });
     let traces = traces?;
     let likely = |(lead, (_, ran)): (&Lead, &(Sample, BTreeSet<Place>))| {
-        candidate::for_finding(&shop.code, &all, (lead.finding, ran), &lead.evidence)
+        candidate::for_finding(&hinter.code, &all, (lead.finding, ran), &lead.evidence)
     };
     let candidates = Vec::from_iter(leads.iter().zip(&traces).map(likely));
-    let is_traced = shop.traced()?.is_built;
-    let built = is_traced.then(|| switchboard::build(shop, &in_turns(&candidates))).transpose()?;
+    let is_traced = hinter.traced()?.is_built;
+    let built =
+        is_traced.then(|| switchboard::build(hinter, &in_turns(&candidates))).transpose()?;
     let (copies, numbers) = built.flatten().unwrap_or_default();
-    let board = (!copies.is_empty()).then(|| Board::new(shop, &copies, numbers));
+    let pool = (!copies.is_empty()).then(|| Pool::new(hinter, &copies, numbers));
     let (count, mut whole) = (leads.len(), None::<Verified>);
     for (index, (lead, ((sample, _), candidates))) in
         leads.iter_mut().zip(traces.iter().zip(candidates)).enumerate()
     {
-        let spent = shop.budget.spent();
+        let spent = hinter.budget.spent();
         let left = (BUDGET - FOR_VERIFYING - spent).max(LEAST_SHARE);
         let share = if index + 1 == count { left } else { left * 0.6 };
         let search = Search {
-            shop,
-            board: board.as_ref(),
+            hinter,
+            pool: pool.as_ref(),
             failing: &lead.case,
             sample,
             is_alone: count == 1,
@@ -79,15 +81,15 @@ pub fn pursue(
             false => "makes this input pass, and breaks no case that passed",
         };
         let change = match may_tell {
-            true => verified.candidate.change(&shop.code),
+            true => verified.candidate.change(&hinter.code),
             false => "A small change to this line".into(),
         };
         let why = format!("{change} {effect}.");
         lead.evidence.add(verified.candidate.place(), Source::Edit, 1.0, why);
-        lead.finding.repair = verified.candidate.repair(&shop.code).filter(|_| may_tell);
+        lead.finding.repair = verified.candidate.repair(&hinter.code).filter(|_| may_tell);
         whole = whole.or(verified.is_whole.then_some(verified));
     }
-    Ok(whole.and_then(|whole| whole.candidate.repair(&shop.code)))
+    Ok(whole.and_then(|whole| whole.candidate.repair(&hinter.code)))
 }
 
 /// Each finding's likeliest edit, then each one's second, and so on.
@@ -99,39 +101,39 @@ fn in_turns(lists: &[Vec<Candidate>]) -> Vec<&Candidate> {
 
 /// Weighs what each finding's run shows. Returns its sample and its lines, as far as there is time.
 fn follow(
-    shop: &Workshop,
+    hinter: &Hinter,
     leads: &mut [Lead],
     warnings: &[Warning],
 ) -> Result<Vec<(Sample, BTreeSet<Place>)>> {
     let copies =
-        Some(shop.traced()?).filter(|it| it.is_built).map(|it| it.twins(shop)).transpose()?;
-    let board = copies.as_ref().map(|copies| Board::new(shop, copies, HashMap::new()));
+        Some(hinter.traced()?).filter(|it| it.is_built).map(|it| it.twins(hinter)).transpose()?;
+    let pool = copies.as_ref().map(|copies| Pool::new(hinter, copies, HashMap::new()));
     // A slip of form spoils the other findings' outputs too, so their first wrong byte is its.
     let has_slip = leads.iter().any(|lead| lead.finding.is_slip);
     let (mut coverage, mut traces) = (Coverage::default(), Vec::new());
     for Lead { finding, case, evidence } in leads {
-        if !traces.is_empty() && shop.budget.spent() > BUDGET / 2.0 {
+        if !traces.is_empty() && hinter.budget.spent() > BUDGET / 2.0 {
             break;
         }
-        let sample = Sample::around(shop, case)?;
-        let Some(board) = &board else {
+        let sample = Sample::around(hinter, case)?;
+        let Some(pool) = &pool else {
             traces.push((sample, BTreeSet::new()));
             continue;
         };
         // Output that goes to a file, or past the probe, is not seen here.
         let is_own_output = matches!(finding.kind, Kind::WrongOutput | Kind::Inconsistent)
             && (!has_slip || finding.is_slip)
-            && shop.way.writes_to_stdout();
+            && hinter.checked.invocation(case, &|name| name.into()).answer == Sink::Stdout;
         let mode = if is_own_output { Mode::Trace } else { Mode::Cover };
-        let trace = board.with(None, |seat| shop.trace(seat, mode, case))?;
+        let trace = pool.with(None, |replica| hinter.trace(replica, mode, case))?;
         if is_own_output {
-            writer::weigh(&shop.code, &trace, &case.expected, evidence);
+            writer::weigh(&hinter.code, &trace, &case.expected, evidence);
         }
-        let (covered, until) = (trace.covered(), FOR_COVERAGE.max(shop.budget.spent() + 0.15));
-        coverage.weigh((shop, board), &covered, &sample, until, evidence)?;
+        let (covered, until) = (trace.covered(), FOR_COVERAGE.max(hinter.budget.spent() + 0.15));
+        coverage.weigh((hinter, pool), &covered, &sample, until, evidence)?;
         let ran = BTreeSet::from_iter(covered.iter().map(|step| step.place()));
         for warning in warnings.iter().filter(|warning| warning.is_grave) {
-            if ran.iter().any(|place| warning.touches(&shop.code, *place)) {
+            if ran.iter().any(|place| warning.touches(&hinter.code, *place)) {
                 let strength = if warning.is_of_function { 0.3 } else { 0.7 };
                 evidence.add(warning.place, Source::Warning, strength, String::new());
             }

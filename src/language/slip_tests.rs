@@ -30,7 +30,7 @@ fn common_slips_have_their_edit_in_each_language() {
     for (language, source, results) in wanted {
         let edits = edits(language, source);
         for result in results {
-            assert!(offers(&edits, source, result), "{language:?}: {result}");
+            assert!(offers(&edits, source, result), "{source}: {result}");
         }
         for edit in edits {
             assert_eq!(edit.line, source[..edit.range.start].matches('\n').count() + 1);
@@ -67,7 +67,7 @@ fn a_step_too_many_or_too_few_and_a_missing_part_have_their_edit() {
     for (language, source, results) in wanted {
         let edits = edits(language, source);
         for result in results {
-            assert!(offers(&edits, source, result), "{language:?}: {result}");
+            assert!(offers(&edits, source, result), "{source}: {result}");
         }
     }
     // C would take an unknown function for a new one, and then refuse its definition.

@@ -1,9 +1,9 @@
 use super::sheet::Entry;
 use super::*;
-use crate::assignment::builtin;
 use crate::assignment::dice::Dice;
 use crate::assignment::rubric::{Rule, Tier};
 use crate::assignment::trace::intern;
+use crate::builtin;
 use crate::suite::Suite;
 
 use Outcome::{Failed, Passed, TooSlow};
@@ -116,7 +116,7 @@ fn one_more_pass_never_lowers_a_mark_and_every_point_lost_is_accounted_for() {
 #[test]
 fn one_more_pass_never_lowers_the_mark_of_a_built_in_assignment() {
     for name in ["tritree", "plates", "nary"] {
-        let assignment = builtin(name, &[]).unwrap();
+        let assignment = builtin::named(name, &[]).unwrap();
         let mut suite = Suite::draw(&*assignment, 0, 300, 1).unwrap();
         suite.cases.retain(|case| !case.bulk().0);
         let scheme = Keys::default().scheme(&*assignment, &|_| false).unwrap();
@@ -189,7 +189,7 @@ fn each_step_gives_what_the_manual_says() {
 
 #[test]
 fn points_go_by_group_or_rule_and_weights_become_points() {
-    let tritree = builtin("tritree", &[]).unwrap();
+    let tritree = builtin::named("tritree", &[]).unwrap();
     let scheme = |points: Option<&str>, weights: Option<&str>, everyday| {
         let [points, weights] = [points, weights].map(|text| text.map(|it| it.parse().unwrap()));
         Keys::new(points, weights, everyday)?.scheme(&*tritree, &|_| false)

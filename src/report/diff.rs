@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
 use super::visible::{BLANK, Excerpt, Line, NO_OUTPUT, Unit, units};
-use crate::check::result::Report;
+use crate::result::Report;
 use crate::text::{count, unix_line_ends};
 
 /// Past it, `similar` settles for a coarser alignment.

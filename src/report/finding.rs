@@ -4,7 +4,7 @@
 use super::diff::{Compare, Diff, Options};
 use super::hint::{self, Hint};
 use super::visible::{self, Line};
-use crate::check::result::{AlsoBroken, Drawing, Finding, Flaw, Kind};
+use crate::result::{AlsoBroken, Drawing, Finding, Flaw, Kind};
 
 const WITHHELD: &str = "This is one of the course's own test cases, so it is not shown.";
 

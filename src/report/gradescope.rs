@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::outcome::{VERDICT, outcomes};
 use super::{summary, text};
-use crate::check::result::{Report, RuleStatus, Verdict};
+use crate::result::{Report, RuleStatus, Verdict};
 
 /// Gradescope states no limits, so these are modest: in bytes, about 1 MiB in all.
 const MAX_OUTPUT: usize = 8_000;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::visible;
-use crate::check::result::Finding;
+use crate::result::Finding;
 
 const WIDTH: usize = 140;
 

@@ -5,7 +5,7 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use super::outcome::{VERDICT, outcomes};
 use super::{points, summary, text, visible};
 use crate::check::by_group;
-use crate::check::result::{Report, RuleStatus, Verdict};
+use crate::result::{Report, RuleStatus, Verdict};
 
 pub fn render(report: &Report, reveal_corpus: bool) -> String {
     let assignment = visible::name(&report.assignment);

@@ -19,7 +19,7 @@ mod visible;
 
 use serde::{Deserialize, Serialize};
 
-use crate::check::result::Report;
+use crate::result::Report;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::finding::kind_phrase;
 use super::{points, text, visible};
-use crate::check::result::{Report, RuleStatus};
+use crate::result::{Report, RuleStatus};
 
 /// The name that each format gives to its own test of the whole check.
 pub const VERDICT: &str = "verdict";

@@ -1,7 +1,7 @@
 //! The wording that all formats share for points, and for how a rule was lost.
 
 use super::visible;
-use crate::check::result::{Finding, GroupResult, MarkStep, Report, RuleResult, RuleStatus};
+use crate::result::{Finding, GroupResult, MarkStep, Report, RuleResult, RuleStatus};
 
 const MOST_STEPS: usize = 40;
 

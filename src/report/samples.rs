@@ -1,7 +1,7 @@
 //! Invented reports for the tests of every format.
 
 use crate::assignment::model::DrawnNode;
-use crate::check::result::*;
+use crate::result::*;
 
 pub const HOSTILE: &str = "</script></title>\"'><img src=x onerror=\"top.injected=1\">\
     <script>top.injected=1</script>]]>&\x1b[2J\0\u{9b}\u{202e}\u{ffff}";

@@ -1,7 +1,7 @@
 //! The wording that all formats share for a report as a whole.
 
 use crate::assignment::rubric::group_of;
-use crate::check::result::{ProgramInfo, Report, RuleStatus, Verdict};
+use crate::result::{ProgramInfo, Report, RuleStatus, Verdict};
 use crate::text::count;
 
 pub fn verdict_phrase(verdict: Verdict) -> &'static str {

@@ -5,7 +5,7 @@ use super::html::{ClassPage, feedback};
 use super::samples::{self, HOSTILE, failing, findings, handed_in, passing, unrun};
 use super::*;
 use crate::assignment::model::Step;
-use crate::check::result::{Finding, Kind, Student, Verdict};
+use crate::result::{Finding, Kind, Student, Verdict};
 
 fn plain(coloured: &str) -> String {
     anstream::adapter::strip_str(coloured).to_string()

@@ -17,9 +17,9 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::assignment::builtin_names;
-use crate::assignment::compare::{Compare, Comparison, Tolerance};
+use crate::builtin;
 use crate::check::Io;
+use crate::compare::{Compare, Comparison, Tolerance};
 use crate::hint::Level;
 use crate::mark::Keys;
 use crate::sandbox::Limits;
@@ -199,7 +199,7 @@ impl Settings {
     /// Where the assignment is, if it is a teacher's own.
     pub fn assignment_file(&self) -> Option<&Path> {
         let name = self.assignment_name();
-        builtin_names().all(|known| known != name).then(|| Path::new(name))
+        builtin::names().all(|known| known != name).then(|| Path::new(name))
     }
 
     pub fn points(&self) -> Result<Keys> {

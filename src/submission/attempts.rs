@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::files::stem;
-use super::standing::{aside, spaced};
+use super::rank::{aside, spaced};
 use crate::language;
 use crate::text::pattern;
 

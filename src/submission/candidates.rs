@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::build::{Builder, Built, MissingTool};
 use super::program::Launch;
+use super::rank::{Rank, is_named};
 use super::sources::{SourceFile, Sources, list};
-use super::standing::{Standing, is_named};
 use super::{attempts, own_build};
 use crate::language::Language;
 use crate::text::printable;
@@ -26,15 +26,15 @@ pub struct Candidates {
 
 pub struct Entry<'a> {
     pub file: &'a SourceFile,
-    standing: Standing,
+    rank: Rank,
 }
 
 /// The entry points of the latest attempt, the likeliest first, and notes on those left out. If
 /// there is none, any source, so that its compiler gets to say what is missing.
 pub fn entries<'a>(sources: &'a Sources, main: Option<&str>) -> (Vec<Entry<'a>>, Vec<String>) {
-    let all = sources.files.iter().zip(Standing::of_all(&sources.files));
-    let mut entries: Vec<Entry> = all.map(|(file, standing)| Entry { file, standing }).collect();
-    entries.sort_by_key(|entry| entry.standing);
+    let all = sources.files.iter().zip(Rank::of_all(&sources.files));
+    let mut entries: Vec<Entry> = all.map(|(file, rank)| Entry { file, rank }).collect();
+    entries.sort_by_key(|entry| entry.rank);
     entries.retain(|Entry { file, .. }| {
         main.is_none_or(|main| is_named(main, &file.path) || file.language.declares(file, main))
     });
@@ -101,10 +101,8 @@ pub fn build(
     if let Some((first, Err(failure))) = results.first() {
         candidates.failed_build = Some(failure.log.clone());
         // A test that reads no input does not make up for a program that does not build.
-        let standing = first.standing;
-        results.retain(|(entry, _)| {
-            !entry.standing.reads_nothing || entry.standing.aside <= standing.aside
-        });
+        let rank = first.rank;
+        results.retain(|(entry, _)| !entry.rank.reads_nothing || entry.rank.aside <= rank.aside);
     }
     if let Some((file, failure)) = own_failure.filter(|_| candidates.launches.is_empty()) {
         if candidates.failed_build.is_some() {
@@ -130,7 +128,7 @@ pub fn build(
     candidates.launches.extend(results.into_iter().flat_map(|(_, built)| built).flatten());
     for launch in &mut candidates.launches {
         let entry = entries.iter().find(|entry| Path::new(&launch.name) == entry.file.path);
-        launch.reads_nothing = entry.is_some_and(|entry| entry.standing.reads_nothing);
+        launch.reads_nothing = entry.is_some_and(|entry| entry.rank.reads_nothing);
     }
     candidates.launches =
         candidates.launches.into_iter().flat_map(|launch| with_data(launch, sources)).collect();
@@ -184,7 +182,7 @@ fn build_entries<'e>(
             built => results.extend(own.into_iter().zip(built?)),
         }
     }
-    results.sort_by_key(|(entry, _)| entry.standing);
+    results.sort_by_key(|(entry, _)| entry.rank);
     Ok(results)
 }
 

@@ -8,8 +8,8 @@ use anyhow::{Result, bail};
 use super::build::{Builder, Built, Failure, MissingTool, tool, words};
 use super::files::{is_build_file, is_compiled, is_makefile};
 use super::program::Launch;
+use super::rank::{Rank, nearness};
 use super::sources::{SourceFile, Sources};
-use super::standing::{Standing, nearness};
 use super::{Site, attempts, objects, prebuilt, stage};
 use crate::language::recipe::{Copy, Debugging, Maker, Recipe};
 use crate::language::{self, Language, native};
@@ -28,7 +28,7 @@ fn project_folders<'a>(files: &[&'a Path]) -> Vec<&'a Path> {
     let mut folders: Vec<&Path> = current.filter_map(|file| file.parent()).collect();
     folders.sort();
     folders.dedup_by(|inner, outer| inner.starts_with(outer));
-    folders.sort_by_key(|folder| Standing::of_name(folder));
+    folders.sort_by_key(|folder| Rank::of_name(folder));
     folders.truncate(MAX_PROJECTS);
     folders
 }
@@ -100,10 +100,7 @@ fn recipe(
     let nearest = |name: &PathBuf| {
         let namesakes = files.iter().filter(|file| file.path.ends_with(name));
         let rank = |file: &&&SourceFile| {
-            (
-                nearness(&folder.join(name), &file.path),
-                std::cmp::Reverse(Standing::of_name(&file.path)),
-            )
+            (nearness(&folder.join(name), &file.path), std::cmp::Reverse(Rank::of_name(&file.path)))
         };
         namesakes.max_by_key(rank).copied()
     };

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::attempts;
+use super::rank::{aside, nearness};
 use super::sources::SourceFile;
-use super::standing::{aside, nearness};
 
 /// How many other choices of parts are tried for one entry point.
 pub const MAX_RIVALS: usize = 3;

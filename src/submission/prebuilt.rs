@@ -11,8 +11,8 @@ use super::files::{
     extension, is_program, is_runnable, mark_if_runnable, needs_neighbours, shebang,
 };
 use super::program::{Launch, Program};
+use super::rank::{Rank, is_named};
 use super::site::Site;
-use super::standing::{Standing, is_named};
 use crate::language::{self, native};
 use crate::sandbox::{self, Access, toolchains};
 use crate::text;
@@ -151,7 +151,7 @@ pub fn find(
     });
     let earlier = attempts::superseded(paths.iter().copied());
     paths.retain(|path| !earlier.contains_key(*path));
-    paths.sort_by_key(|path| Standing::of_name(path));
+    paths.sort_by_key(|path| Rank::of_name(path));
     let mut found = Vec::new();
     for relative in paths {
         let path = root.join(relative);

@@ -3,20 +3,20 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use anyhow::{Result, bail};
 
-use super::convention::Convention;
 use super::flavour;
 use super::program::{Launch, Program};
+use crate::harness::{Convention, Harness, Invocation, Stdio};
 use crate::language::{self, Sign};
 use crate::sandbox::{
-    Ending, FileNames, Job, Limits, Outcome, Protection, Purpose, Runner, STDERR_PART, Workspace,
+    Ending, Job, Limits, Outcome, Protection, Purpose, Runner, STDERR_PART, Workspace,
 };
 
 /// Past this share of the time limit, a run is no short one.
-const BRISK_SHARE: f64 = 0.4;
+const SHORT_SHARE: f64 = 0.4;
 /// Warm workers that are lost this often, for no limit's sake, cost more than they save.
 const MAX_WASTED_STARTS: isize = 12;
 /// Where addresses cannot be fixed, an older sanitizer's runtime dies in one start of four.
@@ -28,12 +28,12 @@ const SANITIZER_FAILS: &[&str] = &[
     "FATAL: ThreadSanitizer",
 ];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Warmth {
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Start {
     /// In a warm worker, if the launch has one.
     Warm,
     /// In a fresh process, first with the runtime tuned for a short run.
-    Brisk,
+    Fresh,
     /// Just as its author would start it.
     Plain,
 }
@@ -42,8 +42,9 @@ pub struct Order<'a> {
     pub input: &'a [u8],
     /// How many bytes of the output are worth keeping.
     pub keep: usize,
-    pub warmth: Warmth,
-    pub cpu_seconds: f64,
+    pub start: Start,
+    /// A time limit in place of the usual one.
+    pub seconds: Option<f64>,
 }
 
 /// A run's place among those of the warm workers.
@@ -55,7 +56,7 @@ type Served = (Vec<u8>, Option<Turn>);
 
 /// A warm worker would not survive the clean-up after a fresh process, so each has its own runner.
 #[derive(Default)]
-struct Bench {
+struct Runners {
     fresh: Option<Runner>,
     warm: Option<Runner>,
     last_turn: Option<Turn>,
@@ -63,9 +64,7 @@ struct Bench {
 
 pub struct Running<'a> {
     pub program: &'a Program,
-    pub convention: Convention,
-    /// Names that the program opens by itself. It then gets no arguments for its files.
-    pub fixed_names: Option<FileNames>,
+    pub harness: Arc<dyn Harness>,
     /// How much to keep of each end of standard error.
     pub stderr_part: usize,
     /// The working folder, in place of the launch's.
@@ -77,7 +76,7 @@ pub struct Running<'a> {
     jobs: usize,
     /// An index into the program's launches.
     pub chosen: usize,
-    idle: Mutex<Vec<Bench>>,
+    idle: Mutex<Vec<Runners>>,
     served: Mutex<Vec<Served>>,
     wasted_starts: AtomicIsize,
     host_fault: OnceLock<String>,
@@ -93,8 +92,7 @@ impl<'a> Running<'a> {
     ) -> Self {
         Self {
             program,
-            convention: Convention::Stdio,
-            fixed_names: None,
+            harness: Arc::new(Stdio { convention: Convention::Stdio, fixed_names: None }),
             stderr_part: STDERR_PART,
             folder: None,
             neighbours: Vec::new(),
@@ -109,8 +107,8 @@ impl<'a> Running<'a> {
         }
     }
 
-    pub fn choose(&mut self, launch: usize, convention: Convention) {
-        (self.chosen, self.convention) = (launch, convention);
+    pub fn choose(&mut self, launch: usize, harness: Arc<dyn Harness>) {
+        (self.chosen, self.harness) = (launch, harness);
         self.wasted_starts = AtomicIsize::new(-(self.jobs as isize));
     }
 
@@ -126,7 +124,7 @@ impl<'a> Running<'a> {
     pub fn protection(&self) -> Option<Protection> {
         let idle = self.idle.lock().ok()?;
         idle.iter()
-            .find_map(|bench| bench.fresh.as_ref().or(bench.warm.as_ref()))
+            .find_map(|runners| runners.fresh.as_ref().or(runners.warm.as_ref()))
             .map(Runner::protection)
     }
 
@@ -147,15 +145,15 @@ impl<'a> Running<'a> {
         arguments: &[OsString],
     ) -> Result<(Outcome, Option<Turn>)> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut bench = idle().pop().unwrap_or_default();
-        let outcome = self.run_on(&mut bench, order, arguments);
-        idle().push(bench);
+        let mut runners = idle().pop().unwrap_or_default();
+        let outcome = self.run_on(&mut runners, order, arguments);
+        idle().push(runners);
         outcome
     }
 
     /// Runs the order in a new worker, after all that came before this turn in the old one.
     pub fn replay(&self, turn: Turn, order: &Order) -> Result<Outcome> {
-        let (mut earlier, mut bench) = (Vec::new(), Bench::default());
+        let (mut earlier, mut runners) = (Vec::new(), Runners::default());
         let mut before = self.served()[turn.0].1;
         while let Some(turn) = before {
             let (input, next) = self.served()[turn.0].clone();
@@ -163,39 +161,39 @@ impl<'a> Running<'a> {
             before = next;
         }
         for input in earlier.iter().rev() {
-            self.run_on(&mut bench, &Order { input, keep: 0, ..*order }, &[])?;
+            self.run_on(&mut runners, &Order { input, keep: 0, ..*order }, &[])?;
         }
-        Ok(self.run_on(&mut bench, order, &[])?.0)
+        Ok(self.run_on(&mut runners, order, &[])?.0)
     }
 
     fn served(&self) -> MutexGuard<'_, Vec<Served>> {
         self.served.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn take_turn(&self, bench: &mut Bench, input: &[u8], is_first: bool) -> Turn {
+    fn take_turn(&self, runners: &mut Runners, input: &[u8], is_first: bool) -> Turn {
         let mut served = self.served();
         // Nothing of one fork is left for the next.
         served.push(match self.launch().is_forked() {
             true => (Vec::new(), None),
-            false => (input.into(), bench.last_turn.filter(|_| !is_first)),
+            false => (input.into(), runners.last_turn.filter(|_| !is_first)),
         });
-        *bench.last_turn.insert(Turn(served.len() - 1))
+        *runners.last_turn.insert(Turn(served.len() - 1))
     }
 
     fn run_on(
         &self,
-        bench: &mut Bench,
+        runners: &mut Runners,
         order: &Order,
         arguments: &[OsString],
     ) -> Result<(Outcome, Option<Turn>)> {
-        let mut warmth = match order.warmth {
-            Warmth::Warm if self.is_warm() => Warmth::Warm,
-            Warmth::Brisk if self.launch().for_short_run.is_some() => Warmth::Brisk,
-            _ => Warmth::Plain,
+        let mut start = match order.start {
+            Start::Warm if self.is_warm() => Start::Warm,
+            Start::Fresh if self.launch().for_short_run.is_some() => Start::Fresh,
+            _ => Start::Plain,
         };
         loop {
             let runner =
-                match if warmth == Warmth::Warm { &mut bench.warm } else { &mut bench.fresh } {
+                match if start == Start::Warm { &mut runners.warm } else { &mut runners.fresh } {
                     Some(runner) => runner,
                     none => none.insert(Runner::start(
                         self.workspace,
@@ -203,14 +201,14 @@ impl<'a> Running<'a> {
                         Purpose::Cases,
                     )?),
                 };
-            let job = self.job(runner, order, arguments, warmth);
+            let job = self.job(runner, order, arguments, start);
             let mut outcome = runner.run(&job)?;
             for _ in 1..SANITIZER_STARTS {
                 if self.launch().is_sanitized && died_at_start(&outcome) {
                     outcome = runner.run(&job)?;
                 }
             }
-            if warmth == Warmth::Warm {
+            if start == Start::Warm {
                 let stopped_by_us = !matches!(
                     outcome.ending,
                     Ending::Exited(_) | Ending::Signalled(_) | Ending::Undecided
@@ -225,11 +223,11 @@ impl<'a> Running<'a> {
                 }
             }
             match outcome.ending {
-                Ending::Undecided => warmth = Warmth::Plain,
-                Ending::OutOfTime if warmth == Warmth::Brisk => warmth = Warmth::Plain,
-                Ending::NotStarted(_) if warmth == Warmth::Warm => {
+                Ending::Undecided => start = Start::Plain,
+                Ending::OutOfTime if start == Start::Fresh => start = Start::Plain,
+                Ending::NotStarted(_) if start == Start::Warm => {
                     self.wasted_starts.fetch_add(MAX_WASTED_STARTS / 2, Relaxed);
-                    warmth = Warmth::Plain;
+                    start = Start::Plain;
                 }
                 Ending::NotStarted(code) => bail!(not_started(self.launch(), code)),
                 _ => {
@@ -238,8 +236,8 @@ impl<'a> Running<'a> {
                     if let Some(fault) = fault.or_else(|| self.unfit_runtime(&outcome)) {
                         self.host_fault.get_or_init(|| fault);
                     }
-                    let turn = (warmth == Warmth::Warm)
-                        .then(|| self.take_turn(bench, order.input, outcome.cold));
+                    let turn = (start == Start::Warm)
+                        .then(|| self.take_turn(runners, order.input, outcome.cold));
                     return Ok((outcome, turn));
                 }
             }
@@ -251,37 +249,35 @@ impl<'a> Running<'a> {
         runner: &Runner,
         order: &Order<'j>,
         arguments: &[OsString],
-        warmth: Warmth,
+        start: Start,
     ) -> Job<'j> {
-        let (launch, files) = (self.launch(), self.fixed_names.clone().unwrap_or_default());
-        let warm = launch.warm.as_ref().filter(|_| warmth == Warmth::Warm);
+        let launch = self.launch();
+        let warm = launch.warm.as_ref().filter(|_| start == Start::Warm);
         let path = |name: &str| match launch.bare_names && self.folder.is_none() {
             true => OsString::from(name),
             false => runner.scratch().join(name).into(),
         };
-        let fresh = launch.for_short_run.as_ref().filter(|_| warmth == Warmth::Brisk);
+        let fresh = launch.for_short_run.as_ref().filter(|_| start == Start::Fresh);
         let served = warm.filter(|_| !launch.is_forked()).map(|warm| &warm.arguments);
-        let mut argv = served.or(fresh).unwrap_or(&launch.argv).clone();
-        argv.extend_from_slice(arguments);
-        if self.fixed_names.is_none() {
-            argv = self.convention.arguments(&argv, path(&files.input), path(&files.output));
-        }
+        let words = [served.or(fresh).unwrap_or(&launch.argv), arguments].concat();
+        let Invocation { argv, input, input_in_file, files, answer } =
+            self.harness.invoke(order.input, &words, &path);
         let mut limits = Limits {
-            cpu_seconds: order.cpu_seconds,
+            cpu_seconds: order.seconds.unwrap_or(self.limits.cpu_seconds),
             memory: self.limits.memory + launch.overhead,
             ..self.limits
         };
-        if warmth == Warmth::Brisk {
-            limits.cpu_seconds *= BRISK_SHARE;
+        if start == Start::Fresh {
+            limits.cpu_seconds *= SHORT_SHARE;
         }
         Job {
             argv,
             worker: warm.map(|warm| warm.worker.clone()),
             folder: self.folder.as_ref().or(launch.folder.as_ref()).map(Into::into),
             neighbours: self.neighbours.clone(),
-            input: order.input,
-            input_in_file: self.convention.reads_file(),
-            sink: self.convention.sink(),
+            input,
+            input_in_file,
+            sink: answer,
             files,
             limits,
             keep: order.keep,

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::compact::catches;
 use super::{Case, Origin, Suite, excerpts};
-use crate::assignment::compare::Compare;
 use crate::assignment::rubric::{Rule, Tier};
 use crate::assignment::shrink::{Shrinker, Trial};
 use crate::assignment::trace::Fact;
 use crate::assignment::{Assignment, LARGE_INPUT, Steering};
+use crate::compare::Compare;
 use crate::parallel;
 
 /// How many cases are made for one aim, each without the stray rules of those before it.

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::Case;
-use crate::assignment::compare::Compare;
 use crate::assignment::layout::Layout;
 use crate::assignment::trace::Fact;
 use crate::assignment::{Assignment, LARGE_INPUT};
+use crate::compare::Compare;
 use crate::parallel;
 
 const MOST_LARGE: usize = 25;

@@ -1,6 +1,5 @@
 //! Cases: generated, read from a corpus, written to one, audited. It knows nothing of submissions.
 
-pub mod audit;
 mod bare;
 pub mod compact;
 pub mod corpus;

@@ -6,8 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::corpus::{MANIFEST, Manifest};
 use super::{Case, Origin, Suite, pairing};
-use crate::assignment::compare::{Compare, Comparison};
-use crate::assignment::{self, Answer, Assignment, Judged};
+use crate::assignment::{Answer, Assignment, Judged};
+use crate::compare::{Compare, Comparison};
 use crate::parallel;
 use crate::text::{self, MAX_INPUT, MAX_OUTPUT};
 
@@ -316,7 +316,7 @@ fn reconcile(
         singles[at + 1..].iter().map(move |other| [&one[..], other].concat())
     });
     let fits = |changes: &Vec<String>| {
-        let other = assignment::builtin(
+        let other = crate::builtin::named(
             assignment.name(),
             &[assignment.readings().settings(), changes.clone()].concat(),
         );

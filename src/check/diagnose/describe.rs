@@ -3,8 +3,8 @@
 use super::Diagnosis;
 use super::isolate::Fault;
 use crate::assignment::rubric::group_of;
-use crate::check::result::{AlsoBroken, Finding, Kind};
 use crate::check::runs::RunId;
+use crate::result::{AlsoBroken, Finding, Kind};
 use crate::suite::{Case, Origin};
 use crate::text;
 

@@ -10,9 +10,9 @@ use super::Diagnosis;
 use super::describe::SEED_ONLY;
 use super::isolate::Fault;
 use crate::check::form::Form;
-use crate::check::result::{Finding, Flaw, Kind};
 use crate::check::runs::{Mode, Run, RunId};
 use crate::check::subject::Misuse::{Stray, Unset};
+use crate::result::{Finding, Flaw, Kind};
 use crate::suite::{Case, Origin};
 use crate::text;
 

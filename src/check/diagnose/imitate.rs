@@ -8,9 +8,9 @@ use super::Diagnosis;
 use super::isolate::Fault;
 use crate::assignment::LARGE_INPUT;
 use crate::assignment::rubric::{Tier, group_of};
-use crate::check::result::Kind;
 use crate::check::runs::RunId;
 use crate::parallel;
+use crate::result::Kind;
 use crate::suite::Case;
 
 /// A mistake must predict this many failures for each run that speaks against it. One may, since a

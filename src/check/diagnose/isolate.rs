@@ -9,9 +9,9 @@ use super::shrink::Shrunk;
 use super::trigger::Candidates;
 use crate::assignment::LARGE_INPUT;
 use crate::check::pattern::Pattern;
-use crate::check::result::Kind;
 use crate::check::runs::{Mode, RunId, Runs};
 use crate::check::screen::Slowness;
+use crate::result::Kind;
 use crate::suite::Case;
 
 /// How often a failure must repeat; and how often, once the program is known to be erratic.

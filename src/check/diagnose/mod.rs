@@ -21,16 +21,16 @@ use anyhow::Result;
 
 use super::form::Form;
 use super::pattern::Pattern;
-use super::result::Kind;
 use super::runs::{Mode, RunId, Runs};
 use super::screen::Screening;
 use super::{Observer, Progress};
 use crate::assignment::LARGE_INPUT;
 use crate::mark::{RuleSet, Sheet};
 use crate::parallel;
+use crate::result::Kind;
 use crate::suite::Case;
 use isolate::Fault;
-pub use preview::Stocked;
+pub use preview::Previewed;
 
 const MOST_FAULTS: usize = 48;
 const MOST_HANGS: usize = 3;

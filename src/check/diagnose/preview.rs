@@ -10,10 +10,11 @@ use anyhow::Result;
 use super::Diagnosis;
 use super::isolate::Fault;
 use crate::assignment::LARGE_INPUT;
-use crate::check::result::Finding;
 use crate::check::runs::Runs;
-use crate::check::subject::{Misuse, Observation, Request, Start, Subject};
+use crate::check::subject::{Misuse, Observation, Subject};
 use crate::check::{Checker, Observer, Progress};
+use crate::result::Finding;
+use crate::submission::{Order, Start};
 use crate::suite::Case;
 
 const CASES_AT_ONCE: usize = 48;
@@ -23,13 +24,13 @@ const SECONDS: f64 = 4.0;
 type Key = (Vec<u8>, Start, Option<u64>);
 
 /// A subject that answers a request from its store, once, if it has seen it before.
-pub struct Stocked<'a> {
+pub struct Previewed<'a> {
     subject: &'a dyn Subject,
     store: Mutex<HashMap<Key, Observation>>,
     is_filling: bool,
 }
 
-impl<'a> Stocked<'a> {
+impl<'a> Previewed<'a> {
     pub fn new(subject: &'a dyn Subject) -> Self {
         Self { subject, store: Mutex::default(), is_filling: false }
     }
@@ -51,8 +52,8 @@ impl<'a> Stocked<'a> {
 fn first_failure(mut diagnosis: Diagnosis) -> Result<Option<Finding>> {
     let checker = diagnosis.runs.checker;
     let small = checker.suite.cases.iter().filter(|it| it.input.len() < LARGE_INPUT);
-    let is_brisk = diagnosis.runs.subject.easy_seconds() * (CASES_AT_ONCE as f64) < SECONDS;
-    for cases in Vec::from_iter(small.filter(|_| is_brisk).map(Cow::Borrowed)).chunks(CASES_AT_ONCE)
+    let is_quick = diagnosis.runs.subject.easy_seconds() * (CASES_AT_ONCE as f64) < SECONDS;
+    for cases in Vec::from_iter(small.filter(|_| is_quick).map(Cow::Borrowed)).chunks(CASES_AT_ONCE)
     {
         let (ids, all) = (diagnosis.runs.screen(cases, &|| {})?, &diagnosis.runs.all);
         (diagnosis.observer)(Progress::Cases(all.len()));
@@ -73,11 +74,11 @@ fn first_failure(mut diagnosis: Diagnosis) -> Result<Option<Finding>> {
     Ok(None)
 }
 
-impl Subject for Stocked<'_> {
-    fn run(&self, request: &Request) -> Result<Observation> {
-        let key = (request.input.to_vec(), request.start, request.seconds.map(f64::to_bits));
+impl Subject for Previewed<'_> {
+    fn run(&self, order: &Order) -> Result<Observation> {
+        let key = (order.input.to_vec(), order.start, order.seconds.map(f64::to_bits));
         let stored = if self.is_filling { None } else { self.store().remove(&key) };
-        let seen = stored.map_or_else(|| self.subject.run(request), Ok)?;
+        let seen = stored.map_or_else(|| self.subject.run(order), Ok)?;
         if self.is_filling {
             self.store().entry(key).or_insert_with(|| seen.clone());
         }
@@ -92,8 +93,8 @@ impl Subject for Stocked<'_> {
         self.subject.starts_cheaply()
     }
 
-    fn replay(&self, seen: &Observation, request: &Request) -> Result<Option<Observation>> {
-        self.subject.replay(seen, request)
+    fn replay(&self, seen: &Observation, order: &Order) -> Result<Option<Observation>> {
+        self.subject.replay(seen, order)
     }
 
     fn known_misuses(&self) -> &[(&Case, Misuse)] {

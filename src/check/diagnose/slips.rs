@@ -4,11 +4,11 @@ use anyhow::Result;
 
 use super::Diagnosis;
 use super::isolate::Fault;
-use crate::assignment::compare::slips::fit;
 use crate::assignment::layout;
 use crate::check::form::{Form, Slip};
-use crate::check::result::Kind;
 use crate::check::runs::{Run, RunId};
+use crate::compare::slips::fit;
+use crate::result::Kind;
 use crate::suite::Case;
 
 impl Diagnosis<'_> {

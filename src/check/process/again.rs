@@ -1,43 +1,45 @@
 //! Running a program again, after a check, just as the check ran it.
 
-use std::ffi::OsString;
-use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::{Process, choice, ending};
 use crate::check::Checker;
-use crate::check::result::{Finding, Kind};
-use crate::sandbox::{FileNames, Outcome, Sink};
-use crate::submission::{Convention, Launch, Order, Program, Running, Warmth};
+use crate::harness::{Harness, Invocation, Locate};
+use crate::result::{Finding, Kind};
+use crate::sandbox::Outcome;
+use crate::submission::{Launch, Order, Program, Running, Start};
 use crate::suite::Case;
 
 /// Which of a submission's programs was checked, and how it does its I/O.
 #[derive(Clone)]
-pub struct Way {
+pub struct Checked {
     /// The build that was marked, if it was not the plain one.
     pub steady: Option<Arc<Program>>,
     pub(super) launch: usize,
-    pub(super) convention: Convention,
-    pub(super) fixed_names: Option<FileNames>,
+    pub(super) harness: Arc<dyn Harness>,
     pub easy_seconds: f64,
     /// For each of the suite's cases that the check ran, whether it passed.
     pub passed: Vec<Option<bool>>,
 }
 
-impl Way {
-    pub(super) fn of(process: &Process, launch: usize) -> Self {
-        let Running { convention, fixed_names, .. } = &process.running;
-        let (fixed_names, easy_seconds) = (fixed_names.clone(), process.easy_seconds);
-        let (steady, passed) = Default::default();
-        Self { steady, launch, convention: *convention, fixed_names, easy_seconds, passed }
+impl Checked {
+    pub(super) fn of(process: &Process) -> Self {
+        let (launch, harness) = (process.running.chosen, process.running.harness.clone());
+        Self {
+            steady: None,
+            launch,
+            harness,
+            easy_seconds: process.easy_seconds,
+            passed: Vec::new(),
+        }
     }
 
     /// For a copy of the program, which has just the one launch.
     pub fn of_copy(&self) -> Self {
         let (steady, passed) = Default::default();
-        Self { steady, launch: 0, fixed_names: self.fixed_names.clone(), passed, ..*self }
+        Self { steady, launch: 0, harness: self.harness.clone(), passed, ..*self }
     }
 
     pub fn launch<'p>(&self, program: &'p Program) -> &'p Launch {
@@ -46,8 +48,7 @@ impl Way {
 
     pub fn running<'a>(&self, checker: &Checker<'a>, program: &'a Program) -> Running<'a> {
         let mut running = Running::new(program, checker.workspace, checker.limits, checker.jobs);
-        running.choose(self.launch, self.convention);
-        running.fixed_names = self.fixed_names.clone();
+        running.choose(self.launch, self.harness.clone());
         running
     }
 
@@ -56,26 +57,18 @@ impl Way {
         0.08 + 4.0 * self.easy_seconds
     }
 
-    pub fn writes_to_stdout(&self) -> bool {
-        self.convention.sink() == Sink::Stdout
-    }
-
-    /// The program's arguments for these files, and whether it reads standard input.
-    pub fn arguments(&self, input: &Path, output: &Path) -> (Vec<OsString>, bool) {
-        let arguments = self.convention.arguments(&[], input.into(), output.into());
-        (
-            if self.fixed_names.is_none() { arguments } else { Vec::new() },
-            !self.convention.reads_file(),
-        )
+    /// Without the words that start the program.
+    pub fn invocation<'c>(&self, case: &'c Case, locate: Locate) -> Invocation<'c> {
+        self.harness.invoke(&case.input, &[], locate)
     }
 }
 
 impl Checker<'_> {
     /// What a check of this program would choose.
-    pub fn way(&self, program: &Program) -> Result<Way> {
+    pub fn chosen(&self, program: &Program) -> Result<Checked> {
         let mut process = Process::new(self, program);
-        let choice = choice::choose(&mut process)?;
-        Ok(Way::of(&process, choice.probed.launch))
+        choice::choose(&mut process)?;
+        Ok(Checked::of(&process))
     }
 
     /// Also returns how the run failed. `seconds` is a time limit below the full one.
@@ -83,12 +76,11 @@ impl Checker<'_> {
         &self,
         running: &Running,
         case: &Case,
-        warmth: Warmth,
+        start: Start,
         seconds: Option<f64>,
     ) -> Result<(Outcome, Option<Kind>)> {
-        let cpu_seconds = seconds.unwrap_or(f64::MAX).min(self.limits.cpu_seconds);
-        let order =
-            Order { input: &case.input, keep: self.worth_keeping(case), warmth, cpu_seconds };
+        let seconds = seconds.filter(|it| *it < self.limits.cpu_seconds);
+        let order = Order { input: &case.input, keep: self.worth_keeping(case), start, seconds };
         let (outcome, _) = running.run(&order)?;
         let seen = ending::observe(outcome.clone(), self, running.launch().is_wrapper);
         Ok((outcome, self.judge(case, &seen)?))

@@ -7,9 +7,9 @@ use anyhow::Result;
 use super::Process;
 use super::probe::{self, Probed};
 use crate::assignment::LARGE_INPUT;
-use crate::check::result::Kind;
-use crate::check::subject::Start;
 use crate::parallel;
+use crate::result::Kind;
+use crate::submission::Start;
 use crate::suite::Case;
 use crate::text::{count, printable};
 

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::check::Checker;
-use crate::check::result::Kind;
 use crate::check::subject::Observation;
 use crate::language::{self, Sign};
+use crate::result::Kind;
 use crate::sandbox::{Ending, Limits, MAX_PROCESSES, MAX_THREADS, Outcome};
 use crate::text::{self, MIB, decimal};
 

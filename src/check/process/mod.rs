@@ -11,12 +11,15 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, bail};
 
-use super::result::{Kind, ProgramInfo, Report, SandboxInfo, Verdict};
-use super::subject::{Misuse, Observation, Request, Start, Subject};
-use super::{Checker, Observer, Onlooker, Source};
-use crate::submission::{self, Convention, Flavour, Order, Prepared, Program, Running, Warmth};
+use super::subject::{Misuse, Observation, Subject};
+use super::{Checker, Observer, ShowFirst, Source};
+use crate::harness::{Convention, Stdio};
+use crate::result::{Kind, ProgramInfo, Report, SandboxInfo, Verdict};
+use crate::sandbox::FileNames;
+use crate::submission::{self, Flavour, Prepared, Program, Running};
+use crate::submission::{Order, Start};
 use crate::suite::Case;
-pub use again::Way;
+pub use again::Checked;
 use exposure::Exposure;
 pub use probe::Io;
 
@@ -25,8 +28,8 @@ pub fn check(
     prepared: &Prepared,
     (request, site): Source,
     observer: Observer,
-    onlooker: Onlooker,
-) -> Result<(Report, Option<Way>)> {
+    show_first: ShowFirst,
+) -> Result<(Report, Option<Checked>)> {
     let program = match prepared {
         Prepared::Ready(program) => program,
         Prepared::BuildFailed { log, notes } => {
@@ -64,7 +67,7 @@ pub fn check(
         exposure.add_rival(std::mem::replace(&mut process, marked));
     }
     process.exposure = exposure;
-    let (mut report, passed) = checker.examine(&process, observer, onlooker)?;
+    let (mut report, passed) = checker.examine(&process, observer, show_first)?;
     report
         .notes
         .extend(remark.into_iter().chain(steady.is_some().then(|| exposure::STEADY.into())));
@@ -78,7 +81,7 @@ pub fn check(
     }
     report.program = Some(ProgramInfo {
         description: launch.description.clone(),
-        io: running.convention.name().into(),
+        io: process.convention.name().into(),
         io_source: choice.probed.io_source(&process).into(),
         warm: running.is_warm() && report.program.is_some_and(|examined| examined.warm),
         compare: checker.comparison.mode.name().into(),
@@ -87,7 +90,7 @@ pub fn check(
         enforced: protection.enforced(),
         unprotected: protection.unprotected(),
     });
-    Ok((report, Some(Way { passed, steady, ..Way::of(&process, choice.probed.launch) })))
+    Ok((report, Some(Checked { passed, steady, ..Checked::of(&process) })))
 }
 
 fn build_error(checker: &Checker, log: &str, notes: &[String]) -> Report {
@@ -99,6 +102,7 @@ fn build_error(checker: &Checker, log: &str, notes: &[String]) -> Report {
 struct Process<'a> {
     checker: &'a Checker<'a>,
     running: Running<'a>,
+    convention: Convention,
     easy_seconds: f64,
     exposure: Exposure<'a>,
     /// Failures from before the check proper. Each is its first result for that input.
@@ -110,13 +114,20 @@ type Attempt = (usize, Convention, Start, Vec<u8>);
 
 impl<'a> Process<'a> {
     fn new(checker: &'a Checker<'a>, program: &'a Program) -> Self {
-        let mut running = Running::new(program, checker.workspace, checker.limits, checker.jobs);
-        let names = checker.assignment.file_names();
-        running.fixed_names = names.map(|it| {
-            crate::sandbox::FileNames::or_usual(it.input.as_deref(), it.output.as_deref())
-        });
+        let running = Running::new(program, checker.workspace, checker.limits, checker.jobs);
         let (exposure, unreported) = Default::default();
-        Self { checker, running, easy_seconds: 0.0, exposure, unreported }
+        let convention = Convention::Stdio;
+        Self { checker, running, convention, easy_seconds: 0.0, exposure, unreported }
+    }
+
+    fn choose(&mut self, launch: usize, convention: Convention) {
+        let fixed_names = self
+            .checker
+            .assignment
+            .file_names()
+            .map(|names| FileNames::or_usual(names.input.as_deref(), names.output.as_deref()));
+        self.convention = convention;
+        self.running.choose(launch, Arc::new(Stdio { convention, fixed_names }));
     }
 
     /// The same launch of another build of the same sources.
@@ -128,7 +139,7 @@ impl<'a> Process<'a> {
         program.launches.get(chosen).filter(|it| it.name == self.running.launch().name)?;
         let mut sibling =
             Process { easy_seconds: self.easy_seconds, ..Process::new(self.checker, program) };
-        sibling.running.choose(chosen, self.running.convention);
+        sibling.choose(chosen, self.convention);
         Some(sibling)
     }
 
@@ -137,31 +148,28 @@ impl<'a> Process<'a> {
     }
 
     fn attempt(&self, start: Start, input: &[u8]) -> Attempt {
-        (self.running.chosen, self.running.convention, start, input.into())
+        (self.running.chosen, self.convention, start, input.into())
     }
 
-    fn order<'r>(&self, request: &Request<'r>) -> Order<'r> {
-        let full = self.checker.limits.cpu_seconds;
-        let warmth = match request.start {
-            Start::Warm => Warmth::Warm,
-            Start::Fresh => Warmth::Brisk,
-            Start::Plain => Warmth::Plain,
-        };
-        let cpu_seconds = request.seconds.map_or(full, |seconds| seconds.min(full));
-        Order { input: request.input, keep: request.keep, warmth, cpu_seconds }
+    /// No run gets more than the full time limit.
+    fn capped<'r>(&self, order: &Order<'r>) -> Order<'r> {
+        Order {
+            seconds: order.seconds.filter(|it| *it < self.checker.limits.cpu_seconds),
+            ..*order
+        }
     }
 
-    fn observe(&self, request: &Request) -> Result<Observation> {
-        let order = self.order(request);
+    fn observe(&self, order: &Order) -> Result<Observation> {
+        let order = self.capped(order);
         let (outcome, turn) = self.running.run(&order)?;
         let seen = ending::observe(outcome, self.checker, self.running.launch().is_wrapper);
-        let is_provisional = order.cpu_seconds < self.checker.limits.cpu_seconds;
+        let is_provisional = order.seconds.is_some();
         Ok(Observation { warm: turn.is_some(), turn, is_provisional, ..seen })
     }
 
     fn see(&self, case: &Case, start: Start, seconds: Option<f64>) -> Result<Observation> {
         let keep = self.checker.worth_keeping(case);
-        self.observe(&Request { input: &case.input, keep, start, seconds })
+        self.observe(&Order { input: &case.input, keep, start, seconds })
     }
 
     /// How the run failed. The check proper gets to hear of that.
@@ -194,19 +202,19 @@ impl<'a> Process<'a> {
 }
 
 impl Subject for Process<'_> {
-    fn run(&self, request: &Request) -> Result<Observation> {
-        let earlier = self.unreported().remove(&self.attempt(request.start, request.input));
-        earlier.map_or_else(|| self.observe(request), Ok)
+    fn run(&self, order: &Order) -> Result<Observation> {
+        let earlier = self.unreported().remove(&self.attempt(order.start, order.input));
+        earlier.map_or_else(|| self.observe(order), Ok)
     }
 
-    fn replay(&self, seen: &Observation, request: &Request) -> Result<Option<Observation>> {
+    fn replay(&self, seen: &Observation, order: &Order) -> Result<Option<Observation>> {
         let launch = self.running.launch();
         let Some(turn) = seen.turn.filter(|_| !launch.is_forked()) else { return Ok(None) };
         // How deep a JVM can go depends on how much it has compiled by then.
         if seen.ran_out_of_stack {
             return Ok(Some(seen.clone()));
         }
-        let outcome = self.running.replay(turn, &self.order(request))?;
+        let outcome = self.running.replay(turn, &self.capped(order))?;
         Ok(Some(ending::observe(outcome, self.checker, launch.is_wrapper)))
     }
 

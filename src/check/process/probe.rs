@@ -6,10 +6,11 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::Process;
-use crate::check::result::Kind;
-use crate::check::subject::{Observation, Start};
+use crate::check::subject::Observation;
+use crate::harness::Convention;
+use crate::result::Kind;
 use crate::sandbox::Sink;
-use crate::submission::Convention;
+use crate::submission::Start;
 use crate::suite::Case;
 
 const FILE_SINKS: [Sink; 2] = [Sink::NewFile, Sink::EmptyFile];
@@ -56,7 +57,7 @@ pub struct Probed {
 
 impl Probed {
     pub fn apply(&self, process: &mut Process) {
-        process.running.choose(self.launch, self.convention);
+        process.choose(self.launch, self.convention);
         process.easy_seconds = self.seconds;
     }
 
@@ -117,7 +118,7 @@ fn best_way(
     let (mut best, mut limit) = (None::<Probed>, first_limit);
     for &launch in ways {
         for &convention in &conventions {
-            process.running.choose(launch, convention);
+            process.choose(launch, convention);
             let (evidence, seconds) = probe(process, probes, &mut limit)?;
             tracing::debug!(launch, ?convention, evidence.right, "probed");
             if best.is_none_or(|other| evidence > other.evidence) {
@@ -137,7 +138,7 @@ fn best_way(
     let hung = best.as_mut().filter(|best| best.evidence.right == 0 && limit < first_limit);
     if let Some((best, &convention)) = hung.zip(conventions.get(1)) {
         // It may hang for want of arguments, and be too slow a starter for the shortened limit.
-        process.running.choose(ways[0], convention);
+        process.choose(ways[0], convention);
         let seen = process.see(&probes[0], Start::Plain, None)?;
         if !seen.output.is_empty() && failure_of_guess(process, &probes[0], &seen).is_none() {
             let evidence = Evidence { right: 1, different_outputs: 1, ..best.evidence };
@@ -183,7 +184,7 @@ fn probe(process: &Process, probes: &[Case], limit: &mut f64) -> Result<(Evidenc
     let (mut evidence, mut outputs, mut hangs, mut times) =
         (Evidence::default(), HashSet::new(), 0, Vec::new());
     let nothing = Case::new(String::new(), Vec::new(), Vec::new());
-    let is_guess = process.running.convention != Convention::Stdio && !conventions(process).1;
+    let is_guess = process.convention != Convention::Stdio && !conventions(process).1;
     let mut unfed = None;
     for case in probes {
         let mut seen = process.see(case, Start::Warm, Some(*limit))?;
@@ -191,8 +192,8 @@ fn probe(process: &Process, probes: &[Case], limit: &mut f64) -> Result<(Evidenc
             unfed = Some(process.see(&nothing, Start::Warm, Some(*limit / 8.0))?.output);
         }
         // What it writes without an input does not show that it has found this one.
-        let is_unread = process.running.convention.sink() == Sink::Stdout
-            && unfed.as_ref() == Some(&seen.output);
+        let is_unread =
+            process.convention.sink() == Sink::Stdout && unfed.as_ref() == Some(&seen.output);
         let failure = match is_unread || is_guess && seen.output.is_empty() {
             true => {
                 seen.output.clear();
@@ -215,7 +216,7 @@ fn probe(process: &Process, probes: &[Case], limit: &mut f64) -> Result<(Evidenc
             break;
         }
     }
-    if process.running.convention == Convention::Stdio
+    if process.convention == Convention::Stdio
         && outputs.is_empty()
         && evidence.without_crash < probes.len()
     {
@@ -223,7 +224,7 @@ fn probe(process: &Process, probes: &[Case], limit: &mut f64) -> Result<(Evidenc
         evidence.crashes_on_input = unfed.failure.filter(|it| *it == Kind::Crash).is_none();
     }
     evidence.different_outputs = outputs.len();
-    evidence.wrote_file = !outputs.is_empty() && process.running.convention.sink() != Sink::Stdout;
+    evidence.wrote_file = !outputs.is_empty() && process.convention.sink() != Sink::Stdout;
     // The median, as the first run also pays for cold caches.
     times.sort_by(f64::total_cmp);
     Ok((evidence, times.get(times.len() / 2).copied().unwrap_or(0.0)))

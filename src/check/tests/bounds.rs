@@ -1,8 +1,8 @@
 use std::sync::Mutex;
 
 use super::*;
-use crate::check::result::Verdict;
-use crate::check::subject::Start;
+use crate::result::Verdict;
+use crate::submission::Start;
 use crate::suite::{Case, Origin};
 
 /// Adds the seconds that the program would take up in `total`, under a full limit of two.
@@ -11,9 +11,9 @@ fn taking<'a>(
     total: &'a Mutex<f64>,
     seconds: fn(&Trace) -> f64,
 ) -> Program<'a> {
-    program.with(move |request, seen| {
-        let trace = TRITREE.assignment.trace(str::from_utf8(request.input).unwrap()).unwrap();
-        let limit = request.seconds.map_or(2.0, |limit| limit.min(2.0));
+    program.with(move |order, seen| {
+        let trace = TRITREE.assignment.trace(str::from_utf8(order.input).unwrap()).unwrap();
+        let limit = order.seconds.map_or(2.0, |limit| limit.min(2.0));
         seen.seconds = seconds(&trace).min(limit);
         seen.failure = (seconds(&trace) > limit).then_some(Kind::Timeout);
         *total.lock().unwrap() += seen.seconds;
@@ -37,12 +37,11 @@ fn a_check_ends_though_a_case_of_the_seed_raises_the_short_limit() {
     let is_new =
         |case: &&Case| TRITREE.suite.cases.iter().filter(|it| it.input == case.input).count() == 1;
     let slow = &cases.filter(is_new).min_by_key(|case| case.bulk()).unwrap().input;
-    let program = TRITREE.program(&[]).with(|request, seen| {
-        let trace = TRITREE.assignment.trace(str::from_utf8(request.input).unwrap()).unwrap();
+    let program = TRITREE.program(&[]).with(|order, seen| {
+        let trace = TRITREE.assignment.trace(str::from_utf8(order.input).unwrap()).unwrap();
         let hangs = trace.exercises("exchange.same");
-        let limit = request.seconds.unwrap_or(2.0);
-        seen.seconds =
-            if hangs { limit } else { limit.min(0.5 * f64::from(request.input == slow)) };
+        let limit = order.seconds.unwrap_or(2.0);
+        seen.seconds = if hangs { limit } else { limit.min(0.5 * f64::from(order.input == slow)) };
         seen.failure = (seen.seconds >= limit).then_some(Kind::Timeout);
     });
     assert_eq!(lost(&program.check()), ["exchange.same"]);
@@ -50,8 +49,8 @@ fn a_check_ends_though_a_case_of_the_seed_raises_the_short_limit() {
 
 #[test]
 fn a_hang_that_breaks_several_rules_is_one_finding() {
-    let program = TRITREE.program(&[]).with(|request, seen| {
-        seen.failure = request.input.windows(2).any(|it| it == b",,").then_some(Kind::Timeout);
+    let program = TRITREE.program(&[]).with(|order, seen| {
+        seen.failure = order.input.windows(2).any(|it| it == b",,").then_some(Kind::Timeout);
     });
     let report = program.check();
     assert_eq!(report.findings.len(), 1, "{:?}", named(&report));
@@ -91,10 +90,10 @@ fn a_slow_program_that_ends_in_time_passes() {
 fn a_warm_run_that_a_fresh_one_contradicts_neither_decides_nor_restarts_the_check() {
     for (is_wrong_warm, verdict) in [(true, Verdict::Pass), (false, Verdict::Fail)] {
         let fresh = AtomicUsize::new(0);
-        let program = TRITREE.program(&[]).with(|request, seen| {
-            seen.warm = request.start == Start::Warm;
+        let program = TRITREE.program(&[]).with(|order, seen| {
+            seen.warm = order.start == Start::Warm;
             fresh.fetch_add(usize::from(!seen.warm), Relaxed);
-            if seen.warm == is_wrong_warm && (!seen.warm || request.input.starts_with(b"Del")) {
+            if seen.warm == is_wrong_warm && (!seen.warm || order.input.starts_with(b"Del")) {
                 seen.failure = Some(Kind::Crash);
             }
         });
@@ -107,8 +106,8 @@ fn a_warm_run_that_a_fresh_one_contradicts_neither_decides_nor_restarts_the_chec
 #[test]
 fn a_spent_budget_is_told_and_spares_the_small_cases_of_the_other_rules() {
     // No feature tells these hangs from other cases, so they use the budget up.
-    let program = TRITREE.program(&[]).with(|request, seen| {
-        let is_hit = request.input.len() > 60 && request.input.len() % 5 == 0;
+    let program = TRITREE.program(&[]).with(|order, seen| {
+        let is_hit = order.input.len() > 60 && order.input.len() % 5 == 0;
         seen.failure = is_hit.then_some(Kind::Timeout);
     });
     let report = program.check();

@@ -19,7 +19,7 @@ fn narrow_mistakes(course: &Course) -> Vec<(&'static str, &str)> {
 #[test]
 fn each_catalogued_mistake_is_one_finding_by_its_name() {
     for name in ["tritree", "plates", "nary"] {
-        let assignment = builtin(name, &[]).unwrap();
+        let assignment = builtin::named(name, &[]).unwrap();
         let mut course =
             Course { suite: Suite::draw(&*assignment, 0, 700, 1).unwrap(), assignment };
         course.suite.cases.retain(|case| !case.bulk().0);

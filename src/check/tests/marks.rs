@@ -60,8 +60,7 @@ fn a_program_that_passes_only_by_chance_scores_nothing() {
         let report = program.check();
         assert_eq!((report.score, report.findings.len()), (Some(0.0), 1), "{answer}");
     }
-    let echo =
-        TRITREE.program(&[]).with(|request, seen| seen.output = request.input.into()).check();
+    let echo = TRITREE.program(&[]).with(|order, seen| seen.output = order.input.into()).check();
     assert!(echo.score == Some(0.0) && echo.findings.iter().all(|it| !it.is_slip));
 }
 
@@ -90,8 +89,8 @@ fn the_seed_has_no_bearing_on_the_marks() {
 fn answers_learnt_by_heart_earn_little() {
     let is_public = |input: &[u8]| TRITREE.suite.cases.iter().any(|case| case.input == input);
     let course = course("tritree", 3);
-    let program = course.program(&[]).with(|request, seen| {
-        seen.output.retain(|_| is_public(request.input));
+    let program = course.program(&[]).with(|order, seen| {
+        seen.output.retain(|_| is_public(order.input));
     });
     let report = program.check();
     assert!(report.score < Some(90.0), "{:?}", lost(&report));

@@ -9,19 +9,21 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use anyhow::Result;
 
-use super::result::{Kind, Report, RuleStatus};
-use super::subject::{Observation, Request, Subject};
+use super::subject::{Observation, Subject};
 use super::{Checker, Io};
-use crate::assignment::compare::{Compare, Comparison};
 use crate::assignment::dice::Dice;
 use crate::assignment::layout::Layout;
 use crate::assignment::readings::Readings;
 use crate::assignment::rubric::Rubric;
 use crate::assignment::shrink::Shrinker;
 use crate::assignment::trace::Trace;
-use crate::assignment::{Answer, Assignment, Draft, Generator, Oracle, builtin};
+use crate::assignment::{Answer, Assignment, Draft, Generator, Oracle};
+use crate::builtin;
+use crate::compare::{Compare, Comparison};
 use crate::mark::Keys;
+use crate::result::{Kind, Report, RuleStatus};
 use crate::sandbox::{Limits, Workspace};
+use crate::submission::Order;
 use crate::suite::Suite;
 
 struct Course {
@@ -30,7 +32,7 @@ struct Course {
 }
 
 fn course(name: &str, seed: u64) -> Course {
-    let assignment = builtin(name, &[]).unwrap();
+    let assignment = builtin::named(name, &[]).unwrap();
     let suite = Suite::generate(&*assignment, seed, assignment.default_cases(), 2).unwrap();
     // Made now, so that they do not depend on whether the first check hides the catalogue.
     suite.bare_cases(&*assignment, 2);
@@ -87,7 +89,7 @@ impl Assignment for Uncatalogued<'_> {
     }
 }
 
-type Twist<'a> = Box<dyn Fn(&Request, &mut Observation) + Sync + 'a>;
+type Twist<'a> = Box<dyn Fn(&Order, &mut Observation) + Sync + 'a>;
 
 struct Program<'a> {
     course: &'a Course,
@@ -117,7 +119,7 @@ impl Course {
 
     fn check_before(
         &self,
-        onlooker: super::Onlooker,
+        show_first: super::ShowFirst,
         assignment: &dyn Assignment,
         subject: &dyn Subject,
         jobs: usize,
@@ -132,7 +134,7 @@ impl Course {
             jobs,
             scheme: &Keys::default().scheme(&*self.assignment, &|_| false).unwrap(),
         };
-        let (report, _) = checker.examine(subject, &|_| {}, onlooker).unwrap();
+        let (report, _) = checker.examine(subject, &|_| {}, show_first).unwrap();
         assert_adds_up(&report);
         let mut again = report.clone();
         assert!(checker.mark(&mut again));
@@ -142,7 +144,7 @@ impl Course {
 }
 
 impl<'a> Program<'a> {
-    fn with(mut self, twist: impl Fn(&Request, &mut Observation) + Sync + 'a) -> Self {
+    fn with(mut self, twist: impl Fn(&Order, &mut Observation) + Sync + 'a) -> Self {
         self.twists.push(Box::new(twist));
         self
     }
@@ -153,8 +155,8 @@ impl<'a> Program<'a> {
 
     fn failing(self, kind: Kind, when: impl Fn(&Trace) -> bool + Sync + 'a) -> Self {
         let assignment = &self.course.assignment;
-        self.with(move |request, seen| {
-            if when(&assignment.trace(str::from_utf8(request.input).unwrap()).unwrap()) {
+        self.with(move |order, seen| {
+            if when(&assignment.trace(str::from_utf8(order.input).unwrap()).unwrap()) {
                 (seen.failure, seen.output) = (Some(kind), Vec::new());
             }
         })
@@ -179,12 +181,12 @@ impl<'a> Program<'a> {
 }
 
 impl Subject for Program<'_> {
-    fn run(&self, request: &Request) -> Result<Observation> {
+    fn run(&self, order: &Order) -> Result<Observation> {
         self.runs.fetch_add(1, Relaxed);
         let (output, is_provisional) =
-            (self.output(str::from_utf8(request.input)?), request.seconds.is_some());
+            (self.output(str::from_utf8(order.input)?), order.seconds.is_some());
         let mut seen = Observation { output, is_provisional, ..Observation::default() };
-        self.twists.iter().for_each(|twist| twist(request, &mut seen));
+        self.twists.iter().for_each(|twist| twist(order, &mut seen));
         Ok(seen)
     }
 

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use crate::check::result::Student;
 use crate::class::intake::Source;
 use crate::class::names::{is_number, letters, same_name, words};
+use crate::result::Student;
 
 /// An identifier in the form in which it is compared.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

@@ -17,7 +17,7 @@ use self::matching::{Matcher, Person};
 use self::sheet::Sheet;
 use super::names::{listed, words};
 use super::table::{self, Entered};
-use crate::check::result::Student;
+use crate::result::Student;
 use crate::text;
 
 const MAX_EXPORT: usize = 64 * text::MIB;

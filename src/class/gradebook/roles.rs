@@ -7,9 +7,9 @@ use anyhow::{Result, bail};
 
 use super::headers::Role;
 use super::matching::Id;
-use crate::check::result::Student;
 use crate::class::names::{letters, words};
 use crate::class::table::Row;
+use crate::result::Student;
 use crate::text::quote;
 
 /// A name stands in at most three columns, found among this many with words in them.

@@ -7,9 +7,9 @@ use anyhow::{Context, Result, ensure};
 use super::headers::{self, Role};
 use super::matching::{Id, Person};
 use super::roles;
-use crate::check::result::Student;
 use crate::class::names::{listed, participant_id, words};
 use crate::class::table::{Document, Row, number};
+use crate::result::Student;
 use crate::text;
 use crate::text::pattern;
 

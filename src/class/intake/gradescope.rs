@@ -9,9 +9,9 @@ use yaml_rust2::parser::{Event, Parser};
 use super::Source;
 use super::download::Node;
 use super::sites::{self, Upload};
-use crate::check::result::Student;
 use crate::class::names::{listed, words};
 use crate::class::table::{Document, Row};
+use crate::result::Student;
 use crate::text;
 
 const MAX_METADATA: usize = 256 * text::MIB;

@@ -21,7 +21,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use self::download::{Download, Node};
-use crate::check::result::Student;
+use crate::result::Student;
 
 #[derive(Debug)]
 pub struct Class {

@@ -10,8 +10,8 @@ use super::keys::{self, Claim};
 use super::limits::Refusal;
 use super::sites::{self, Upload};
 use super::{Entry, Source, canvas, dates, file_names, gradescope};
-use crate::check::result::Student;
 use crate::class::names::listed;
+use crate::result::Student;
 use crate::text;
 
 pub fn gather(level: Vec<Node>, download: &mut Download) -> Result<(Source, Vec<Entry>)> {

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::download::Node;
 use super::{Source, canvas, dates, gradescope};
-use crate::check::result::Student;
 use crate::class::names::participant_id;
+use crate::result::Student;
 use crate::text::pattern;
 
 /// One top-level file or folder, and whose it is.

@@ -5,9 +5,9 @@ use std::fmt::Write;
 use anyhow::Result;
 
 use super::{input_lines, section};
+use crate::audit::soundness::Soundness;
+use crate::audit::strength::Unnoticed;
 use crate::cli::terminal::BOLD;
-use crate::custom::soundness::Soundness;
-use crate::custom::strength::Unnoticed;
 use crate::text::{count, printable};
 
 pub fn as_text(found: &Soundness, is_all: bool) -> Result<String> {

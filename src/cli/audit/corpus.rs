@@ -6,8 +6,8 @@ use std::fmt::Write;
 use anyhow::Result;
 
 use super::{input_lines, section};
+use crate::audit::corpus::{Audit, Flaw, Missed};
 use crate::cli::terminal::BOLD;
-use crate::suite::audit::{Audit, Flaw, Missed};
 use crate::text::count;
 
 /// How many items of each kind are shown; `--format json` and `--all` have the rest.

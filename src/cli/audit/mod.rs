@@ -12,9 +12,9 @@ use super::Outcome;
 use super::flags::Plain;
 use super::session::Session;
 use super::terminal::{self, BOLD};
-use crate::assignment::compare::Compare;
+use crate::audit::corpus::audit;
+use crate::compare::Compare;
 use crate::settings::{Jobs, MAX_CASES, Settings, Topic};
-use crate::suite::audit::audit;
 use crate::suite::stored::Corpus;
 use crate::text::{count, printable};
 

@@ -7,9 +7,11 @@ use anyhow::{Context, Result, ensure};
 use crate::assignment::{Assignment, Given, Judged};
 use crate::cli::session::{self, Session};
 use crate::cli::terminal;
-use crate::custom::pack::Pack;
-use crate::custom::{Custom, copies, kattis};
+use crate::custom::Custom;
+use crate::kattis;
+use crate::pack::Pack;
 use crate::settings::{Seed, Settings};
+use crate::start::copies;
 use crate::suite::{Origin, Suite, compact};
 use crate::text::count;
 

@@ -3,7 +3,7 @@
 use arbitrary::{Arbitrary, Result, Unstructured};
 
 use super::{Input, pick};
-use crate::assignment::nary::syntax;
+use crate::builtin::nary::syntax;
 
 const MOST_NODES: usize = 60;
 const COMMON: &[&str] = &["1", "2", "3", "0", "-1", "10", "12", "255", "2147483647", "-2147483648"];

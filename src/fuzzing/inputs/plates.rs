@@ -3,7 +3,7 @@
 use arbitrary::{Arbitrary, Result, Unstructured};
 
 use super::{Input, pick};
-use crate::assignment::plates::syntax::{self, Action, Integer, Operation, Scenario, Target};
+use crate::builtin::plates::syntax::{self, Action, Integer, Operation, Scenario, Target};
 
 const WORDS: &[&str] = &[
     "a",

@@ -4,7 +4,7 @@ use arbitrary::{Arbitrary, Result, Unstructured};
 
 use super::{Input, pick};
 use crate::assignment::shrink::join_lines;
-use crate::assignment::tritree::syntax::SIDES;
+use crate::builtin::tritree::syntax::SIDES;
 
 const MOST_LINES: usize = 80;
 const COMMON: &[&str] = &["root", "a", "b", "a", "ab", "c"];

@@ -15,8 +15,8 @@ use crate::submission::build::{Builder, Built, Failure, OUT, words};
 use crate::submission::files::{mark_if_runnable, stem};
 use crate::submission::objects::{self, Symbols};
 use crate::submission::parts::{Fit, MAX_RIVALS, Parts, program_name};
+use crate::submission::rank::spaced;
 use crate::submission::sources::{SourceFile, Sources};
-use crate::submission::standing::spaced;
 use crate::submission::{Launch, flavour};
 use crate::text::pattern;
 

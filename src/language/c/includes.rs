@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::{Captures, Regex};
 
-use crate::submission::standing::nearness;
+use crate::submission::rank::nearness;
 
 /// Even in quotes, these are the system's and not a student's `String.h`.
 const C_LIBRARY: &[&str] = &["string.h", "stdio.h", "stdlib.h", "math.h", "time.h"];

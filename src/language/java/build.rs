@@ -13,8 +13,8 @@ use crate::language::recipe::{Aim, Recipe};
 use crate::submission::build::{Builder, Built, Failure};
 use crate::submission::files::{extension, stem};
 use crate::submission::parts::{MAX_RIVALS, Parts, program_name};
+use crate::submission::rank::nearness;
 use crate::submission::sources::{SourceFile, Sources};
-use crate::submission::standing::nearness;
 use crate::submission::{Launch, listing};
 use crate::text::{self, MIB};
 

@@ -8,7 +8,6 @@ use sha2::{Digest, Sha256};
 
 use super::{finding, status_word};
 use crate::check::by_group;
-use crate::check::result::{Finding, GroupResult, Kind, Report, RuleStatus, Verdict};
 use crate::class::dissent::Dissent;
 use crate::class::grader::LOW_SCORE;
 use crate::class::grades;
@@ -17,6 +16,7 @@ use crate::class::mark::{self, Mark};
 use crate::report::diff::Compare;
 use crate::report::finding::{Shown, kind_phrase};
 use crate::report::{points, summary, visible};
+use crate::result::{Finding, GroupResult, Kind, Report, RuleStatus, Verdict};
 use crate::text::count;
 
 const SCRIPT: &str = include_str!("../../../templates/class.js");

@@ -7,11 +7,11 @@ use regex::Regex;
 
 use super::{finding, status_word};
 use crate::check::by_group;
-use crate::check::result::{Report, RuleStatus, Verdict};
 use crate::class::mark::Mark;
 use crate::report::diff::Compare;
 use crate::report::finding::Shown;
 use crate::report::{points, summary, text, visible};
+use crate::result::{Report, RuleStatus, Verdict};
 
 const BUILD_LOG_ROWS: usize = 60;
 

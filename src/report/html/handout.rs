@@ -1,12 +1,12 @@
 //! What a graded class is shown: each student's feedback with the final mark, and the overview.
 
 use super::{ClassPage, feedback};
-use crate::check::result::Report;
 use crate::class::grading::Grading;
 use crate::class::history::Change;
 use crate::class::mark::Mark;
 use crate::class::publish::Pages;
 use crate::class::returning::Form;
+use crate::result::Report;
 
 pub struct ClassPages {
     overview: ClassPage,

@@ -13,7 +13,7 @@ mod tree;
 pub use handout::{ClassPages, handout};
 pub use {class::ClassPage, feedback::feedback};
 
-use crate::check::result::RuleStatus;
+use crate::result::RuleStatus;
 
 /// Serves as a CSS class and as a word for screen readers.
 fn status_word(status: RuleStatus) -> &'static str {

@@ -2,8 +2,8 @@
 
 use askama::Template;
 
-use crate::check::result::Drawing;
 use crate::report::visible::{self, columns};
+use crate::result::Drawing;
 
 const LEVEL: i32 = 58;
 const NODE_HEIGHT: i32 = 26;

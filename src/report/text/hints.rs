@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::{BOLD, CYAN, DIM, GREEN, INDENT, PLAIN, Page, RED, paint};
-use crate::check::result::Report;
 use crate::report::finding::kind_phrase;
 use crate::report::hint::{self, Hint};
 use crate::report::visible;
+use crate::result::Report;
 
 /// To follow a report that was printed before it had hints. `folder` is the submission's.
 pub fn hints(report: &Report, folder: &Path, notes: &[String]) -> String {

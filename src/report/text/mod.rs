@@ -11,7 +11,7 @@ use super::diff::{Compare, Diff, Row};
 use super::finding::{ADVICE, Evidence, Room, Shown};
 use super::summary;
 use super::visible::{self, Line, columns};
-use crate::check::result::{Report, Verdict};
+use crate::result::{Report, Verdict};
 pub use hints::hints;
 pub use steps::steps;
 use wrap::wrap;

@@ -4,9 +4,9 @@ use anstyle::Style;
 
 use super::{BOLD, GREEN, INDENT, Page, RED, YELLOW, paint};
 use crate::check::by_group;
-use crate::check::result::{Report, RuleStatus};
 use crate::report::visible::{self, columns};
 use crate::report::{points, summary};
+use crate::result::{Report, RuleStatus};
 
 fn status_style(status: RuleStatus) -> Style {
     match status {

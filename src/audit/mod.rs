@@ -1,0 +1,6 @@
+//! What a teacher's assignment or corpus is worth.
+
+pub mod corpus;
+pub mod oddities;
+pub mod soundness;
+pub mod strength;

@@ -1,0 +1,268 @@
+//! `new`: an assignment folder from a reference and samples, with the description guessed.
+
+pub mod copies;
+mod samples;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use toml::Value;
+
+use crate::compare::{Compare, Comparison};
+use crate::custom::answers::Answers;
+use crate::custom::definition::FILE;
+use crate::custom::reference::{Failure, Reference};
+use crate::custom::tool::Tool;
+use crate::custom::vetting;
+use crate::description::infer::{self, Breadth, Guess, Guesses};
+use crate::folder::Files;
+use crate::folder::fresh_folder;
+use crate::folder::write_file;
+use crate::folder::write_files;
+use crate::language;
+use crate::parallel;
+use crate::sandbox::Workspace;
+use crate::submission::Start;
+use crate::text::{self, printable};
+use samples::Samples;
+
+/// How many cases a guess at the bounds is tried on, and how long each may take the reference.
+const TRIED: u64 = 150;
+const SECONDS: f64 = 0.25;
+const MOST_SAMPLES: usize = 60;
+
+pub struct Started {
+    pub guesses: Vec<Guess>,
+    /// What the teacher should know, a sentence each.
+    pub remarks: Vec<String>,
+}
+
+struct Trial<'a, 'r> {
+    samples: Vec<&'a str>,
+    reference: &'a Reference<'r>,
+    constants: Vec<i128>,
+    /// Whether the reference reads all of each sample, so that it should of any input.
+    reads_all: bool,
+    jobs: usize,
+}
+
+impl Trial<'_, '_> {
+    fn guess(&self, breadths: &BTreeMap<String, Breadth>, otherwise: Breadth) -> Guesses {
+        infer::guess(&self.samples, &self.constants, &|name| {
+            breadths.get(name).copied().unwrap_or(otherwise)
+        })
+    }
+
+    /// How the reference first fails within these bounds, if it does.
+    fn failure(&self, guesses: &Guesses) -> Result<Option<String>> {
+        let Some(mut description) = infer::describe(guesses) else {
+            return Ok(Some("no input fits".into()));
+        };
+        description.constants.clone_from(&self.constants);
+        for batch in Vec::from_iter(0..TRIED).chunks(4 * self.jobs) {
+            let attempt = |&number: &u64| {
+                let input = description.generate(0, number)?;
+                let error = match self.reference.run(input.as_bytes(), Start::Warm, SECONDS) {
+                    Ok(reply) if reply.has_left_unread && self.reads_all => {
+                        return Some(Ok(format!(
+                            "it reads only a part of {}",
+                            text::quote(input.as_bytes())
+                        )));
+                    }
+                    reply => reply.err()?,
+                };
+                Some(error.downcast::<Failure>().map(|failure| match failure.is_hang {
+                    true => format!("it is slow on {}", text::quote(input.as_bytes())),
+                    false => format!("{failure}, on {}", text::quote(input.as_bytes())),
+                }))
+            };
+            if let Some(failure) =
+                parallel::map(batch, self.jobs, attempt).into_iter().flatten().next()
+            {
+                return failure.map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    /// The widest bounds that the reference survives; and how it fails, if it survives none.
+    fn widest(&self) -> Result<(Guesses, Option<String>)> {
+        let mut breadths = BTreeMap::new();
+        let [wide, seen] =
+            [Breadth::Wide, Breadth::Seen].map(|breadth| self.guess(&breadths, breadth));
+        if self.failure(&wide)?.is_none() {
+            return Ok((wide, None));
+        } else if let Some(failure) = self.failure(&seen)? {
+            return Ok((seen, Some(failure)));
+        }
+        for entry in seen.entries.iter().filter(|guess| guess.has_range) {
+            for breadth in [Breadth::Wide, Breadth::Round, Breadth::Seen] {
+                breadths.insert(entry.name.clone(), breadth);
+                if breadth == Breadth::Seen
+                    || self.failure(&self.guess(&breadths, Breadth::Seen))?.is_none()
+                {
+                    break;
+                }
+            }
+        }
+        Ok((self.guess(&breadths, Breadth::Seen), None))
+    }
+}
+
+fn spell(guess: &Guess) -> String {
+    let Guess { name, value, reason, .. } = guess;
+    let value = match value {
+        Value::String(text) if text.contains('\n') && !text.contains(['\\', '"']) => {
+            format!("\"\"\"\n{text}\"\"\"")
+        }
+        other => other.to_string(),
+    };
+    format!("# {}\n{name} = {value}\n", printable(reason))
+}
+
+pub fn from_samples(
+    folder: &Path,
+    reference: &Path,
+    samples: &Path,
+    workspace: &Workspace,
+    jobs: usize,
+) -> Result<Started> {
+    let source =
+        reference.canonicalize().with_context(|| format!("cannot read {}", reference.display()))?;
+    let (home, name) = source
+        .parent()
+        .zip(source.file_name().and_then(|it| it.to_str()))
+        .context("the reference has no name")?;
+    let is_source = language::of(&source).is_some() || source.is_dir();
+    let value = if is_source { name.into() } else { format!("./{name}") };
+    let within = |home: &Path| {
+        Tool::new("reference", &value, home, workspace).map(|it| Reference::new(it, None, jobs))
+    };
+    let answers = Answers::new(within(home)?, None, false);
+    let Samples { inputs, files, comparison } = Samples::read(samples, &answers)?;
+    let inside =
+        |(file, bytes): (PathBuf, Vec<u8>)| Some((file.strip_prefix(home).ok()?.to_owned(), bytes));
+    let own = Files::from_iter(answers.reference.tool.sources().into_iter().filter_map(inside));
+    if folder.canonicalize().ok().as_deref() != Some(home) {
+        let draft = workspace.folder("draft-")?;
+        write_files(draft.path(), &own, home)?;
+        let copy = within(draft.path())?;
+        for (path, input) in inputs.iter().take(MOST_SAMPLES) {
+            let is_same = |run: &Reference| {
+                run.run(input, Start::Warm, 10.0)
+                    .is_ok_and(|it| answers.reply(input).is_ok_and(|own| own == it))
+            };
+            ensure!(
+                is_same(&copy) || !is_same(&answers.reference),
+                "a copy of {name} answers {} in another way, so it needs files that its text does not name. Start the assignment where it lies: `new {}`",
+                path.display(),
+                home.display()
+            );
+        }
+    }
+    let (guesses, may_fail, remarks) = guess(&answers, &inputs, jobs)?;
+    let title = std::path::absolute(folder)?
+        .file_name()
+        .map_or("assignment".into(), |it| it.to_string_lossy().into_owned());
+    let text = file_text((&title, &value), &comparison, may_fail, &guesses);
+    write(folder, [files, own].concat(), home, &text)?;
+    Ok(Started { guesses: guesses.entries, remarks })
+}
+
+/// Also returns whether the reference fails within the guess, and what the teacher should know.
+fn guess(
+    answers: &Answers,
+    inputs: &[(PathBuf, Vec<u8>)],
+    jobs: usize,
+) -> Result<(Guesses, bool, Vec<String>)> {
+    let texts = Vec::from_iter(inputs.iter().map(|(_, input)| String::from_utf8_lossy(input)));
+    let mut samples = Vec::from_iter(texts.iter().map(|text| &**text));
+    samples.sort_by_key(|input| input.len());
+    let (plain, sanitized) = (&answers.reference, answers.reference.sanitized(false));
+    let replies = sanitized.as_ref().and_then(|it| {
+        let reply = |input: &&str| it.run(input.as_bytes(), Start::Warm, 5.0).ok();
+        samples.iter().take(MOST_SAMPLES).map(reply).collect::<Option<Vec<_>>>()
+    });
+    let reads_all = replies.iter().flatten().all(|reply| !reply.has_left_unread);
+    let reference = sanitized.as_ref().filter(|_| replies.is_some()).unwrap_or(plain);
+    let trial = Trial { samples, reference, constants: plain.constants(), reads_all, jobs };
+    let (guesses, failure) = trial.widest()?;
+    let description = infer::describe(&guesses)
+        .context("no description fits the samples; write [input] yourself")?;
+    let drawn = (0..TRIED)
+        .filter_map(|number| description.generate(0, 1000 + number))
+        .map(String::into_bytes);
+    let given = inputs.iter().map(|(_, input)| input.clone());
+    vetting::refuse_one_answer(answers, given.chain(drawn.filter(|_| failure.is_none())))?;
+    let misfit = inputs.iter().zip(&texts).find_map(|((file, _), text)| {
+        let cause = description.validate(text).err()?;
+        Some(format!(
+            "The guess does not fit {}: {cause}. Edit [input] before you use it.",
+            file.display()
+        ))
+    });
+    let may_fail = failure.is_some();
+    let failure = failure.map(|failure| {
+        format!("Even within the samples' own bounds, {failure}. Inputs on which it fails are left out; a narrower [input] or a validator would be safer.")
+    });
+    Ok((guesses, may_fail, misfit.into_iter().chain(failure).collect()))
+}
+
+fn file_text(
+    (title, reference): (&str, &str),
+    comparison: &Comparison,
+    may_fail: bool,
+    guesses: &Guesses,
+) -> String {
+    let mut text = format!(
+        "name = {}\nreference = {}\nsamples = \"samples\"\n",
+        Value::from(title),
+        Value::from(reference)
+    );
+    text += "guessed = true # No class is graded until `tritree-check audit` has shown you the oddest inputs.\n";
+    if comparison.mode == Compare::Tokens {
+        text += "# The stored answers differ from the reference's in their white space.\ncompare = \"tokens\"\n";
+    }
+    if !comparison.ignored().is_empty() {
+        let patterns = Value::from(comparison.ignored().to_vec());
+        text += &format!("# The answers have white space that nobody sees.\nignore = {patterns}\n");
+    }
+    if comparison.rounding {
+        text += "# The answers have decimals, whose last place depends on how they are worked out.\nrounding = true\n";
+    }
+    if may_fail {
+        text += "# The reference fails on some inputs that fit the guess. Those are left out.\nreference-may-fail = true\n";
+    }
+    text.extend(
+        guesses
+            .longest_line
+            .map(|most| format!("# No sample has a longer line.\nlongest-line = {most}\n")),
+    );
+    text += "\n# Guessed from the samples. Put in the bounds of your statement: a case outside them could fail a\n\
+             # right program.\n[input]\n";
+    text.extend(guesses.entries.iter().map(spell));
+    text + &format!(
+        "\n# Rules name what a finding breaks, and share the points. Without any, the score is by cases.\n\
+         # [rules]\n# \"value.small\" = {{ text = \"Works for small values.\", input = {{ {} = \"1..5\" }} }}\n",
+        guesses.entries.iter().rfind(|guess| guess.has_range).map_or("x", |guess| &guess.name)
+    )
+}
+
+/// The reference and the samples may well be in the folder already.
+fn write(folder: &Path, mut files: Files, home: &Path, definition: &str) -> Result<()> {
+    let differs = |(name, bytes): &&(PathBuf, Vec<u8>)| {
+        std::fs::read(folder.join(name))
+            .is_ok_and(|there| text::normalize(&there).ok() != text::normalize(bytes).ok())
+    };
+    let in_the_way = files.iter().find(differs).map(|it| folder.join(&it.0));
+    if let Some(file) = in_the_way.or(Some(folder.join(FILE)).filter(|it| it.exists())) {
+        anyhow::bail!("{} is in the way; name a new folder", file.display());
+    }
+    if !folder.exists() {
+        fresh_folder(folder)?;
+    }
+    files.retain(|(name, _)| !folder.join(name).exists());
+    write_files(folder, &files, home)?;
+    write_file(&folder.join(FILE), definition.as_bytes())
+}
