@@ -124,12 +124,12 @@ impl<'a> Form<'a> {
         Ok(judgement.is_some_and(|it| it.is_right))
     }
 
-    /// The cases whose answers have to stay apart. A few say too little of what is mere form, so a
-    /// built-in assignment adds its own.
+    /// The cases whose answers have to stay apart: all that the mark rests on. A few say too little
+    /// of what is mere form, so a built-in assignment adds its own.
     fn witnesses(&self) -> Vec<&'a Case> {
         let Checker { assignment, suite, .. } = *self.checker;
         let spare = assignment.model().into_iter().flat_map(|_| suite.spare_cases(assignment));
-        self.checker.fixed_cases(false).into_iter().chain(spare).collect()
+        self.checker.fixed_cases(true).into_iter().chain(spare).collect()
     }
 
     pub fn is_admitted(&self) -> bool {
