@@ -32,7 +32,7 @@ pub struct Profile {
     pub prefixes: Words,
     /// Version managers: the variable that names each one's folder, its default, and the parts to grant.
     pub managers: &'static [(&'static str, &'static str, Words)],
-    /// Bash that adds the Debian packages that it lacks to the array `missing`.
+    /// Bash that adds the Debian packages that it lacks to the array `missing`. It may call `update`.
     pub debian_setup: &'static str,
     /// Regular expressions for what its tools and its runtime say.
     pub signs: &'static [(Sign, &'static str)],

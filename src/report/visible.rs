@@ -231,15 +231,18 @@ pub fn log_start(log: &str, limit: usize) -> Vec<String> {
     shown
 }
 
-/// The last lines of a standard error. A Java trace names its exception first, so that line stays.
+/// The last lines of a standard error. Where a stack comes after the error that it is about, that
+/// line stays.
 pub fn log_end(log: &str, limit: usize) -> Vec<String> {
     let lines: Vec<_> = log.trim_end().lines().collect();
     if lines.len() <= limit + 1 {
         return lines.into_iter().map(log_line).collect();
     }
-    let is_frame = |line: &&str| line.starts_with("\tat ") || line.starts_with("\t... ");
+    let is_frame =
+        |line: &&str| ["\tat ", "\t... ", "    at "].iter().any(|it| line.starts_with(it));
     let start = lines.len() - limit;
-    match lines.iter().rposition(|line| !is_frame(line)).filter(|&heading| heading < start) {
+    let heading = lines.windows(2).rposition(|pair| !is_frame(&pair[0]) && is_frame(&pair[1]));
+    match heading.filter(|&heading| heading < start) {
         Some(heading) => {
             let trace = lines[heading..].iter().take(limit).copied().map(log_line);
             trace.chain([ELLIPSIS.into()]).collect()

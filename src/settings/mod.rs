@@ -148,7 +148,7 @@ layered! {
         /// Let submissions read this path too
         #[arg(long, value_name = "PATH")]
         pub allow_read: Vec<PathBuf>,
-        /// Start a fresh JVM or Python for every case, instead of screening in a warm one
+        /// Start a fresh process for every case, instead of screening in a warm worker
         #[arg(long, alias = "no-warm", value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
         pub fresh: Option<bool>,
         #[command(flatten)]

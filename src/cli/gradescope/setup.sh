@@ -3,9 +3,14 @@
 set -euo pipefail
 export DEBIAN_FRONTEND=noninteractive
 
+update() {
+    [[ ${updated:-} ]] || apt-get update
+    updated=yes
+}
+
 missing=()
 @LANGUAGES@
 if ((${#missing[@]})); then
-    apt-get update
+    update
     apt-get install -y --no-install-recommends "${missing[@]}"
 fi

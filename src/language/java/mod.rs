@@ -27,7 +27,7 @@ use crate::text::{self, MIB, identifiers, pattern};
 /// The default JDK of Ubuntu 22.04 is 11, which has no records, text blocks or switch expressions.
 const DEBIAN_SETUP: &str = r#"java=$(javac -version 2>&1 | sed -n 's/^javac \([0-9]*\).*/\1/p' || true)
 if ((${java:-0} < 17)); then
-    apt-get update
+    update
     newest=$(apt-cache search --names-only '^openjdk-[0-9]+-jdk-headless$' | cut -d' ' -f1 | sort -V | tail -n 1)
     missing+=("${newest:-openjdk-17-jdk-headless}")
 fi"#;
