@@ -24,7 +24,7 @@ while level:
     rule("level.depth", level and depth > 1)
     rule("level.order", len(level) > 1)
     rule("level.cousins", sum(map(bool, own)) > 1)
-    rule("marker.leaf", level and [] in own)
+    rule("marker.leaf", [] in own and (any(own[own.index([]) :]) or any(lists)))
 rule("marker.last", tokens.count("#") < len(values))
 rule("value.sign", any(value <= 0 for value in values))
 rule("value.repeated", len(set(values)) < len(values))

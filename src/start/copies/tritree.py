@@ -127,7 +127,7 @@ def show() -> None:
     rules.update(["print.levels", "print.line-end"])
     rule("print.separator", len(nodes) > len(levels))
     rule("print.order", len(parents) > len(set(parents)))
-    rule("print.verbatim", any(not node.payload.isalpha() for node in nodes))
+    rule("print.verbatim", any(re.search("[^a-z,$()]", node.payload) for node in nodes))
     rule("size.nodes", len(nodes) >= 10)
     rule("size.width", max(map(len, levels)) >= 6)
     output.extend(SEPARATOR.join(level) for level in levels)
