@@ -38,5 +38,5 @@ jobs:
       - uses: actions/checkout@v5
       - run: cargo clippy --all-targets -- -D warnings
       # The other tests are of Linux's confinement, or need Chromium and GNU tools.
-      - run: cargo test --test runner
+      - run: cargo test --test all runner::
       - run: cargo test --lib -- submission:: sandbox:: check::

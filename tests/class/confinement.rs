@@ -3,8 +3,8 @@
 
 use std::process::Command;
 
+use super::{GRADE, compile, result, small_class, succeed};
 use crate::common::{BINARY, Run, have};
-use crate::{GRADE, compile, result, small_class, succeed};
 
 const WITHOUT_LANDLOCK: &str = r#"
 #include <errno.h>

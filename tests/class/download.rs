@@ -1,7 +1,7 @@
 //! From a course site's download to the gradebook.
 
+use super::{WRONG_SEPARATOR, assert_refused, result, solution, succeed, zipped};
 use crate::common::{Scratch, have};
-use crate::{WRONG_SEPARATOR, assert_refused, result, solution, succeed, zipped};
 
 const EXPORT: &str = "Student;ID;Section;HW1 (555)\r\nPoints Possible;;;20,0\r\n\
     Lee, Ann;1;A;\r\nEmpty, Em;6;A;7,5\r\nAbsent, Al;99;A;\r\n";

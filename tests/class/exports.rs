@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::{ECHO, assert_refused, echo_class, succeed, unzipped, zipped};
 use crate::common::Scratch;
-use crate::{ECHO, assert_refused, echo_class, succeed, unzipped, zipped};
 
 /// The zip's files, and the warnings.
 fn returned(entries: &[&str]) -> (BTreeMap<String, String>, String) {
@@ -75,7 +75,7 @@ fn otherwise_each_student_gets_a_folder_with_the_latest_mark() {
     let files = unzipped(&scratch, "back.zip");
     assert_eq!(Vec::from_iter(files.keys()), ["ann/feedback.html", "bo/feedback.html"]);
     assert_eq!(files["bo/feedback.html"], scratch.read("marks/feedback/bo.html"));
-    assert_eq!(crate::marks(&scratch), "ann=100 bo=57");
+    assert_eq!(super::marks(&scratch), "ann=100 bo=57");
 }
 
 #[test]

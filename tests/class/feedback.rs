@@ -1,7 +1,7 @@
 //! What students get to see, and what they do not.
 
+use super::{GRADE, result, run, small_class, succeed};
 use crate::common::{Scratch, have};
-use crate::{GRADE, result, run, small_class, succeed};
 
 #[test]
 fn a_page_holds_neither_a_classmate_nor_the_seed() {

@@ -6,8 +6,8 @@ use std::process::Command;
 
 use serde_json::Value;
 
+use super::{WRONG_SEPARATOR, assert_refused, compile, solution, succeed};
 use crate::common::{BINARY, Scratch, have, project};
-use crate::{WRONG_SEPARATOR, assert_refused, compile, solution, succeed};
 
 const SEED: &str = "8765432101234";
 
@@ -111,7 +111,7 @@ fn a_dynamic_build_packs_itself_only_if_the_containers_glibc_is_new_enough() {
         .skip(1)
         .map(|rest| rest.split(['.', '\n']).next().unwrap().parse().unwrap());
     let is_too_new = minors.max().is_some_and(|minor: u32| minor > 35);
-    let exported = crate::run(&Scratch::new(), "export gradescope --out a.zip --cases 5");
+    let exported = super::run(&Scratch::new(), "export gradescope --out a.zip --cases 5");
     assert_eq!(exported.status, Some(if is_too_new { 2 } else { 0 }), "{exported:?}");
 }
 

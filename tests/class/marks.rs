@@ -1,7 +1,7 @@
 //! What a results folder remembers, and what it never loses.
 
+use super::{ECHO, assert_refused, echo_class, marks, result, succeed};
 use crate::common::{Scratch, have};
-use crate::{ECHO, assert_refused, echo_class, marks, result, succeed};
 
 fn graded() -> Scratch {
     let scratch = echo_class(&["ann/a.sh", "bo/wrong.sh"]);

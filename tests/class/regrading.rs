@@ -3,8 +3,8 @@
 use std::process::Stdio;
 use std::time::Duration;
 
+use super::{GRADE, assert_refused, result, small_class, solution, succeed};
 use crate::common::have;
-use crate::{GRADE, assert_refused, result, small_class, solution, succeed};
 
 #[test]
 fn only_what_a_change_affects_is_graded_again() {

@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
+use super::{GRADE, assert_refused, small_class, solution, succeed};
 use crate::common::{BINARY, Scratch, have};
-use crate::{GRADE, assert_refused, small_class, solution, succeed};
 
 fn shard(scratch: &Scratch, part: usize, flags: &str) {
     succeed(scratch, &format!("grade class --out part-{part} --shard {part}/2 --cases 30 {flags}"));

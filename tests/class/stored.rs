@@ -1,7 +1,7 @@
 //! What earlier releases stored, in tests/stored, opens whole.
 
+use super::{assert_refused, marks, result, succeed, unzipped};
 use crate::common::{Scratch, have, project};
-use crate::{assert_refused, marks, result, succeed, unzipped};
 
 const SCORES: &str = "leeann-1=100 poecy-3= roebo-2=75";
 
@@ -22,8 +22,8 @@ fn copy_of(folder: &str) -> Scratch {
 }
 
 fn add_class(scratch: &Scratch) {
-    scratch.write("class/leeann_1_11_tree.c", crate::solution(&[]));
-    scratch.write("class/roebo_LATE_2_12_tree.c", crate::solution(&[crate::WRONG_SEPARATOR]));
+    scratch.write("class/leeann_1_11_tree.c", super::solution(&[]));
+    scratch.write("class/roebo_LATE_2_12_tree.c", super::solution(&[super::WRONG_SEPARATOR]));
     scratch.write("class/poecy_3_13_essay.pdf", "%PDF");
 }
 

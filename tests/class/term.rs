@@ -3,8 +3,8 @@
 use std::process::Stdio;
 use std::time::Duration;
 
+use super::{WRONG_SEPARATOR, marks, solution, succeed, unzipped, zipped};
 use crate::common::{Scratch, have};
-use crate::{WRONG_SEPARATOR, marks, solution, succeed, unzipped, zipped};
 
 const CRASH: &str = "del-of-empty-slot-crashes";
 const SEED: &str = "7654321098";
@@ -123,11 +123,11 @@ fn every_mark_is_as_expected_after_each_event() {
         assert_eq!(grading.try_wait().unwrap(), None);
         std::thread::sleep(Duration::from_millis(20));
     }
-    crate::assert_refused(&scratch, "grade marks --seed 2", "another tritree-check");
+    super::assert_refused(&scratch, "grade marks --seed 2", "another tritree-check");
     grading.kill().unwrap();
     grading.wait().unwrap();
     std::fs::remove_file(gate).unwrap();
-    crate::assert_refused(&scratch, "report marks", "run an interrupted `grade` again");
+    super::assert_refused(&scratch, "report marks", "run an interrupted `grade` again");
     let resumed = succeed(&scratch, "grade marks").stdout;
     assert!(
         resumed.contains("foxdi-104: 60 -> 70 (changed rubric")

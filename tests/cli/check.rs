@@ -1,7 +1,7 @@
 //! `check`: its statuses, its JSON, and repeating what it found.
 
+use super::{RIGHTMOST, assert_refused, run, succeed, with_program};
 use crate::common::{Scratch, have};
-use crate::{RIGHTMOST, assert_refused, run, succeed, with_program};
 
 #[test]
 fn each_verdict_has_its_status_and_score() {

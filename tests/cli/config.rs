@@ -1,7 +1,7 @@
 //! `--config` and rule weights.
 
+use super::{assert_refused, run, succeed, ways_of_saving, with_program};
 use crate::common::{Scratch, have};
-use crate::{assert_refused, run, succeed, ways_of_saving, with_program};
 
 #[test]
 fn weights_decide_what_a_fault_costs_and_flags_win() {

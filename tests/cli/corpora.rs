@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
 
+use super::{assert_refused, run, succeed, ways_of_saving};
 use crate::common::Scratch;
-use crate::{assert_refused, run, succeed, ways_of_saving};
 
 const CHECK: &str = "--cmd 'echo root' --io stdio --format json --corpus";
 

@@ -2,8 +2,8 @@
 
 use std::fs;
 
+use super::{assert_refused, run, succeed, ways_of_saving};
 use crate::common::{Scratch, project};
-use crate::{assert_refused, run, succeed, ways_of_saving};
 
 const SUM: &str = "--assignment sum.toml --cases 30";
 

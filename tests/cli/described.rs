@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use super::{assert_refused, run, succeed};
 use crate::common::{Scratch, Subject, have, project, replace_once};
-use crate::{assert_refused, run, succeed};
 
 const LARGEST: &str = r#"#include <stdio.h>
 int main(void) {

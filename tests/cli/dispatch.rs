@@ -1,7 +1,7 @@
 //! Which subcommand runs, and the help that goes with it.
 
+use super::{assert_refused, run, succeed};
 use crate::common::Scratch;
-use crate::{assert_refused, run, succeed};
 
 #[test]
 fn a_subcommand_wins_over_a_file_of_its_name() {

@@ -1,7 +1,7 @@
 //! Wrong programs whose answers are right, and right programs that need more than a plain run.
 
+use super::{SUM_C, SUM_PY, assert_refused, check_task, sum_task};
 use crate::common::{Scratch, have};
-use crate::{SUM_C, SUM_PY, assert_refused, check_task, sum_task};
 
 fn task() -> Option<Scratch> {
     (have("cc") && have("python3")).then(|| sum_task(("solution.c", SUM_C), ""))

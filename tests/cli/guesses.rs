@@ -1,7 +1,7 @@
 //! A description that `new` has guessed, until a teacher has looked at it.
 
+use super::{assert_refused, check_task, run, succeed};
 use crate::common::{Scratch, have};
-use crate::{assert_refused, check_task, run, succeed};
 
 const LARGEST: &str = "input(); print(max(map(int, input().split())))\n";
 

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
+use super::{assert_refused, run, succeed};
 use crate::common::{Scratch, have, project};
-use crate::{assert_refused, run, succeed};
 
 /// Doubling a number, in two groups, with a driver that is copied over each Python submission.
 fn package() -> Scratch {

@@ -1,7 +1,7 @@
 //! A teacher's reference and checker are programs with faults too.
 
+use super::{SUM_C, SUM_PY, assert_refused, check_task, run, succeed, sum_task};
 use crate::common::have;
-use crate::{SUM_C, SUM_PY, assert_refused, check_task, run, succeed, sum_task};
 
 fn has_tools() -> bool {
     have("cc") && have("python3")

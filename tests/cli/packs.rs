@@ -1,7 +1,7 @@
 //! What students get to see of a teacher's assignment.
 
+use super::{SUM_C, SUM_PY, assert_refused, run, succeed, sum_task};
 use crate::common::have;
-use crate::{SUM_C, SUM_PY, assert_refused, run, succeed, sum_task};
 
 #[test]
 fn a_pack_holds_what_its_checker_needs_and_nothing_hidden() {

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::process::Stdio;
 
+use super::{assert_refused, succeed, ways_of_saving};
 use crate::common::{Run, Scratch};
-use crate::{assert_refused, succeed, ways_of_saving};
 
 const INPUT: &str = "AddL(root,a)\nAddR(root,a)\nAddM(a,b)\nPrint()\n";
 const OUTPUT: &str = "root\na ; a\nb\n";

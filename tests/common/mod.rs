@@ -1,5 +1,7 @@
 //! Drives the binary as a user would.
-#![allow(dead_code, reason = "each test crate uses its own part")]
+#![allow(dead_code, reason = "the sweeps in bench/ use only a part")]
+
+pub mod findings;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -41,10 +43,25 @@ pub struct Scratch {
 pub const PLAIN_ASSIGNMENT: (&str, &str) = ("plain/assignment.toml", "name = \"plain\"\n");
 pub const PLAIN: &str = "--assignment=plain";
 
+fn new_folder() -> tempfile::TempDir {
+    tempfile::Builder::new().prefix("test-").tempdir().unwrap()
+}
+
 impl Scratch {
+    /// Builds are kept by their content, so all tests share them.
     pub fn new() -> Self {
-        let new = || tempfile::Builder::new().prefix("test-").tempdir().unwrap();
-        Self { folder: new(), cache: new() }
+        let (scratch, shared) = (
+            Self { folder: new_folder(), cache: new_folder() },
+            Path::new(env!("CARGO_TARGET_TMPDIR")),
+        );
+        let own = scratch.cache.path().join("tritree-check");
+        fs::create_dir_all(&own).and_then(|()| fs::create_dir_all(shared.join("builds"))).unwrap();
+        std::os::unix::fs::symlink(shared.join("builds"), own.join("builds")).unwrap();
+        scratch
+    }
+
+    pub fn with_empty_cache(self) -> Self {
+        Self { cache: new_folder(), ..self }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

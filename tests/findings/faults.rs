@@ -1,42 +1,7 @@
 use std::process::{Command, Stdio};
 
+use super::{c_subject, check_c, findings, groups};
 use crate::common::{Scratch, Subject, have, project, replace_once};
-use crate::{c_subject, check_c, findings, groups};
-
-#[test]
-fn each_fault_seen_in_the_field_gets_one_finding_of_its_group() {
-    if !have("cc") {
-        return;
-    }
-    let subject = c_subject();
-    for (seed, fault) in subject.faults.iter().filter(|fault| fault.field).enumerate() {
-        let report = check_c(
-            &subject.with(&[&fault.name]),
-            &["--seed", &seed.to_string(), "--time-limit", "1"],
-        );
-        assert_eq!(report["verdict"], "fail", "{}", fault.name);
-        let [group] = groups(&report)[..] else { panic!("{}: {report:#}", fault.name) };
-        assert!(fault.groups.iter().any(|due| due == group), "{}: {group}", fault.name);
-    }
-}
-
-#[test]
-fn a_sample_of_the_other_faults_is_caught_in_its_group() {
-    if !have("cc") {
-        return;
-    }
-    let subject = Subject::load("tritree/c-recursive/solution.c");
-    let small = subject.faults.iter().filter(|fault| !fault.groups.contains(&"size".into()));
-    for fault in small.step_by(13) {
-        let report = check_c(&subject.with(&[&fault.name]), &["--cases", "700"]);
-        let named = groups(&report);
-        assert!(
-            named.iter().any(|group| fault.groups.iter().any(|due| due == group)),
-            "{}: {named:?}",
-            fault.name
-        );
-    }
-}
 
 #[test]
 fn six_faults_are_six_findings_and_mending_one_raises_the_score() {

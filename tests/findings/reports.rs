@@ -1,4 +1,4 @@
-use crate::c_subject;
+use super::c_subject;
 use crate::common::{Scratch, have, project};
 
 #[test]

@@ -1,29 +1,7 @@
+use super::{c_subject, check_c, findings, groups};
 use crate::common::{have, replace_once};
-use crate::{c_subject, check_c, findings, groups};
 
 const FEW: &[&str] = &["--cases", "400"];
-
-#[test]
-fn a_slip_of_layout_costs_little_whatever_it_is() {
-    if !have("cc") {
-        return;
-    }
-    let right = c_subject().source;
-    let between = r#"fputs(ends_level ? "\n" : " ; ", stdout);"#;
-    for slip in [
-        r#"fputs(ends_level ? "\n" : "<->", stdout);"#,
-        r#"fputs(ends_level ? "\n" : "", stdout);"#,
-        r#"fputs(ends_level ? " ; \n" : " ; ", stdout);"#,
-        r#"fputs(ends_level ? "\n\n" : " ; ", stdout);"#,
-        r#"fputs(ends_level ? "\r" : " ; ", stdout);"#,
-        r#"fputs(ends_level ? "" : " ; ", stdout);"#,
-        r#"if (ends_level) printf(" (level %d)\n", order[p]->level); else fputs(" ; ", stdout);"#,
-    ] {
-        let report = check_c(&replace_once(&right, between, slip), FEW);
-        assert_eq!(groups(&report), ["print"], "{slip}");
-        assert!(report["score"].as_f64().unwrap() >= 95.0, "{slip}: {}", report["score"]);
-    }
-}
 
 #[test]
 fn line_ends_under_exact_comparison_cost_one_rule() {

@@ -35,7 +35,7 @@ fn the_command_from_debug_runs_the_program_on_the_findings_input() {
         [("gdb", "print n\n", "$1 = 1"), ("jdb", "", ""), ("python3", "p n * 77\nquit\n", "77")];
     for (language, (debugger, typed, said)) in debuggers.into_iter().enumerate() {
         let (compiler, file, _) = PROGRAMS[language];
-        if !have(compiler) {
+        if !have(compiler) || !have(debugger) {
             continue;
         }
         let scratch = course();
@@ -53,11 +53,6 @@ fn the_command_from_debug_runs_the_program_on_the_findings_input() {
         let mut shell = shell.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         _ = shell.stdin.take().unwrap().write_all(typed.as_bytes());
         let output = shell.wait_with_output().unwrap();
-        // gdb need not be installed.
-        let is_missing = output.status.code() == Some(127) && debugger == "gdb";
-        assert!(
-            is_missing || String::from_utf8_lossy(&output.stdout).contains(said),
-            "{line}: {output:?}"
-        );
+        assert!(String::from_utf8_lossy(&output.stdout).contains(said), "{line}: {output:?}");
     }
 }

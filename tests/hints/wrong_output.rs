@@ -68,10 +68,8 @@ fn every_format_shows_the_line_as_text_unless_its_case_is_withheld() {
         scratch.run(&[&["check", "class/ann", "--hints=crash"], SUM, flags].concat()).stdout
     };
     let text = output(&[]);
-    assert!(
-        text.find("FAIL") < text.find("class/ann/sum.py:2") && !text.contains('\x1b'),
-        "{text}"
-    );
+    let [verdict, hint] = ["FAIL", "class/ann/sum.py:2"].map(|part| text.find(part).expect(part));
+    assert!(verdict < hint && !text.contains('\x1b'), "{text}");
     assert!(output(&["--format=junit", "--reveal-corpus"]).contains(r#"file="sum.py" line="2""#));
     assert!(output(&["--format=gradescope", "--reveal-corpus"]).contains("sum.py:2"));
     for format in ["--format=junit", "--format=gradescope"] {

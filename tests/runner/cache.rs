@@ -1,7 +1,7 @@
 //! No build is done twice, and no stale one is used.
 
+use super::with_corpus;
 use crate::common::{Scratch, have};
-use crate::with_corpus;
 
 /// The verdict, and how many calls of a compiler ran.
 fn check(scratch: &Scratch, flags: &[&str]) -> (String, usize) {
@@ -15,7 +15,7 @@ fn a_build_is_repeated_only_if_a_file_changed_or_it_may_have_read_others() {
     if !have("cc") {
         return;
     }
-    let scratch = with_corpus(1);
+    let scratch = with_corpus(1).with_empty_cache();
     scratch.write(
         "work/main.c",
         "#include <stdio.h>\n#include \"word.h\"\nint main() { puts(WORD); }",
@@ -40,7 +40,7 @@ fn a_warm_compiler_carries_nothing_from_one_student_to_the_next() {
     if !have("javac") {
         return;
     }
-    let scratch = with_corpus(1);
+    let scratch = with_corpus(1).with_empty_cache();
     let main = "public class Main { public static void main(String[] a) { System.out.println(Word.IT); } }";
     for (student, word) in
         [("a", Some("root")), ("b", None), ("c", Some("root ")), ("d", Some("root"))]

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
+use super::{ONE_CASE, assert_passed, assert_passes, c_printing, folder, with_corpus};
 use crate::common::have;
-use crate::{ONE_CASE, assert_passed, assert_passes, c_printing, folder, with_corpus};
 
 /// Answers the corpus rightly up to this many lines.
 fn python_up_to(lines: usize) -> String {

@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
+use super::{ONE_CASE, assert_passes, folder, solution};
 use crate::common::{Run, have};
-use crate::{ONE_CASE, assert_passes, folder, solution};
 
 const C_PROGRAM: &str = "#include <stdio.h>\nint main(void) { puts(\"root\"); }";
 

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
+use super::{assert_passed, folder, solution};
 use crate::common::{have, replace_once};
-use crate::{assert_passed, folder, solution};
 
 /// The right solution, with these lines in place of its call of `main`.
 fn check(start: &str) -> Value {

@@ -1,7 +1,7 @@
 //! Code that builds on the student's machine, though not as it stands on ours.
 
+use super::{assert_passes, c_printing, folder};
 use crate::common::have;
-use crate::{assert_passes, c_printing, folder};
 
 #[test]
 fn older_standards_build() {
@@ -100,7 +100,7 @@ fn java_finds_its_resources_and_its_declared_encoding_in_a_warm_worker() {
           System.out.println(new String(Main.class.getResourceAsStream(\"name.txt\").readAllBytes())); } }",
     );
     let report = scratch.check(&["work", "--input", "print.txt"]);
-    crate::assert_passed(&report);
+    super::assert_passed(&report);
     assert_eq!(report["program"]["warm"], true);
 }
 

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
+use super::{ONE_CASE, assert_passed, assert_passes, folder};
 use crate::common::{Scratch, have};
-use crate::{ONE_CASE, assert_passed, assert_passes, folder};
 
 fn check(scratch: &Scratch, arguments: &[&str]) -> Value {
     scratch.check(&[arguments, ONE_CASE, &["--io", "stdio"]].concat())

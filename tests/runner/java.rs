@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
+use super::{ONE_CASE, assert_passes, folder};
 use crate::common::{Scratch, have};
-use crate::{ONE_CASE, assert_passes, folder};
 
 const JUNIT: &str = "import org.junit.Test; public class TreeTest { @Test public void adds() {} }";
 

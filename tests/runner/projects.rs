@@ -1,7 +1,7 @@
 //! Right solutions, and projects of several files.
 
+use super::{ONE_CASE, assert_passed, assert_passes, folder};
 use crate::common::{Scratch, have, project};
-use crate::{ONE_CASE, assert_passed, assert_passes, folder};
 
 #[test]
 fn right_solutions_pass_in_all_five_languages() {

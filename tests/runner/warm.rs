@@ -4,14 +4,14 @@ use std::process::Command;
 
 use serde_json::Value;
 
+use super::with_corpus;
 use crate::common::{PLAIN, Scratch, have, project};
-use crate::with_corpus;
 
 const PYTHON_START: &str = "import os, sys\nanswer = 'root\\n' * len(sys.stdin.readlines())\n";
 
 /// `outcome` is `pass` or the kind of the finding. Returns whether the worker stayed warm.
 #[track_caller]
-fn stays_warm(scratch: &Scratch, arguments: &[&str], outcome: &str) -> bool {
+pub fn stays_warm(scratch: &Scratch, arguments: &[&str], outcome: &str) -> bool {
     let [warm, _]: [Value; 2] = [&[][..], &["--fresh"]].map(|flags| {
         let report = scratch
             .check(&[&[PLAIN, "--corpus", "corpus", "--io", "stdio"], arguments, flags].concat());

@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use crate::machine::{OFF, assert_found, assert_passed, install, machines};
+use super::machine::{OFF, assert_found, assert_passed, install, machines};
 
 #[test]
 fn the_home_other_submissions_and_the_environment_are_out_of_reach() {

@@ -4,8 +4,8 @@ use std::process::Command;
 
 use serde_json::Value;
 
+use super::machine::{OFF, assert_found, assert_passed, machines};
 use crate::common::{BINARY, Run, Scratch, have};
-use crate::machine::{OFF, assert_found, assert_passed, machines};
 
 const DEEP: &str = "#include <stdio.h>\nint table[100000] = {1};\n\
     int down(int n) { volatile char pad[1000]; pad[0] = 0; return (n ? down(n - 1) : 0) + pad[0]; }\n\

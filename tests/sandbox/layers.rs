@@ -1,6 +1,6 @@
 //! A missing layer is said once, and recorded.
 
-use crate::machine::{OFF, assert_passed, machines};
+use super::machine::{OFF, assert_passed, machines};
 
 #[test]
 fn the_report_records_the_layers() {

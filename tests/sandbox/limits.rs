@@ -4,8 +4,8 @@ use std::fs;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use super::machine::{OFF, assert_found, assert_passed, install, machines};
 use crate::common::{Run, project};
-use crate::machine::{OFF, assert_found, assert_passed, install, machines};
 
 #[test]
 fn a_memory_hog_never_passes_though_its_answer_is_right() {

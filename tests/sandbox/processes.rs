@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::machine::{OFF, assert_found, assert_passed, machines};
+use super::machine::{OFF, assert_found, assert_passed, machines};
 
 fn eventually(condition: impl Fn() -> bool) -> bool {
     (0..1000).any(|_| {

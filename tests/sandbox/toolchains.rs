@@ -1,7 +1,7 @@
 //! What has to keep working inside the sandbox.
 
+use super::machine::{assert_passed, install, machines};
 use crate::common::{have, project};
-use crate::machine::{assert_passed, install, machines};
 
 #[test]
 fn threads_scratch_files_and_devices_work() {

@@ -3,8 +3,6 @@
 mod cache;
 mod candidates;
 mod commands;
-#[path = "../common/mod.rs"]
-mod common;
 mod conventions;
 mod dialects;
 mod endings;
@@ -12,7 +10,7 @@ mod java;
 mod projects;
 mod warm;
 
-use common::{Scratch, Subject};
+use crate::common::{Scratch, Subject};
 use serde_json::Value;
 
 /// For a test that is about finding and building a program, not about what it computes.
@@ -31,7 +29,7 @@ fn folder(files: &[(&str, &str)]) -> Scratch {
 }
 
 fn with_corpus(cases: usize) -> Scratch {
-    let scratch = folder(&[common::PLAIN_ASSIGNMENT]);
+    let scratch = folder(&[crate::common::PLAIN_ASSIGNMENT]);
     for lines in 1..=cases {
         scratch.write(&format!("corpus/{lines}.in"), "Print()\n".repeat(lines));
         scratch.write(&format!("corpus/{lines}.out"), "root\n".repeat(lines));

@@ -1,8 +1,5 @@
 //! The command line, for one program at a time.
 
-#[path = "../common/mod.rs"]
-mod common;
-
 mod check;
 mod config;
 mod corpora;
@@ -16,7 +13,7 @@ mod oracle;
 mod packs;
 mod reference;
 
-use common::{Scratch, Subject, assert_refused, run, succeed};
+use crate::common::{Scratch, Subject, assert_refused, run, succeed};
 
 const RIGHTMOST: &str = "add-m-picks-leftmost";
 

@@ -1,12 +1,10 @@
 //! From findings to lines: sites, suspects, repairs, and the edit loop.
 
-#[path = "../common/mod.rs"]
-mod common;
 mod edit_loop;
 mod sites;
 mod wrong_output;
 
-use common::Scratch;
+use crate::common::Scratch;
 use serde_json::Value;
 
 /// An assignment whose answer to N is the sum from 1 to N.

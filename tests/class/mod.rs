@@ -1,8 +1,5 @@
 //! Grading a class, and the formats of course sites.
 
-#[path = "../common/mod.rs"]
-mod common;
-
 mod confinement;
 mod download;
 mod exports;
@@ -17,7 +14,7 @@ mod term;
 use std::collections::BTreeMap;
 use std::io::{Cursor, Write};
 
-use common::{Scratch, Subject, assert_refused, run, succeed};
+use crate::common::{Scratch, Subject, assert_refused, run, succeed};
 use serde_json::Value;
 
 const GRADE: &str = "grade class --out marks --cases 30";
