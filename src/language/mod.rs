@@ -41,6 +41,7 @@ languages! {
     c: C, Cpp;
     python: Python;
     rust: Rust;
+    javascript: JavaScript;
 }
 
 /// A file's name as a runtime gives it, and a line.

@@ -7,6 +7,7 @@ mod conventions;
 mod dialects;
 mod endings;
 mod java;
+mod javascript;
 mod projects;
 mod warm;
 
