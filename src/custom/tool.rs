@@ -312,7 +312,7 @@ impl<'a> Tool<'a> {
         let telling =
             own().find(|line| ["runtime error:", "SUMMARY:"].iter().any(|it| line.contains(it)));
         let ours = pattern!(r"\(?/\S*/build-\w+/(?:submission/|out/\S*)");
-        let headline = Sign::Headline.matches(&stderr).next();
+        let headline = Sign::Headline.matches(&stderr).last();
         let headline = headline.and_then(|found| stderr[found.start()..].lines().next());
         let last_words =
             telling.or(headline).or(own().next_back()).map(|line| ours.replace_all(line, ""));

@@ -31,8 +31,8 @@ pub enum Sign {
     UnevenOverflow,
     /// The sandbox may have denied an access.
     Denied,
-    /// The start of a line that is our options' doing.
-    Ours,
+    /// In a line that tells the student nothing, such as one about our options.
+    Noise,
     /// The machine, and not the source, has stopped a compiler.
     BuildStopped,
     /// The program was built for a later runtime than is installed.

@@ -3,6 +3,8 @@
 //! Signs are built from `«`, `»`, `·` and `…`, which no ASCII payload holds. Where a program writes
 //! one of these itself, it is shown by its code point.
 
+use crate::language::Sign;
+
 pub const BLANK: char = '·';
 pub const EMPTY_LINE: &str = "«empty line»";
 pub const NO_OUTPUT: &str = "«no output»";
@@ -238,11 +240,11 @@ pub fn log_end(log: &str, limit: usize) -> Vec<String> {
     if lines.len() <= limit + 1 {
         return lines.into_iter().map(log_line).collect();
     }
-    let is_frame =
-        |line: &&str| ["\tat ", "\t... ", "    at "].iter().any(|it| line.starts_with(it));
+    let is_frame = |line: &&str| line.starts_with("\tat ") || line.starts_with("\t... ");
     let start = lines.len() - limit;
-    let heading = lines.windows(2).rposition(|pair| !is_frame(&pair[0]) && is_frame(&pair[1]));
-    match heading.filter(|&heading| heading < start) {
+    let above_frames = lines.iter().rposition(|line| !is_frame(line));
+    let headline = Sign::Headline.matches(log).last().map(|it| log[..it.start()].lines().count());
+    match [above_frames, headline].into_iter().flatten().find(|&heading| heading < start) {
         Some(heading) => {
             let trace = lines[heading..].iter().take(limit).copied().map(log_line);
             trace.chain([ELLIPSIS.into()]).collect()

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::language;
-use crate::text::{self, MIB};
+use super::files::stem;
+use crate::language::{self, Mentions};
+use crate::text::{self, MIB, pattern};
 
 pub const MAX_ENTRIES: usize = 20_000;
 pub const MAX_SOURCE_BYTES: usize = 16 * MIB;
@@ -69,10 +70,14 @@ pub fn walk(base: &Path, is_secret: IsSecret) -> Result<Vec<PathBuf>> {
 /// The file, and the sources beside it that it needs, as far as their names tell.
 pub fn with_mentioned_neighbours(file: &Path, is_secret: IsSecret) -> Vec<PathBuf> {
     let base = file.parent().unwrap_or(file);
-    let Some(own) = language::of_code(file) else { return vec![file.into()] };
-    let is_part = |other: &PathBuf| {
-        language::of_code(other).is_some_and(|it| it.links_with(own)) || own.loads(other)
+    // In a language that we do not know, any word may name any file that is not in one we know.
+    let own = language::of_code(file);
+    let is_part = |other: &PathBuf| match (own, language::of_code(other)) {
+        (Some(own), Some(its)) => its.links_with(own),
+        (Some(own), None) => own.loads(other),
+        (None, _) => language::of(other).is_none(),
     };
+    let name = |path: &PathBuf| own.map_or_else(|| stem(path), |own| own.known_as(path));
     let is_within = |other: &PathBuf| {
         other.canonicalize().is_ok_and(|real| real.starts_with(base) && !is_secret(&real))
     };
@@ -85,9 +90,11 @@ pub fn with_mentioned_neighbours(file: &Path, is_secret: IsSecret) -> Vec<PathBu
     let (mut files, mut read) = (vec![file.to_owned()], 0);
     while let Some(next) = files.get(read).filter(|_| files.len() <= MAX_ENTRIES) {
         let bytes = text::read_file(next, MAX_SOURCE_BYTES).unwrap_or_default();
-        let named = own.mentions(&text::decode_leniently(&bytes));
-        files.extend(neighbours.extract_if(.., |it| named.files.contains(&own.known_as(it))));
-        for folder in folders.extract_if(.., |it| named.folders.contains(&own.known_as(it))) {
+        let (text, import) = (text::decode_leniently(&bytes), pattern!(r"(?m)^\s*import\s+(\w+)"));
+        let named =
+            own.map_or_else(|| Mentions::in_words(&text, import), |own| own.mentions(&text));
+        files.extend(neighbours.extract_if(.., |it| named.files.contains(&name(it))));
+        for folder in folders.extract_if(.., |it| named.folders.contains(&name(it))) {
             files.extend(walk(&folder, is_secret).unwrap_or_default().into_iter().filter(is_part));
         }
         read += 1;

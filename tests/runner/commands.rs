@@ -100,3 +100,12 @@ fn what_is_missing_on_this_machine_is_no_mark_and_the_message_says_what_to_do() 
         assert!(run.stderr.contains(advice), "{run:?}");
     }
 }
+
+#[test]
+fn a_file_in_another_language_is_built_with_the_neighbours_that_it_names() {
+    let scratch = folder(&[("work/tree.sh", ". ./words.sh\n"), ("work/words.sh", "echo root\n")]);
+    assert_passes(
+        &scratch,
+        &["work/tree.sh", "--build", "cat words.sh tree.sh", "--cmd", "sh words.sh"],
+    );
+}

@@ -2,7 +2,7 @@
 
 use super::warm::stays_warm;
 use super::{ONE_CASE, assert_passed, assert_passes, folder, with_corpus};
-use crate::common::{PLAIN, Scratch, have, project};
+use crate::common::{PLAIN, Run, Scratch, have, project};
 
 const READ: &str = "const lines = require('fs').readFileSync('/dev/stdin', 'utf8').split('\\n').slice(1);\n\
                     const answer = 'root\\n'.repeat(lines.length);\n";
@@ -55,6 +55,24 @@ fn a_syntax_error_is_a_build_error_at_its_line() {
 }
 
 #[test]
+fn an_old_node_marks_nobody() {
+    let scratch = folder(&[("a.js", "console.log('root');")]);
+    scratch.script("bin/node", "#!/bin/sh\nexit 1\n");
+    let mut check = scratch.command(&[&["a.js"], ONE_CASE].concat());
+    let run = Run::from(check.env("PATH", scratch.path("bin")).output().unwrap());
+    assert!(run.status == Some(2) && run.stderr.contains("Node 18 or later"), "{run:?}");
+}
+
+#[test]
+fn the_report_names_a_missing_package() {
+    if have("node") {
+        let scratch = folder(&[("a.js", "const ask = require('prompt-sync')();")]);
+        let report = scratch.run(&[&["a.js"], ONE_CASE].concat()).stdout;
+        assert!(report.contains("Cannot find module 'prompt-sync'"), "{report}");
+    }
+}
+
+#[test]
 fn an_exit_loses_none_of_a_long_output() {
     if have("node") {
         let scratch = with_corpus(0);
@@ -83,6 +101,16 @@ fn warm_runs_end_as_fresh_ones_do() {
         ("WRITE; try { process.exit(); } catch {} console.log('more');", "pass", true),
         ("setTimeout(() => WRITE, 1); process.exit();", "wrong-output", true),
         ("Promise.reject(new Error()); setTimeout(() => WRITE, 5);", "crash", true),
+        (
+            "try { require('fs').readFileSync('absent'); } catch (e) { if (!(e instanceof Error)) WRITE; }",
+            "wrong-output",
+            true,
+        ),
+        (
+            "if (process.argv instanceof Array && !([] instanceof class extends Array {})) WRITE;",
+            "pass",
+            true,
+        ),
         ("fs.writeSync(1, answer);", "crash", true),
         ("require('crypto'); WRITE;", "pass", false),
     ] {

@@ -75,7 +75,7 @@ fn untidy_exit(status: i32, stderr: &str) -> Option<String> {
 pub fn observe(outcome: Outcome, checker: &Checker, is_wrapper: bool) -> Observation {
     let stderr = text::escape_invalid(&outcome.stderr);
     let stderr: String =
-        stderr.split_inclusive('\n').filter(|line| !Sign::Ours.is_in(line)).collect();
+        stderr.split_inclusive('\n').filter(|line| !Sign::Noise.is_in(line)).collect();
     let ending = match outcome.ending {
         Ending::Exited(status) if is_wrapper => {
             relayed_signal(status, &stderr).map(Ending::Signalled)
@@ -177,6 +177,7 @@ fn signal_name(signal: i32) -> String {
 /// Some runtimes, and the sanitizers, name an error before its trace, so that line is kept however long the trace is.
 fn stderr_end(checker: &Checker, stderr: &str) -> String {
     let ours = format!("{}/", checker.workspace.path().display());
+    let stderr = stderr.replace(&format!("file://{ours}"), &ours);
     let mut pieces = stderr.split(&ours);
     let start = pieces.next().unwrap_or_default();
     let inner = pieces.map(|path| path.split_once('/').map_or(path, |(_, inner)| inner));

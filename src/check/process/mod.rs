@@ -77,7 +77,7 @@ pub fn check(
     let (running, launch) = (&process.running, process.running.launch());
     report.notes.splice(0..0, choice.note.into_iter().chain(program.notes.clone()));
     if launch.warm.is_some() && !launch.is_forked() && !running.is_warm() {
-        report.notes.push("The program kept spoiling the warm interpreter, as a thread that never ends does, so most cases got a fresh one. That is slower, and no fault.".into());
+        report.notes.push("Most cases got a fresh process, since the program does something that a warm worker cannot stand in for. That is slower, and has no bearing on the mark.".into());
     }
     report.program = Some(ProgramInfo {
         description: launch.description.clone(),

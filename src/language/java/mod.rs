@@ -52,7 +52,7 @@ const PROFILE: Profile = Profile {
         (Sign::StackOverflow, "^StackOverflowError"),
         (Sign::UnevenOverflow, "StackOverflowError"),
         (Sign::Denied, "AccessDenied|ClassNotFoundException"),
-        (Sign::Ours, "^(?:NOTE: )?Picked up J"),
+        (Sign::Noise, "^(?:NOTE: )?Picked up J"),
         (Sign::BuildStopped, "Error occurred during initialization of VM"),
         (Sign::BuildStopped, "insufficient memory for the Java Runtime"),
         (Sign::TooNew, "compiled by a more recent version of the Java Runtime"),

@@ -24,9 +24,10 @@ const PROFILE: Profile = Profile {
     tools: &["node", "nodejs"],
     debian_setup: "command -v node >/dev/null || missing+=(nodejs)",
     signs: &[
-        // Node ends the report with its version, and before 17 starts it with a caret.
-        (Sign::Uncaught, r"^Node\.js v\d|\^\n+\w*Error\b.*\n +at "),
-        (Sign::Headline, r"^\w*Error\b.*\n +at "),
+        // Node ends the report with its version.
+        (Sign::Uncaught, r"^Node\.js v\d"),
+        (Sign::Headline, r"^(?:\w*Error(?: \[\w+\])?|FATAL ERROR): "),
+        (Sign::Noise, r"^    at (?:.*[( ])?node:\S+(?: \{)?$|^ ?\d+: 0x[0-9a-f]+ "),
         (Sign::OutOfMemory, "JavaScript heap out of memory"),
         (Sign::StackOverflow, "^RangeError: Maximum call stack"),
         (Sign::UnevenOverflow, "RangeError: Maximum call stack"),

@@ -4,12 +4,12 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::JavaScript;
 use crate::language::recipe::{Copy, Debugging, Maker, Recipe};
 use crate::sandbox::Worker;
-use crate::submission::build::{Builder, Built, argument, tool, words};
+use crate::submission::build::{Builder, Built, Failure, MissingTool, argument, tool, words};
 use crate::submission::sources::{SourceFile, Sources};
 use crate::submission::{Launch, Site, Warm};
 use crate::text::MIB;
@@ -28,7 +28,7 @@ pub fn build(
     if !is_alone && sources.named.is_none() && !entries.iter().any(|entry| entry.has_main()) {
         return Ok(vec![Ok(Vec::new()); entries.len()]);
     }
-    let (node, ours) = (tool(&["node", "nodejs"], "JavaScript", "Node.js")?, builder.new_folder()?);
+    let (node, ours) = (node(builder, &sources.root)?, builder.new_folder()?);
     fs::write(ours.join(WORKER), include_str!("worker.cjs"))?;
     fs::write(ours.join(PRELUDE), include_str!("prelude.cjs"))?;
     let (check, root) = (words([node.as_os_str(), "--check".as_ref()]), &sources.root);
@@ -36,7 +36,6 @@ pub fn build(
     for entry in entries {
         let call = [check.clone(), words([argument(&entry.path)])].concat();
         if let Err(mut failure) = builder.compile(&call, root)? {
-            builder.vouch_for_tool(&check, "trial.js", "")?;
             // What follows the error is Node's own stack.
             failure.log.truncate(failure.log.find("    at ").unwrap_or(usize::MAX));
             results.push(Err(failure));
@@ -50,6 +49,17 @@ pub fn build(
         results.push(Ok(vec![Launch { recipe, ..launch }]));
     }
     Ok(results)
+}
+
+/// An older one would take today's syntax for a student's mistake.
+fn node(builder: &mut Builder, root: &Path) -> Result<PathBuf> {
+    let node = tool(&["node", "nodejs"], "JavaScript", "Node.js")?;
+    let trial = words(["-e", "if (parseInt(process.versions.node) < 18) process.exit(1)"]);
+    if let Err(Failure { log, .. }) = builder.compile(&[words([&node]), trial].concat(), root)? {
+        let cause = format!("{} is older or does not work here\n{log}", node.display());
+        bail!(MissingTool(format!("JavaScript needs Node 18 or later, and {}", cause.trim_end())));
+    }
+    Ok(node)
 }
 
 struct Script {

@@ -15,12 +15,14 @@ const [ORDERS, ANSWERS, STREAMS] = [3, 4, [5, 6, 7]];
 const CASES_BETWEEN_COLLECTIONS = 200;
 const SCRIPT = process.argv[2];
 /** These keep nothing from one case for the next. Each case gets copies of their tables of functions. */
-const MODULES = "assert assert/strict buffer events fs fs/promises os path readline readline/promises stream string_decoder url util".split(" ");
+const MODULES = "assert assert/strict buffer events fs fs/promises os path readline readline/promises stream stream/consumers string_decoder url util".split(" ");
 const GLOBALS = "Buffer TextDecoder TextEncoder URL performance queueMicrotask structuredClone".split(" ");
 const bare = new Set(vm.runInNewContext("Object.getOwnPropertyNames(globalThis)"));
 const STOOD_IN = /^(process|global|(set|clear)(Timeout|Interval|Immediate))$/;
 const UNKNOWN = Object.getOwnPropertyNames(globalThis).filter((it) => !bare.has(it) && !GLOBALS.includes(it) && !STOOD_IN.test(it));
 const OF_PROCESS = "arch cpuUsage cwd hrtime memoryUsage nextTick pid platform uptime version versions".split(" ");
+/** What Node's modules make is of this context's classes, which `instanceof` must take for the program's own. */
+const CLASSES = [...bare].filter((name) => /^[A-Z]/.test(name) && typeof globalThis[name] === "function");
 const PARAMETERS = ["exports", "require", "module", "__filename", "__dirname"];
 /** Thrown to get out of a program that has exited. */
 const EXIT = Symbol("exit");
@@ -45,9 +47,14 @@ function remembered(compute) {
 
 const sourceOf = remembered((file) => {
   const text = fs.readFileSync(file, "utf8").replace(/^\uFEFF?(#!.*)?/, "");
-  // Opening standard output anew would empty it here, where it is a file.
-  const unfit = new RegExp(`/dev/(stdout|stderr|fd)|(?<![.\\w])(${UNKNOWN.join("|")})\\s*[.(]`);
-  return unfit.test(text) ? giveUp() : text;
+  const unfit = [
+    // Opening standard output anew would empty it here, where it is a file.
+    /\/dev\/(stdout|stderr|fd)/,
+    // These could tell the two contexts' classes apart.
+    /\.constructor\b(?!\.name)|getPrototypeOf|isPrototypeOf|__proto__/,
+    new RegExp(`(?<![.\\w])(${UNKNOWN.join("|")})\\s*[.(]`),
+  ];
+  return unfit.some((pattern) => pattern.test(text)) ? giveUp() : text;
 });
 
 const declaredType = remembered((folder) => {
@@ -83,6 +90,7 @@ class Case {
   hasEnded = false;
   hasToUnwind = false;
   isAwaited = false;
+  hasJoinedClasses = false;
   modules = new Map();
   cleanUps = [];
 
@@ -95,7 +103,8 @@ class Case {
     this.context = vm.createContext(vm.constants?.DONT_CONTEXTIFY ?? {});
     const global = vm.runInContext("globalThis", this.context);
     const console = new Console({ stdout: this.stdout, stderr: this.stderr, ignoreErrors: false });
-    Object.assign(global, { console, global, process: this.process });
+    Object.assign(global, { console: Object.assign(console, { Console }), global, process: this.process });
+    this.global = global;
     GLOBALS.forEach((name) => (global[name] = globalThis[name]));
     for (const kind of ["Timeout", "Interval", "Immediate"]) {
       global[`clear${kind}`] = globalThis[`clear${kind}`];
@@ -141,6 +150,22 @@ class Case {
     return new Proxy(own, { get });
   }
 
+  /** The text of a module that is about to run. */
+  admit(file) {
+    if (!this.hasJoinedClasses && sourceOf(file).includes("instanceof")) {
+      this.hasJoinedClasses = true;
+      const isInstance = Function.prototype[Symbol.hasInstance];
+      for (const name of CLASSES) {
+        const own = this.global[name];
+        const value = function (it) {
+          return isInstance.call(this, it) || (this === own && isInstance.call(globalThis[name], it));
+        };
+        Object.defineProperty(own, Symbol.hasInstance, { value, configurable: true });
+      }
+    }
+    return sourceOf(file);
+  }
+
   builtIn(name) {
     name = name.replace(/^node:/, "");
     if (name === "process") return this.process;
@@ -164,6 +189,7 @@ class Case {
           return path.isAbsolute(found) ? this.loadCommon(found) : this.builtIn(found);
         };
         load.main = this.modules.get(SCRIPT);
+        this.admit(file);
         const run = (commonScript(file) ?? giveUp()).runInContext(this.context);
         run.call(module.exports, module.exports, load, module, file, path.dirname(file));
       }
@@ -178,7 +204,7 @@ class Case {
         Object.setPrototypeOf(meta, new Proxy(own, { get: (_, name) => own[name] ?? giveUp() }));
       };
       const options = { context: this.context, identifier: file, initializeImportMeta, importModuleDynamically: giveUp };
-      this.modules.set(file, commonScript(file) ? giveUp() : new vm.SourceTextModule(sourceOf(file), options));
+      this.modules.set(file, commonScript(file) ? giveUp() : new vm.SourceTextModule(this.admit(file), options));
     }
     return this.modules.get(file);
   }
