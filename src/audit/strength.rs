@@ -62,7 +62,7 @@ fn mutants<'a>(files: &'a [(PathBuf, Vec<u8>)], source: &Path) -> Vec<Mutant<'a>
 }
 
 impl Custom<'_> {
-    pub fn measure_strength(
+    pub(super) fn measure_strength(
         &self,
         cases: &[Case],
         comparison: &Comparison,

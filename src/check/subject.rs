@@ -58,7 +58,7 @@ pub trait Subject: Sync {
 
     /// A warm run once more, in a new worker that first gets all that the old one got. None if
     /// nothing of one run can be left for the next.
-    fn replay(&self, _seen: &Observation, _request: &Order) -> Result<Option<Observation>> {
+    fn replay(&self, _seen: &Observation, _order: &Order) -> Result<Option<Observation>> {
         Ok(None)
     }
 

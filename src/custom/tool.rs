@@ -312,8 +312,7 @@ impl<'a> Tool<'a> {
         let telling =
             own().find(|line| ["runtime error:", "SUMMARY:"].iter().any(|it| line.contains(it)));
         let ours = pattern!(r"\(?/\S*/build-\w+/(?:submission/|out/\S*)");
-        let headline = Sign::Headline.matches(&stderr).last();
-        let headline = headline.and_then(|found| stderr[found.start()..].lines().next());
+        let headline = Sign::Headline.lines(&stderr).last().and_then(|at| stderr.lines().nth(at));
         let last_words =
             telling.or(headline).or(own().next_back()).map(|line| ours.replace_all(line, ""));
         let last_words = last_words.map(|line| format!(": {}", text::printable(line.trim_end())));

@@ -63,7 +63,7 @@ impl Description {
 enum Task<'a> {
     Entry(EntryId),
     /// One way for an entry to go on: an alternative, or a length.
-    Checked(EntryId, usize),
+    Way(EntryId, usize),
     Pieces(&'a [Piece]),
     /// A list, how many items it has, how many it may have, and its first event.
     Items(&'a List, usize, (usize, usize), usize),
@@ -200,7 +200,7 @@ impl<'a> Parser<'a> {
     fn step(&mut self, task: Task<'a>) -> bool {
         match task {
             Task::Entry(id) => return self.entry(id),
-            Task::Checked(id, way) => return self.way(id, way),
+            Task::Way(id, way) => return self.way(id, way),
             Task::Pieces([]) => {}
             Task::Pieces([piece, rest @ ..]) => {
                 self.push(Task::Pieces(rest));
@@ -317,7 +317,7 @@ impl<'a> Parser<'a> {
             };
             return self.miss(|| format!("`{name}`{range}"));
         };
-        lengths.into_iter().for_each(|length| self.otherwise(Task::Checked(id, length)));
+        lengths.into_iter().for_each(|length| self.otherwise(Task::Way(id, length)));
         self.way(id, longest)
     }
 
@@ -340,7 +340,7 @@ impl<'a> Parser<'a> {
         match &self.description.entries[id] {
             Entry::Choice(arms) => {
                 if way + 1 < arms.len() {
-                    self.otherwise(Task::Checked(id, way + 1));
+                    self.otherwise(Task::Way(id, way + 1));
                 }
                 let word = self.rest().split(char::is_whitespace).next().unwrap_or_default();
                 self.bind(id, word.parse().ok());

@@ -66,7 +66,7 @@ pub fn tool<'a>(role: &str, path: &Path, workspace: &'a Workspace) -> Result<Too
 impl Package<'_> {
     /// The slowest accepted submission's time by the package's multiplier, in whole seconds; none if
     /// none of them runs here. It is measured once, and then kept.
-    pub fn derive_time_limit(&self) -> Result<Option<f64>> {
+    pub(super) fn derive_time_limit(&self) -> Result<Option<f64>> {
         let accepted = members(&self.folder.join("submissions/accepted"));
         let accepted = accepted
             .iter()

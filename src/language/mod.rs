@@ -105,8 +105,19 @@ pub trait Language: Sync + 'static {
     /// better say too little: this decides what a pack may hold.
     fn imports(&self, file: &SourceFile, with_libraries: bool) -> Vec<PathBuf>;
 
-    /// A source's bytes as its compiler gets them. `sources` lists all that is staged from `base`.
-    fn staged(&self, bytes: &[u8], _path: &Path, _base: &Path, _sources: &Sources) -> Vec<u8> {
+    /// The encoding that a build file declares for its sources.
+    fn declared_encoding(&self, _build_file: &Path) -> Option<String> {
+        None
+    }
+
+    /// A source's bytes as its compiler gets them. `code` lists all sources and headers.
+    fn staged(
+        &self,
+        bytes: &[u8],
+        _path: &Path,
+        _code: &[PathBuf],
+        _encoding: Option<&str>,
+    ) -> Vec<u8> {
         text::decode_leniently(bytes).into_bytes()
     }
 

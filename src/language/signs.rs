@@ -5,8 +5,14 @@ use std::sync::OnceLock;
 
 use regex::{Match, Regex};
 
-/// Of runtimes that only a command can start.
-const OF_OTHERS: &[(Sign, &str)] = &[(Sign::Uncaught, "Unhandled exception")];
+/// Of the system, the sanitizers, and runtimes that only a command can start.
+const OF_OTHERS: &[(Sign, &str)] = &[
+    (Sign::Uncaught, "Unhandled exception"),
+    (Sign::Denied, "Permission denied|Operation not permitted|Read-only file system"),
+    (Sign::Denied, "cannot open shared object|EACCES"),
+    (Sign::Sanitizer, r"^==\d+==(ERROR: |ABORTING)|^(SUMMARY|WARNING): \w+Sanitizer"),
+    (Sign::Sanitizer, r"^\S[^\n]*:\d+:\d+: runtime error: "),
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Sign {
@@ -20,6 +26,8 @@ pub enum Sign {
     Aborted,
     /// The start of the line that names an error before its stack.
     Headline,
+    /// The start of a line of a sanitizer's report.
+    Sanitizer,
     /// The first group is the message of a panic.
     Panic,
     OutOfMemory,
@@ -58,6 +66,11 @@ impl Sign {
         // Most runs say nothing, and need no pattern to be compiled.
         let pattern = (!text.is_empty()).then(|| self.pattern()).flatten();
         pattern.into_iter().flat_map(move |pattern| pattern.find_iter(text))
+    }
+
+    /// The lines that start with it, counted from 0.
+    pub fn lines(self, text: &str) -> impl Iterator<Item = usize> {
+        self.matches(text).map(|found| text[..found.start()].lines().count())
     }
 
     pub fn is_in(self, text: &str) -> bool {

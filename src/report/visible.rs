@@ -243,7 +243,7 @@ pub fn log_end(log: &str, limit: usize) -> Vec<String> {
     let is_frame = |line: &&str| line.starts_with("\tat ") || line.starts_with("\t... ");
     let start = lines.len() - limit;
     let above_frames = lines.iter().rposition(|line| !is_frame(line));
-    let headline = Sign::Headline.matches(log).last().map(|it| log[..it.start()].lines().count());
+    let headline = Sign::Headline.lines(log).last();
     match [above_frames, headline].into_iter().flatten().find(|&heading| heading < start) {
         Some(heading) => {
             let trace = lines[heading..].iter().take(limit).copied().map(log_line);

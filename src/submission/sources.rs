@@ -34,8 +34,6 @@ pub struct Sources {
     pub files: Vec<SourceFile>,
     /// Relative to the root, as are the others.
     pub headers: Vec<PathBuf>,
-    /// The sources and the headers.
-    pub code: Vec<PathBuf>,
     /// Build files, data, libraries and documents.
     pub others: Vec<PathBuf>,
     /// The file that the user named, if it was no folder.

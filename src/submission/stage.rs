@@ -53,7 +53,6 @@ pub fn stage(
         root: build_folder.join(ROOT),
         files: Vec::new(),
         headers: code.iter().filter(|file| is_header(file)).cloned().collect(),
-        code: code.clone(),
         others: others.clone(),
         named: path
             .file_name()
@@ -61,6 +60,9 @@ pub fn stage(
             .map(|name| name.to_string_lossy().into()),
     };
     fs::create_dir(&sources.root)?;
+    let declared =
+        |file: &PathBuf| language::ALL.iter().find_map(|it| it.declared_encoding(&base.join(file)));
+    let encoding = others.iter().filter(|file| files::is_build_file(file)).find_map(declared);
     let mut total = 0;
     for (index, file) in code.iter().chain(&others).enumerate() {
         let (original, copy) = (base.join(file), sources.root.join(file));
@@ -82,7 +84,7 @@ pub fn stage(
             bytes => bytes?,
         };
         let bytes = language::of_code(file)
-            .map(|it| it.staged(&bytes, file, base, &sources))
+            .map(|it| it.staged(&bytes, file, &code, encoding.as_deref()))
             .unwrap_or(bytes);
         write(&copy, &bytes).with_context(|| {
             format!("cannot copy {} to the temporary folder; TMPDIR picks another", file.display())

@@ -14,25 +14,12 @@ use crate::text::{self, MIB, decimal};
 const STDERR_LINES: usize = 8;
 
 const WITH_EXCEPTION: &str = "ends with an uncaught exception";
-/// What the system says, in any language.
-const DENIED: &[&str] = &[
-    "Permission denied",
-    "Operation not permitted",
-    "Read-only file system",
-    "cannot open shared object",
-    "EACCES",
-];
 
 pub fn denial_hint(stderr: &str) -> Option<String> {
     let hint = "This may be an access that the sandbox denied. If the program needs that path, add `--allow-read PATH`.";
-    (DENIED.iter().any(|sign| stderr.contains(sign)) || Sign::Denied.is_in(stderr))
-        .then(|| hint.into())
+    Sign::Denied.is_in(stderr).then(|| hint.into())
 }
 
-static SANITIZER: LazyLock<Regex> = LazyLock::new(|| {
-    let report = r"(?m)^==\d+==(ERROR: |ABORTING)|^(SUMMARY|WARNING): \w+Sanitizer|^\S[^\n]*:\d+:\d+: runtime error: ";
-    Regex::new(report).expect("a fixed pattern")
-});
 /// Dash puts a child's signal on a line of its own, and bash after the child's number.
 static SHELL_REPORT: LazyLock<Regex> = LazyLock::new(|| {
     let names = CRASHES.map(|(_, said, _)| said).join("|");
@@ -83,8 +70,7 @@ pub fn observe(outcome: Outcome, checker: &Checker, is_wrapper: bool) -> Observa
         _ => None,
     };
     let ending = ending.unwrap_or(outcome.ending);
-    let (limits, is_sanitized) =
-        (checker.limits, !stderr.is_empty() && SANITIZER.is_match(&stderr));
+    let (limits, is_sanitized) = (checker.limits, Sign::Sanitizer.is_in(&stderr));
     let (untidy, fails_anyway) = match ending {
         Ending::Exited(status) => (
             untidy_exit(status, &stderr),
@@ -185,10 +171,8 @@ fn stderr_end(checker: &Checker, stderr: &str) -> String {
     let stderr: String = [start].into_iter().chain(inner).collect();
     let lines: Vec<&str> = stderr.lines().collect();
     let end = lines.len().saturating_sub(STDERR_LINES);
-    let headline = Sign::Headline.matches(&stderr).last();
-    let from = headline
-        .map(|found| stderr[..found.start()].lines().count())
-        .or_else(|| lines.iter().position(|line| SANITIZER.is_match(line)))
-        .map_or(end, |named| named.min(end));
+    let named =
+        Sign::Headline.lines(&stderr).last().or_else(|| Sign::Sanitizer.lines(&stderr).next());
+    let from = named.map_or(end, |named| named.min(end));
     lines.iter().skip(from).take(STDERR_LINES).flat_map(|line| [line, "\n"]).collect()
 }

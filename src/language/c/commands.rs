@@ -25,7 +25,7 @@ const C_LENIENCE: &[&str] = &[
 
 pub fn compiler(dialect: Dialect) -> Result<PathBuf> {
     match dialect {
-        C => tool(&["cc", "gcc", "clang"], "C", "gcc or clang"),
+        C => native::c_compiler(),
         Cpp => tool(&["c++", "g++", "clang++"], "C++", "g++ or clang"),
     }
 }

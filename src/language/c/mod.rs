@@ -119,12 +119,12 @@ impl Language for Dialect {
     }
 
     /// The source's own bytes wherever the compiler can read them.
-    fn staged(&self, bytes: &[u8], path: &Path, _: &Path, sources: &Sources) -> Vec<u8> {
+    fn staged(&self, bytes: &[u8], path: &Path, code: &[PathBuf], _: Option<&str>) -> Vec<u8> {
         let bytes = match text::encoding_of(bytes, None).is_ascii_compatible() {
             true => Cow::Borrowed(bytes),
             false => text::decode_leniently(bytes).into_bytes().into(),
         };
-        includes::respell(&bytes, path, &sources.code).into()
+        includes::respell(&bytes, path, code).into()
     }
 
     /// An object file with no source may be the course's own.

@@ -19,7 +19,7 @@ use crate::submission::Launch;
 use crate::submission::Site;
 use crate::submission::build::{Builder, Built};
 use crate::submission::command::{Adopted, Command};
-use crate::submission::files::{extension, is_build_file, stem};
+use crate::submission::files::{extension, stem};
 use crate::submission::snapshot::Snapshot;
 use crate::submission::sources::{SourceFile, Sources};
 use crate::text::{self, MIB, identifiers, pattern};
@@ -101,10 +101,18 @@ impl Language for Java {
         BTreeSet::from_iter(classes).into_iter().chain(packages).collect()
     }
 
-    fn staged(&self, bytes: &[u8], _: &Path, base: &Path, sources: &Sources) -> Vec<u8> {
-        let files = sources.others.iter().filter(|file| is_build_file(file));
-        let declared = files.map(|file| base.join(file)).find_map(declared_encoding);
-        text::decode_declared(bytes, declared.as_deref()).into_bytes()
+    /// What a Maven, Gradle or Ant file declares.
+    fn declared_encoding(&self, file: &Path) -> Option<String> {
+        let text = text::decode_leniently(&text::read_file(file, MIB).ok()?);
+        let declared =
+            pattern!(r#"(?:sourceEncoding>|<encoding>|[. ]encoding\s*=\s*["'])\s*([\w-]+)"#);
+        // The first line declares the encoding of the build file itself.
+        let mut lines = text.lines().filter(|line| !line.starts_with("<?xml"));
+        lines.find_map(|line| Some(declared.captures(line)?[1].to_owned()))
+    }
+
+    fn staged(&self, bytes: &[u8], _: &Path, _: &[PathBuf], encoding: Option<&str>) -> Vec<u8> {
+        text::decode_declared(bytes, encoding).into_bytes()
     }
 
     fn is_leftover(&self, file: &Path, _: &HashSet<String>) -> Option<bool> {
@@ -178,13 +186,4 @@ impl Language for Java {
             format!("    public static void {head} {{\n        {class}.main(arguments);\n    }}");
         Some(("Main.java", format!("public class Main {{\n{body}\n}}\n")))
     }
-}
-
-/// What a Maven, Gradle or Ant file declares.
-fn declared_encoding(file: PathBuf) -> Option<String> {
-    let text = text::decode_leniently(&text::read_file(&file, MIB).ok()?);
-    let declared = pattern!(r#"(?:sourceEncoding>|<encoding>|[. ]encoding\s*=\s*["'])\s*([\w-]+)"#);
-    // The first line declares the encoding of the build file itself.
-    let mut lines = text.lines().filter(|line| !line.starts_with("<?xml"));
-    lines.find_map(|line| Some(declared.captures(line)?[1].to_owned()))
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ffi::OsString;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use addr2line::gimli;
 use anyhow::Result;
@@ -30,6 +30,10 @@ pub fn launch(site: &Site, program: &Path) -> Launch {
     Launch { argv, bare_names: true, warm: warm(site), ..Launch::default() }
 }
 
+pub(super) fn c_compiler() -> Result<PathBuf> {
+    tool(&["cc", "gcc", "clang"], "C", "gcc or clang")
+}
+
 /// The step that makes the probe, if the copy needs one.
 pub(super) fn probe_steps(copy: &Copy) -> Result<Vec<Vec<OsString>>> {
     if !copy.aim.has_probe() {
@@ -37,8 +41,9 @@ pub(super) fn probe_steps(copy: &Copy) -> Result<Vec<Vec<OsString>>> {
     }
     fs::write(copy.folder.join("probe.c"), include_str!("probe.c"))?;
     fs::write(copy.folder.join("probe.h"), include_str!("probe.h"))?;
-    let compiler = tool(&["cc", "gcc", "clang"], "a hint", "gcc or clang")?;
-    Ok(vec![[words([compiler]), words(["-c", "-w", "../probe.c", "-o", PROBE_OBJECT])].concat()])
+    Ok(vec![
+        [words([c_compiler()?]), words(["-c", "-w", "../probe.c", "-o", PROBE_OBJECT])].concat(),
+    ])
 }
 
 /// `program` is seen from the staged submission.

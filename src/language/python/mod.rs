@@ -77,7 +77,7 @@ impl Language for Python {
     }
 
     /// The interpreter itself reads any encoding that a coding line declares.
-    fn staged(&self, bytes: &[u8], _: &Path, _: &Path, _: &Sources) -> Vec<u8> {
+    fn staged(&self, bytes: &[u8], _: &Path, _: &[PathBuf], _: Option<&str>) -> Vec<u8> {
         match CODING.captures(bytes) {
             Some(line) if !line[2].to_ascii_lowercase().starts_with(b"utf") => bytes.to_vec(),
             // What was declared behind a byte-order mark is no longer so.
