@@ -21,6 +21,7 @@ mod class;
 mod cli;
 mod compare;
 mod custom;
+mod dates;
 mod description;
 mod edits;
 mod folder;

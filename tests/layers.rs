@@ -5,6 +5,7 @@ use std::path::Path;
 /// The modules of one entry may import each other.
 const LAYERS: &[&str] = &[
     "text",
+    "dates",
     "parallel",
     "settings_file",
     "cache",

@@ -15,7 +15,6 @@ use crate::sandbox::{self, Ending, Outcome, Sink};
 use crate::submission::{Order, Running, Start};
 use crate::text;
 
-const SANITIZER_SIGNS: &[&str] = &["runtime error:", "Sanitizer:"];
 const CONVENTIONS: [Convention; 3] =
     [Convention::Stdio, Convention::Files(Sink::NewFile), Convention::InputFile];
 
@@ -129,8 +128,7 @@ impl<'a> Reference<'a> {
         match outcome.ending {
             Ending::Exited(0) => true,
             Ending::Exited(_) if self.tool.source.is_some() && !outcome.output.is_empty() => {
-                !Sign::Uncaught.is_in(&stderr)
-                    && !SANITIZER_SIGNS.iter().any(|sign| stderr.contains(sign))
+                !Sign::Uncaught.is_in(&stderr) && !Sign::Sanitizer.is_in(&stderr)
             }
             _ => false,
         }

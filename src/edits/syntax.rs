@@ -29,11 +29,25 @@ const TERMS: &[&str] = &[
 
 /// None for a source past the limits of size and nesting.
 pub fn parse(idiom: &Idiom, source: &str) -> Option<Tree> {
-    let mut parser = tree_sitter::Parser::new();
-    parser.set_language(&(idiom.grammar)()).ok()?;
-    let tree = (source.len() <= MAX_BYTES).then(|| parser.parse(source, None))??;
+    let tree = (source.len() <= MAX_BYTES).then(|| parse_start(idiom, source))??;
     let is_shallow = with_depths(tree.root_node()).all(|(_, depth)| depth <= MAX_DEPTH);
     is_shallow.then_some(tree)
+}
+
+/// Of as much as is within the limit of size, however deep: for what a source declares and imports.
+pub fn parse_start(idiom: &Idiom, source: &str) -> Option<Tree> {
+    let mut parser = tree_sitter::Parser::new();
+    parser.set_language(&(idiom.grammar)()).ok()?;
+    parser.parse(&source.as_bytes()[..source.len().min(MAX_BYTES)], None)
+}
+
+pub fn text<'s>(node: Node, source: &'s str) -> &'s str {
+    source.get(node.byte_range()).unwrap_or_default()
+}
+
+/// The text of a field of the node, or nothing.
+pub fn field<'s>(node: Node, field: &str, source: &'s str) -> &'s str {
+    node.child_by_field_name(field).map_or("", |child| text(child, source))
 }
 
 fn with_depths(top: Node<'_>) -> impl Iterator<Item = (Node<'_>, u32)> {

@@ -10,9 +10,10 @@ use zip::{CompressionMethod, ZipWriter};
 use crate::class::adjustments::{self, ADJUSTMENTS_FILE, Adjustment};
 use crate::class::grading::{GRADING_FILE, Grading};
 use crate::class::history::{HISTORY_FILE, History};
-use crate::class::intake::{Class, dates};
+use crate::class::intake::Class;
 use crate::class::register::validate_adjustments;
 use crate::class::{gradebook, grades};
+use crate::dates;
 use crate::result::{Report, Student};
 use crate::text;
 
@@ -56,7 +57,8 @@ pub fn adjustments(data: &[u8]) {
 pub fn date(data: &[u8]) {
     let text = text::decode_leniently(data);
     dates::looks_like_moment(&text);
-    dates::iso(&text);
+    dates::Moment::parse(&text).and_then(dates::Moment::iso);
+    dates::find(&text);
 }
 
 /// Takes a name on each line. A zip file's checksums would keep a fuzzer from varying them.

@@ -72,5 +72,5 @@ fn readings(data: &[u8]) {
 fn java_source(data: &[u8]) {
     let text = text::decode_leniently(data);
     let file = sources::SourceFile { path: "Main.java".into(), language: &Java, text };
-    outline::top_level(&file.code());
+    outline::Outline::new(&file).place();
 }

@@ -240,15 +240,6 @@ pub fn names() -> String {
     format!("{} or {}", names[..names.len() - 1].join(", "), names[names.len() - 1])
 }
 
-/// The first name of each item in the lists that are the one group of `statements`.
-fn first_names<'a>(statements: &Regex, code: &'a str) -> Vec<&'a str> {
-    let lists = statements.captures_iter(code).map(|found| found.extract::<1>().1[0]);
-    let first = |item: &'a str| {
-        item.split(|c: char| c == '.' || c.is_whitespace()).find(|name| !name.is_empty())
-    };
-    lists.flat_map(|list| list.split(',')).filter_map(first).collect()
-}
-
 /// What follows each match of `start`. Its name is on the first line that is not indented.
 fn exceptions_after<'a>(start: &Regex, stderr: &'a str) -> Vec<Exception<'a>> {
     let named = |stack: &'a str| {

@@ -12,6 +12,13 @@ const OF_OTHERS: &[(Sign, &str)] = &[
     (Sign::Denied, "cannot open shared object|EACCES"),
     (Sign::Sanitizer, r"^==\d+==(ERROR: |ABORTING)|^(SUMMARY|WARNING): \w+Sanitizer"),
     (Sign::Sanitizer, r"^\S[^\n]*:\d+:\d+: runtime error: "),
+    (Sign::SanitizerStopped, "LeakSanitizer has encountered a fatal error|FATAL: ThreadSanitizer"),
+    (Sign::SanitizerStopped, "Shadow memory range interleaves|ReserveShadowMemoryRange failed"),
+    (Sign::BuildStopped, "No space left on device|Disk quota exceeded|Input/output error"),
+    (Sign::BuildStopped, "Too many open files|Invalid cross-device link|Cannot allocate memory"),
+    (Sign::BuildStopped, "virtual memory exhausted|Resource temporarily unavailable"),
+    (Sign::BuildStopped, "(?:Killed|Terminated) signal terminated|terminated with signal 9"),
+    (Sign::BuildStopped, "signal: 9|] Killed|command: Killed"),
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,6 +35,8 @@ pub enum Sign {
     Headline,
     /// The start of a line of a sanitizer's report.
     Sanitizer,
+    /// A sanitizer cannot work here.
+    SanitizerStopped,
     /// The first group is the message of a panic.
     Panic,
     OutOfMemory,

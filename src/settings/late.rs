@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, anyhow, ensure};
-use jiff::civil::{Date, DateTime, time};
-use jiff::fmt::temporal::Pieces;
+use jiff::civil::{DateTime, time};
 use jiff::tz::Offset;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use crate::text;
+use crate::{dates, text};
 
 /// Penalties are points of 100.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -60,45 +59,19 @@ impl TryFrom<String> for Moment {
     type Error = anyhow::Error;
 
     fn try_from(written: String) -> Result<Self> {
-        let (iso, has_seconds) = as_iso(written.trim()).unwrap_or_default();
-        let pieces = Pieces::parse(&iso).ok().filter(|read| read.time_zone_annotation().is_none());
-        let pieces = pieces.ok_or_else(|| {
+        let read = dates::Moment::parse(&written).filter(|read| read.is_all).ok_or_else(|| {
             anyhow!(
                 "{} is no date; write it as 2026-10-01, 2026-10-01 23:59 or 2026-10-01 23:59 -07:00",
                 text::quote(written.as_bytes())
             )
         })?;
-        let of_day = match pieces.time() {
-            Some(exact) if has_seconds => time(exact.hour(), exact.minute(), exact.second(), 0),
+        let of_day = match read.time {
+            Some(exact) if read.has_seconds => exact,
             Some(minute) => time(minute.hour(), minute.minute(), 59, 0),
             None => time(23, 59, 59, 0),
         };
-        let (clock, offset) = (pieces.date().to_datetime(of_day), pieces.to_numeric_offset());
-        Ok(Self { clock, offset, written })
+        Ok(Self { clock: read.date.to_datetime(of_day), offset: read.offset, written })
     }
-}
-
-/// Also whether it has seconds. `01/10/2026` is not read, since either number could be the month.
-fn as_iso(written: &str) -> Option<(String, bool)> {
-    const DATES: [&str; 7] =
-        ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"];
-    let shape =
-        regex::Regex::new(r"(?i)^(.+?)(?:[ T]+(\d\d?)(:[\d:.]+) *(?:([ap])m)? *(\S*))?$").ok()?;
-    let parts = shape.captures(written)?;
-    let day = parts[1].replace(',', "");
-    let date = DATES
-        .iter()
-        .filter_map(|form| Date::strptime(form, &day).ok())
-        .find(|date| date.year() > 1999)?;
-    let Some(hour) = parts.get(2) else { return Some((date.to_string(), false)) };
-    let hour: u8 = hour.as_str().parse().ok()?;
-    let hour = match parts.get(4).map(|half| half.as_str()) {
-        Some("p" | "P") => hour % 12 + 12,
-        Some(_) => hour % 12,
-        None => hour,
-    };
-    let iso = format!("{date}T{hour:02}{}{}", &parts[3], parts[5].replace("UTC", "Z"));
-    Some((iso, parts[3].matches(':').count() > 1))
 }
 
 impl From<Moment> for String {

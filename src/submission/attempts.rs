@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::files::stem;
 use super::rank::{aside, spaced};
-use crate::language;
 use crate::text::pattern;
+use crate::{dates, language};
 
-const MONTHS: &str = "jan feb mar apr may jun jul aug sep oct nov dec";
 /// More attempts than this in one series are not compared.
 const MAX_SERIES: usize = 200;
 
@@ -38,43 +37,20 @@ fn numbers(text: &str) -> Vec<u64> {
 }
 
 fn date(name: &str, is_file: bool) -> Option<Stamp> {
-    let day = |year, month, day| {
-        ((1..=12).contains(&month) && (1..=31).contains(&day)).then(|| vec![year, month, day])
-    };
-    let year_first = pattern!(
-        r"(?:^|\D)(20\d\d)(?:[-_. ](\d\d?)[-_. ](\d\d?)|(\d\d)(\d\d))((?:\D.*|\d{4}|\d{6})?)$"
-    );
-    let year_last = pattern!(r"(?:^|\D)(\d\d?)[-_. ](\d\d?)[-_. ](20\d\d)((?:\D.*)?)$");
-    let in_words = pattern!(
-        r"(?:^|[^a-z\d])(?:(\d\d?)[-_. ]*)?(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)[-_. ]*(?:(\d\d?)(?:[-_., ]+|$))?(20\d\d)?((?:[^a-z].*)?)$"
-    );
-    let number = |found: &regex::Captures, groups: &[usize]| {
-        groups.iter().find_map(|&group| found.get(group)?.as_str().parse::<u64>().ok())
-    };
-    let (readings, found) = if let Some(found) = year_first.captures(name) {
-        let read = day(number(&found, &[1])?, number(&found, &[2, 4])?, number(&found, &[3, 5])?);
-        ([read.clone(), read], found)
-    } else if let Some(found) = year_last.captures(name) {
-        let [first, second, year] = [1, 2, 3].map(|group| number(&found, &[group]).unwrap_or(0));
-        ([day(year, second, first), day(year, first, second)], found)
-    } else {
-        let found = in_words.captures(name)?;
-        let month = MONTHS.split(' ').position(|month| found[2].starts_with(month))? as u64 + 1;
-        // Without a year, January may come before December or after it.
-        let year = number(&found, &[4]);
-        let read = |year| day(year, month, number(&found, &[1, 3])?);
-        ([read(year.unwrap_or(0)), read(year.unwrap_or(u64::from(month < 3)))], found)
-    };
-    let rest = &found[found.len() - 1];
+    let dates::Found { before, year, readings, after } = dates::find(name)?;
     // A clock of twelve hours does not sort.
-    let time = if pattern!(r"\d ?[ap]m\b").is_match(rest) { Vec::new() } else { numbers(rest) };
+    let time = if pattern!(r"\d ?[ap]m\b").is_match(after) { Vec::new() } else { numbers(after) };
+    let reading = |way: usize| {
+        let (month, day) = readings[way % readings.len()];
+        // Without a year, January may come before December or after it.
+        let year = year.map_or(u64::from(way == 1 && month < 3), |year| year as u64);
+        let is_day = (1..=12).contains(&month) && (1..=31).contains(&day);
+        is_day.then(|| [&[year, month as u64, day as u64], &time[..]].concat())
+    };
     // Dated folders are attempts whatever else they are called; files, only under one name.
-    let title = if is_file { &name[..found.get(0)?.start()] } else { "" };
-    let readings = readings.map(|day| Some([day?, time.clone()].concat()));
-    readings
-        .iter()
-        .any(Option::is_some)
-        .then(|| Stamp { series: format!("{title} date"), readings })
+    let title = if is_file { before.trim_end_matches(['-', '_', '.', ' ']) } else { "" };
+    let stamp = Stamp { series: format!("{title} date"), readings: [0, 1].map(reading) };
+    stamp.readings.iter().any(Option::is_some).then_some(stamp)
 }
 
 /// A bare number, as in `part2` or `Tree2`, may well be another task or class, and shows nothing.
@@ -181,6 +157,7 @@ mod tests {
             ["list_v1.c", "tree_v2.c"],
             ["01.02.2026/a.c", "02.01.2026/a.c"],
             ["v1/main.py", "v2/test_main.py"],
+            ["set1/a.c", "set2/a.c"],
             ["marks1/a.c", "decoder2/a.c"],
         ] {
             assert!(earlier(files).is_empty(), "{files:?}");

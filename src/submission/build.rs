@@ -20,7 +20,6 @@ use crate::text::{self, MIB};
 
 /// Where compilers leave their work, seen from the staged submission.
 pub const OUT: &str = "../out";
-pub const CROSS_DEVICE: &str = "Invalid cross-device link";
 
 pub const LIMITS: Limits = Limits {
     cpu_seconds: 30.0,
@@ -35,14 +34,6 @@ const TOTAL_SECONDS: f64 = 120.0;
 const SECONDS_AFTER_A_STOP: f64 = 8.0;
 pub const DISK: u64 = 512 * MIB as u64;
 const LOG_BYTES: usize = 16 << 10;
-/// What tools say when the machine, and not the source, stopped them.
-#[rustfmt::skip]
-const MACHINE_SIGNS: &[&str] = &[
-    "No space left on device", "Disk quota exceeded", "Input/output error", "Too many open files", CROSS_DEVICE,
-    "Cannot allocate memory", "virtual memory exhausted", "Resource temporarily unavailable",
-    "Killed signal terminated", "Terminated signal terminated", "terminated with signal 9", "signal: 9", "] Killed",
-    "command: Killed",
-];
 
 /// A build that failed through its own fault.
 #[derive(Debug, Clone)]
@@ -280,8 +271,7 @@ impl<'a> Builder<'a> {
             texts.flat_map(String::from_utf8).any(|text| text.contains(sign))
         };
         let log = String::from_utf8_lossy(&outcome.output);
-        let common = MACHINE_SIGNS.iter().copied().filter(|sign| log.contains(sign));
-        let mut signs = common.chain(Sign::BuildStopped.matches(&log).map(|it| it.as_str()));
+        let mut signs = Sign::BuildStopped.matches(&log).map(|it| it.as_str());
         signs.find(|sign| !is_quoted(sign)).map(String::from)
     }
 

@@ -21,12 +21,6 @@ const SHORT_SHARE: f64 = 0.4;
 const MAX_WASTED_STARTS: isize = 12;
 /// Where addresses cannot be fixed, an older sanitizer's runtime dies in one start of four.
 const SANITIZER_STARTS: usize = 12;
-const SANITIZER_FAILS: &[&str] = &[
-    "LeakSanitizer has encountered a fatal error",
-    "Shadow memory range interleaves",
-    "ReserveShadowMemoryRange failed",
-    "FATAL: ThreadSanitizer",
-];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Start {
@@ -296,7 +290,8 @@ impl<'a> Running<'a> {
                 "it was compiled for a later runtime than is installed; install a later one".into(),
             );
         }
-        let sign = SANITIZER_FAILS.iter().find(|sign| stderr.contains(**sign) && is_sanitized())?;
+        let sign =
+            Sign::SanitizerStopped.matches(stderr).next().filter(|_| is_sanitized())?.as_str();
         Some(format!(
             "the sanitizer cannot work in this sandbox ({sign}); build without it, or add `--sandbox off`"
         ))

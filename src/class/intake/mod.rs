@@ -2,7 +2,6 @@
 
 mod archive;
 mod canvas;
-pub mod dates;
 mod download;
 pub(super) mod file_names;
 mod gradescope;

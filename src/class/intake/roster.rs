@@ -9,8 +9,9 @@ use super::download::{Content, Download, Node};
 use super::keys::{self, Claim};
 use super::limits::Refusal;
 use super::sites::{self, Upload};
-use super::{Entry, Source, canvas, dates, file_names, gradescope};
+use super::{Entry, Source, canvas, file_names, gradescope};
 use crate::class::names::listed;
+use crate::dates;
 use crate::result::Student;
 use crate::text;
 
@@ -99,14 +100,14 @@ fn stray(node: &Node) -> Option<&'static str> {
 fn newest(mut uploads: Vec<Upload>, source: Source) -> Entry {
     let mut student = uploads[0].student.clone();
     student.late = uploads.iter().any(|upload| upload.student.late);
-    let latest = uploads.iter().map(|upload| dates::parse(&upload.attempt)).max().flatten();
+    let latest = uploads.iter().map(|upload| dates::clock(&upload.attempt)).max().flatten();
     uploads.retain(|upload| upload.node.is_some());
     if uploads.iter().any(|upload| !upload.typed) {
         uploads.retain(|upload| !upload.typed);
     }
     let attempts: BTreeSet<_> = uploads
         .iter()
-        .map(|upload| (dates::parse(&upload.attempt), upload.attempt.clone()))
+        .map(|upload| (dates::clock(&upload.attempt), upload.attempt.clone()))
         .collect();
     if let Some((moment, label)) = attempts.last() {
         if attempts.len() > 1 && attempts.iter().any(|(moment, _)| moment.is_none()) {
@@ -125,7 +126,7 @@ fn newest(mut uploads: Vec<Upload>, source: Source) -> Entry {
             student.notes.push("A later attempt has no files and was passed over.".into());
         }
         uploads.retain(|upload| upload.attempt == *label);
-        student.submitted = dates::iso(label);
+        student.submitted = dates::Moment::parse(label).and_then(dates::Moment::iso);
     }
     // Canvas shows feedback under the name of the file that it answers, and a source opens as text.
     let is_binary = |upload: &&Upload| {

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::download::Node;
-use super::{Source, canvas, dates, gradescope};
+use super::{Source, canvas, gradescope};
 use crate::class::names::participant_id;
+use crate::dates;
 use crate::result::Student;
 use crate::text::pattern;
 
@@ -120,7 +121,7 @@ impl<'a> BrightspaceName<'a> {
         let mut at_spaced = spaced.find_iter(&name[start..]).filter_map(split_at);
         at_spaced.find(|split| dates::looks_like_moment(split.attempt)).or_else(|| {
             let at_bare = pattern!("-").find_iter(&name[start..]).filter_map(split_at);
-            at_bare.filter(|split| dates::parse(split.attempt).is_some()).last()
+            at_bare.filter(|split| dates::clock(split.attempt).is_some()).last()
         })
     }
 }

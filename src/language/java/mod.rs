@@ -85,7 +85,7 @@ impl Language for Java {
     }
 
     fn mentions(&self, text: &str) -> Mentions {
-        Mentions::in_words(text, pattern!(r"(?m)^\s*import\s+(?:static\s+)?(\w+)"))
+        Mentions::in_words(text, pattern!(r"\bimport\s+(?:static\s+)?(\w+)"))
     }
 
     /// A class is found whatever its file is called, so `Tree-1.java` serves as `Tree`.
@@ -96,9 +96,8 @@ impl Language for Java {
     fn imports(&self, file: &SourceFile, _: bool) -> Vec<PathBuf> {
         let (code, home) = (file.code(), file.folder());
         let classes = identifiers(&code).into_iter().map(|it| home.join(it).with_extension("java"));
-        let packages = super::first_names(pattern!(r"\bimport\s+(?:static\s+)?(\w+)"), &code);
-        let packages = packages.into_iter().map(|package| home.join(package));
-        BTreeSet::from_iter(classes).into_iter().chain(packages).collect()
+        let packages = self.mentions(&code).folders.into_iter().map(|package| home.join(package));
+        BTreeSet::from_iter(classes.chain(packages)).into_iter().collect()
     }
 
     /// What a Maven, Gradle or Ant file declares.

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use crate::edits::syntax::{self, Node};
 use crate::submission::files::stem;
 use crate::submission::sources::SourceFile;
-use crate::text::{identifiers, pattern};
+use crate::text::identifiers;
 
 pub struct Outline<'a> {
     pub file: &'a SourceFile,
@@ -15,36 +16,35 @@ pub struct Outline<'a> {
     names: HashSet<String>,
 }
 
-/// The code outside all braces.
-pub fn top_level(code: &str) -> String {
-    let mut depth = 0;
-    let outside = |c: char| {
-        depth += i64::from(c == '{') - i64::from(c == '}');
-        (depth <= 0).then_some(if c == '}' { ' ' } else { c })
-    };
-    code.chars().filter_map(outside).collect()
+/// Whether a declaration has this modifier.
+pub fn is(declaration: Node, modifier: &str) -> bool {
+    let modifiers = declaration.child(0).filter(|first| first.kind() == "modifiers");
+    modifiers.is_some_and(|all| all.children(&mut all.walk()).any(|it| it.kind() == modifier))
 }
 
 impl<'a> Outline<'a> {
     pub fn new(file: &'a SourceFile) -> Self {
-        let code = file.code();
-        let outline = top_level(&code);
-        let package = pattern!(r"\bpackage\s+([\w.\s]+);").captures(&outline);
-        let package = package.map_or(String::new(), |found| found[1].split_whitespace().collect());
+        let (tree, text) = (syntax::parse_start(&super::slips::IDIOM, &file.text), &*file.text);
+        let top = tree.as_ref().map(|tree| syntax::parts(tree.root_node())).unwrap_or_default();
+        let package = top.iter().find(|node| node.kind() == "package_declaration");
+        let package = package.and_then(|node| syntax::parts(*node).pop());
+        let package = package.map_or("", |it| syntax::text(it, text)).split_whitespace().collect();
         let stem = stem(&file.path);
         let own_name =
             stem.split(|c: char| !c.is_alphanumeric() && !"_$".contains(c)).next().unwrap_or("");
-        let declaration =
-            pattern!(r"\b(public\s+(?:[@\w-]+\s+)*?@?)?(?:class|interface|enum|record)\s+([\w$]+)");
-        let mut declared: Vec<_> = declaration.captures_iter(&outline).collect();
-        declared.sort_by_key(|found| (found.get(1).is_none(), &found[2] != own_name));
-        let mut classes: Vec<String> = declared.iter().map(|found| found[2].to_owned()).collect();
+        let name = |node: &Node| syntax::field(*node, "name", text);
+        let (methods, mut declared): (Vec<Node>, Vec<Node>) = top
+            .iter()
+            .filter(|node| !name(node).is_empty() && node.child_by_field_name("body").is_some())
+            .partition(|node| syntax::is_function(**node));
+        declared.sort_by_key(|node| (!is(*node, "public"), name(node) != own_name));
+        let mut classes = Vec::from_iter(declared.iter().map(|node| name(node).to_owned()));
         // From Java 25, a file with methods outside any class is a class itself, named after the file.
-        if classes.is_empty() || pattern!(r"\bvoid\s+main\s*\(").is_match(&outline) {
+        if classes.is_empty() || methods.iter().any(|method| name(method) == "main") {
             let is_name = own_name.starts_with(|c: char| !c.is_numeric());
             classes = vec![if is_name { own_name.into() } else { format!("_{own_name}") }];
         }
-        let names = identifiers(&code).into_iter().map(String::from).collect();
+        let names = identifiers(&file.code()).into_iter().map(String::from).collect();
         Self { file, package, classes, names }
     }
 

@@ -1,40 +1,37 @@
 //! What a Python program imports, and the folders that it needs on its path for that.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use crate::edits::syntax::{self, Node};
 use crate::submission::parts::Parts;
 use crate::submission::sources::SourceFile;
-use crate::text::pattern;
 
-struct Import {
+pub struct Import {
     /// How many dots it starts with.
     level: usize,
     /// The dotted name as a path; in `from a import b`, that is `a/b`, where `b` may be no module.
-    module: PathBuf,
+    pub module: PathBuf,
     /// Not inside a function, an `if` or a `try`.
     is_certain: bool,
 }
 
-fn imports(file: &SourceFile) -> Vec<Import> {
-    let statement = pattern!(
-        r"(?m)(^|[ \t;:])(?:from[ \t]*(\.*)[ \t]*([\w.]*)[ \t]+)?import\b[ \t]*(\([^)]*|[^\n;]*)"
-    );
-    let mut found = Vec::new();
-    for parts in statement.captures_iter(&file.code()) {
-        let group = |index| parts.get(index).map_or("", |found| found.as_str());
-        for name in group(4)
-            .trim_start_matches('(')
-            .split(',')
-            .filter_map(|item| item.split_whitespace().next())
-        {
-            let module = group(3)
-                .split('.')
-                .chain(name.split('.'))
-                .filter(|part| !part.is_empty())
-                .collect();
-            found.push(Import { level: group(2).len(), module, is_certain: group(1).is_empty() });
-        }
+pub fn imports(file: &SourceFile) -> Vec<Import> {
+    let Some(tree) = syntax::parse_start(&super::slips::IDIOM, &file.text) else { return Vec::new() };
+    let (top, mut found) = (tree.root_node(), Vec::new());
+    let certain = HashSet::<usize>::from_iter(syntax::parts(top).iter().map(|node| node.id()));
+    let is_import = |node: &Node| matches!(node.kind(), "import_statement" | "import_from_statement");
+    for statement in syntax::descendants(top).filter(is_import) {
+        let from = syntax::field(statement, "module_name", &file.text);
+        let mut cursor = statement.walk();
+        let names = statement.children_by_field_name("name", &mut cursor);
+        let names = names.map(|it| syntax::text(it.child_by_field_name("name").unwrap_or(it), &file.text));
+        let names = Some(Vec::from_iter(names)).filter(|it| !it.is_empty()).unwrap_or(vec!["*"]);
+        found.extend(names.into_iter().map(|name| Import {
+            level: from.len() - from.trim_start_matches('.').len(),
+            module: from.split('.').chain(name.split('.')).filter(|it| !it.is_empty()).collect(),
+            is_certain: certain.contains(&statement.id()),
+        }));
     }
     found
 }

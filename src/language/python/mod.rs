@@ -66,11 +66,8 @@ impl Language for Python {
     }
 
     fn imports(&self, file: &SourceFile, with_libraries: bool) -> Vec<PathBuf> {
-        let statements = pattern!(
-            r"(?m)(?:^|[;:])[ \t]*(?:from[ \t]+\.*(\w[\w.]*)[ \t]+import\b|(?:from[ \t]+\.+[ \t]+)?import[ \t]+([^\n;]+))"
-        );
-        let (code, further) = (file.code(), with_libraries.then(libraries::search_path));
-        let names = super::first_names(statements, &code);
+        let (imports, further) = (imports::imports(file), with_libraries.then(libraries::search_path));
+        let names = Vec::from_iter(imports.iter().filter_map(|it| it.module.iter().next()));
         let bases = further.into_iter().flatten().chain([file.folder().into()]);
         let modules = bases.flat_map(|base| names.iter().map(move |name| base.join(name)));
         modules.flat_map(|module| [module.clone(), module.with_extension("py")]).collect()

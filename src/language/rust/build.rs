@@ -10,7 +10,7 @@ use toml::{Table, Value};
 use super::Rust;
 use crate::language::native;
 use crate::language::recipe::{Aim, Copy, Debugging, Maker, Recipe};
-use crate::submission::build::{Builder, Built, CROSS_DEVICE, Failure, OUT, argument, tool, words};
+use crate::submission::build::{Builder, Built, Failure, OUT, argument, tool, words};
 use crate::submission::files::mark_if_runnable;
 use crate::submission::sources::{SourceFile, Sources};
 use crate::submission::{Launch, Site};
@@ -132,7 +132,7 @@ pub fn build(
         };
         let built = match attempt(false) {
             // rustc moves an archive into place from another folder, which Landlock before Linux 5.19 forbids.
-            Err(error) if error.to_string().contains(CROSS_DEVICE) => attempt(true),
+            Err(error) if error.to_string().contains("cross-device link") => attempt(true),
             built => built,
         }?;
         if built.is_err() {
