@@ -16,6 +16,7 @@ mod assignment;
 mod audit;
 mod builtin;
 mod cache;
+mod calls;
 mod check;
 mod class;
 mod cli;

@@ -8,7 +8,7 @@ use toml::{Table, Value};
 
 use crate::assignment::rubric::{Rubric, Rule, Tier, group_of};
 use crate::assignment::trace::Fact;
-use crate::assignment::{Assignment, LARGE_INPUT};
+use crate::assignment::{Assignment, LARGE_INPUT, Provided, Terms};
 use crate::custom::Custom;
 use crate::custom::definition::{FILE, Protocol};
 use crate::folder::{Files, fresh_folder, write_files};
@@ -19,6 +19,8 @@ use crate::suite::stored::RULES_ENDING;
 use crate::suite::{Case, Suite};
 
 const CASES: &str = "cases";
+const PROVIDED: &str = "provided";
+const STUB: &str = "stub";
 /// How many of the smallest cases each rule gets, and each finer feature.
 const FOR_A_RULE: usize = 8;
 const FOR_A_FEATURE: usize = 2;
@@ -134,6 +136,34 @@ impl Custom<'_> {
     }
 }
 
+/// The keys and files for what the assignment asks of the sources. The reference's go in as a stub.
+fn terms(terms: &Terms, keys: &mut Table) -> Result<Files> {
+    let within = |folder: &str, files: Files| {
+        Files::from_iter(
+            files.into_iter().map(|(name, bytes)| (Path::new(folder).join(name), bytes)),
+        )
+    };
+    let (mut files, mut set) =
+        (Files::new(), |key: &str, value: Value| _ = keys.insert(key.into(), value));
+    if let Some(Provided::Folder { path, starts }) = &terms.provided {
+        set("provided", PROVIDED.into());
+        set("starts", Value::try_from(starts)?);
+        files.extend(within(PROVIDED, crate::custom::terms::files_of(path)?));
+    }
+    if let Some(interface) = &terms.calls {
+        set("calls", true.into());
+        set("signatures", STUB.into());
+        set("keep-arguments", interface.keeps_arguments.into());
+        files.extend(within(STUB, interface.stub.clone()));
+    }
+    if !terms.forbidden.is_empty() {
+        set("forbid", terms.forbidden.clone().into());
+        set("forbid-cost", terms.forbid_cost.into());
+    }
+    keys.extend(terms.leaks.then(|| ("leaks".into(), true.into())));
+    Ok(files)
+}
+
 /// All that a pack holds.
 pub struct Pack<'a> {
     files: Files,
@@ -153,6 +183,7 @@ impl<'a> Pack<'a> {
     ) -> Result<Self> {
         let mut files =
             own.map(|it| it.judging(&mut keys, hidden)).transpose()?.unwrap_or_default();
+        files.extend(terms(assignment.terms(), &mut keys)?);
         let (cases, rubric) = (select(assignment, suite), assignment.rubric());
         ensure!(
             !cases.is_empty(),

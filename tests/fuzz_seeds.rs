@@ -53,4 +53,5 @@ targets! {
     reports,
     parsers,
     description,
+    calls,
 }

@@ -11,6 +11,7 @@ const LAYERS: &[&str] = &[
     "cache",
     "sandbox",
     "folder",
+    "calls",
     "harness",
     "edits",
     "compare",

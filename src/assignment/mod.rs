@@ -7,6 +7,7 @@ pub mod model;
 pub mod readings;
 pub mod rubric;
 pub mod shrink;
+mod terms;
 pub mod trace;
 
 use std::cmp::Reverse;
@@ -19,6 +20,7 @@ use model::Model;
 use readings::Readings;
 use rubric::Rubric;
 use shrink::Shrinker;
+pub use terms::{Provided, Terms};
 use trace::Trace;
 
 /// What the reference makes of one input.
@@ -231,6 +233,10 @@ pub trait Assignment: Generator {
 
     fn rubric(&self) -> Rubric<'_> {
         Rubric::default()
+    }
+
+    fn terms(&self) -> &Terms {
+        Terms::NONE
     }
 
     fn model(&self) -> Option<&dyn Model> {

@@ -40,7 +40,10 @@ pub fn examine(
         }
     };
     let flaws = diagnosis.flaws(&screening.cases, &forms[reading])?;
-    let (runs, findings) = (&diagnosis.runs, [diagnosis.findings(), flaws].concat());
+    let (runs, findings) = (
+        &diagnosis.runs,
+        [diagnosis.findings(), flaws, Vec::from_iter(subject.source_finding())].concat(),
+    );
     let marked =
         if is_by_heart { screening.fixed..screening.cases.len() } else { 0..screening.fixed };
     let ledger = match findings.is_empty() {

@@ -8,7 +8,9 @@ use crate::mark::{
     self, FLAW, Loss, Mark, Outcome, Reading, SLIP, Sheet, Step, Tally, Term, UNRULED,
 };
 use crate::result::ledger::Ledger;
-use crate::result::{Finding, GroupResult, MarkStep, Report, RuleResult, RuleStatus, Verdict};
+use crate::result::{
+    Finding, GroupResult, Kind, MarkStep, Report, RuleResult, RuleStatus, Verdict,
+};
 use crate::suite::Case;
 use crate::text::count;
 
@@ -117,7 +119,13 @@ impl<'a> Checker<'a> {
         let suspected = sheet.set_of(named.filter_map(|rule| sheet.place(rule)));
         readings.swap(0, ledger.explained);
         let mut mark = mark::mark(&sheet, &readings, &suspected);
-        mark.charge_flaws(report.findings.iter().filter(|it| is_charged_flaw(it)).count());
+        if let kinds @ 1.. = report.findings.iter().filter(|it| is_charged_flaw(it)).count() {
+            mark.charge(Step::Flaws(kinds), FLAW * kinds as f64);
+        }
+        if report.findings.iter().any(|it| it.kind == Kind::Forbidden) {
+            let price = self.assignment.terms().forbid_cost;
+            mark.charge(Step::Forbidden(price), price);
+        }
         let (score, mut owners) = (mark.score.min(BEST_FAILURE), ledger.owners());
         let costs = costs(report, &sheet, &mark, &owners);
         let mut order = Vec::from_iter(0..costs.len());
@@ -196,7 +204,7 @@ impl<'a> Checker<'a> {
 }
 
 fn is_charged_flaw(finding: &Finding) -> bool {
-    finding.flaw.is_some() && !finding.is_unmarked
+    finding.flaw.is_some() && finding.kind != Kind::Forbidden && !finding.is_unmarked
 }
 
 /// What each finding takes off the score.
@@ -212,6 +220,7 @@ fn costs(report: &Report, sheet: &Sheet, mark: &Mark, owners: &[Option<usize>]) 
                 Step::SlipIn(own) => finding.is_slip && finding.rule.as_deref() == Some(own),
                 Step::Slips(_) => finding.is_slip && !is_priced(finding.rule.as_deref()),
                 Step::Flaws(_) => is_charged_flaw(finding),
+                Step::Forbidden(_) => finding.kind == Kind::Forbidden,
                 _ => false,
             }
         };
@@ -296,6 +305,9 @@ fn step(term: &Term) -> MarkStep {
         Step::OneAnswer => ("one answer", "all the cases that pass have the same answer".into()),
         Step::Slips(slips) => ("form", format!("{}, at {SLIP} each", count(*slips, "slip"))),
         Step::Flaws(kinds) => ("flaws", format!("{}, at {FLAW} each", count(*kinds, "kind"))),
+        Step::Forbidden(price) => {
+            ("forbidden", format!("the sources use what is not allowed, at {price}"))
+        }
         Step::SlipIn(rule) => ("form", format!("a slip in {rule}, at that rule's points")),
     };
     MarkStep { step: step.into(), how, value: rounded(term.value, 6), most: rounded(term.most, 6) }

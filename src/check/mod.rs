@@ -1,5 +1,6 @@
 //! From a program and a suite to a report. Nothing here prints.
 
+mod calls;
 mod diagnose;
 mod examine;
 mod form;
@@ -23,6 +24,7 @@ use crate::result::{self, CaseCounts, Finding, Kind, Report, Verdict};
 use crate::sandbox::{Limits, Workspace};
 use crate::submission::{Prepared, Request, Site};
 use crate::suite::{Case, Origin, Suite};
+pub use calls::UNCALLABLE;
 pub use marking::by_group;
 pub use process::{Checked, Io};
 use subject::{Observation, Subject};
@@ -155,6 +157,7 @@ impl<'a> Checker<'a> {
                 self.comparison,
             )?,
         };
-        Ok((seen.failure.or((!judgement.is_right).then_some(seen.if_wrong)), judgement))
+        let wrong = || self.kind_of_wrong_call(case, seen).unwrap_or(seen.if_wrong);
+        Ok((seen.failure.or_else(|| (!judgement.is_right).then(wrong)), judgement))
     }
 }

@@ -191,9 +191,10 @@ impl<'a> Runs<'a> {
         let keep = self.checker.worth_keeping(&case);
         let mut seen = self.subject.run(&Order { input: &case.input, keep, start, seconds })?;
         let (failure, judgement) = self.checker.judge_fully(&case, &seen)?;
+        failure.into_iter().for_each(|kind| self.checker.narrow_to_calls(&case, &mut seen, kind));
         // Thousands of these are kept.
         let worth = 16 * (case.expected.len() + case.input.len()) + 4096;
-        if seen.output.len() > worth {
+        if seen.output.len() > worth || failure.is_none() && self.checker.comparison.is_of_calls() {
             seen.output =
                 if failure.is_some() { &seen.output[..worth] } else { &case.expected }.into();
             seen.cut = failure.is_some();

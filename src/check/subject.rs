@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::result::Kind;
+use crate::result::{Finding, Kind};
 use crate::submission::{Order, Turn};
 use crate::suite::Case;
 
@@ -38,6 +38,8 @@ pub struct Observation {
 pub enum Misuse {
     /// By the sanitizer's name for the error.
     Stray(String),
+    /// It never frees some.
+    Leak,
     /// With other contents in memory that was never set, it writes this.
     Unset(Vec<u8>),
 }
@@ -70,6 +72,11 @@ pub trait Subject: Sync {
     /// Whether one shows on this case, on which the subject itself was `seen`.
     fn misuse(&self, _case: &Case, _seen: &Observation) -> Result<Option<Misuse>> {
         Ok(None)
+    }
+
+    /// What is wrong with its sources, whatever it answers.
+    fn source_finding(&self) -> Option<Finding> {
+        None
     }
 
     /// Advice on a failed run that lies outside the program, a sentence each.

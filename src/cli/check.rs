@@ -190,7 +190,7 @@ pub fn warn_of_gaps(unprotected: &[String]) {
 
 fn failures(report: &Report, assignment: &dyn Assignment) -> Result<Vec<Case>> {
     let mut cases = Vec::new();
-    for (number, finding) in (1..).zip(&report.findings) {
+    for (number, finding) in (1..).zip(&report.findings).filter(|(_, it)| it.has_input()) {
         let name = finding.rule.as_deref().unwrap_or(finding.kind.name()).replace('.', "-");
         let input = finding.raw_input().to_vec();
         let expected = assignment.solve(&input)?.output;

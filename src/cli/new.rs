@@ -15,16 +15,23 @@ use crate::text::printable;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tritree-check new largest --reference solution.py --samples samples
+  tritree-check new deque --reference ArrayDeque.java
   tritree-check new this-year --from tritree")]
 pub struct Flags {
     /// The folder to write
     dir: PathBuf,
-    /// Your solution: a source file or a folder of sources
-    #[arg(long, value_name = "FILE", required_unless_present = "from", requires = "samples")]
+    /// Your solution: a program, or functions or a class; a source file or a folder of sources
+    #[arg(long, value_name = "FILE", required_unless_present = "from")]
     reference: Option<PathBuf>,
-    /// A few inputs, with or without their answers, to guess the format from
+    /// A few inputs or scripts of calls, with or without their answers, to guess from
     #[arg(long, value_name = "FOLDER", requires = "reference")]
     samples: Option<PathBuf>,
+    /// Ask for the solution's functions and classes, even if it has an entry point
+    #[arg(long, requires = "reference")]
+    calls: bool,
+    /// Headers, libraries, data or a driver that every submission gets
+    #[arg(long, value_name = "FOLDER", requires = "reference")]
+    provided: Option<PathBuf>,
     /// Copy tritree, plates or nary, to change it
     #[arg(long, value_name = "NAME", conflicts_with_all = ["reference", "samples"])]
     from: Option<String>,
@@ -34,22 +41,21 @@ pub struct Flags {
 
 pub fn run(flags: Flags) -> Result<()> {
     let mut text = String::new();
-    if let Some((reference, samples)) = flags.reference.zip(flags.samples) {
+    if let Some(reference) = &flags.reference {
         let mut settings = Settings::default();
         settings.running.jobs = flags.jobs;
         let session = Session::new(settings)?;
-        let started = start::from_samples(
-            &flags.dir,
-            &reference,
-            &samples,
-            session.workspace()?,
-            session.jobs(),
-        )?;
+        let (samples, provided) = (flags.samples.as_deref(), flags.provided.as_deref());
+        let given = start::Given { reference, samples, provided, calls: flags.calls };
+        let started =
+            start::write_assignment(&flags.dir, &given, session.workspace()?, session.jobs())?;
         started.remarks.iter().for_each(|remark| terminal::warn(remark));
         text += "Guessed this input:\n";
         for guess in started.guesses {
-            let value =
-                guess.value.as_str().map_or(guess.value.to_string(), |it| format!("\"{it}\""));
+            let value = guess
+                .value
+                .as_str()
+                .map_or(start::one_line(&guess.value), |it| format!("\"{it}\""));
             text += &format!(
                 "  {}\n",
                 printable(&format!("{} = {value}  # {}", guess.name, guess.reason))

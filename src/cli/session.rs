@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::ValueEnum;
 
 use super::terminal;
-use crate::assignment::Assignment;
+use crate::assignment::{Assignment, Terms};
 use crate::check::Checker;
 use crate::class::grading::GRADING_FILE;
 use crate::compare::Comparison;
@@ -32,7 +32,7 @@ pub struct Session {
     place: Option<Place>,
     /// Known once the assignment is loaded.
     comparison: OnceCell<Comparison>,
-    overlay: Option<PathBuf>,
+    terms: OnceCell<Terms>,
     /// Made only when needed: `run` must work where nothing can be written.
     workspace: OnceCell<Workspace>,
 }
@@ -54,7 +54,7 @@ impl Session {
     pub fn with(mut settings: Settings) -> Result<Self> {
         let (place, workspace) =
             (settings.assignment_file().map(Place::of).transpose()?, OnceCell::new());
-        let mut overlay = None;
+        let terms = OnceCell::new();
         match &place {
             Some(Place::File(file)) => {
                 settings = settings.over(Settings::read(file, definition::KEYS)?)
@@ -63,7 +63,8 @@ impl Session {
                 let made = terminal::workspace()?;
                 let package = Package::load(path, workspace.get_or_init(|| made))?;
                 let keys = package.settings(settings.running.time_limit.is_none())?;
-                (settings, overlay) = (settings.over(keys.try_into()?), package.overlay());
+                settings = settings.over(keys.try_into()?);
+                terms.get_or_init(|| package.included());
             }
             None => {}
         }
@@ -80,7 +81,7 @@ impl Session {
             scheme: OnceCell::new(),
             place,
             comparison: OnceCell::new(),
-            overlay,
+            terms,
             workspace,
         })
     }
@@ -103,7 +104,9 @@ impl Session {
         let comparison = self.flags.running.comparison(1)?;
         let output_limit = self.flags.running.limits()?.output;
         let custom = Custom::load(file, &comparison, output_limit, self.workspace()?, self.jobs())?;
-        let custom = custom.with_samples(self.comparison.get_or_init(|| comparison))?;
+        let custom = custom.with_samples()?;
+        self.comparison.get_or_init(|| custom.comparison.clone());
+        self.terms.get_or_init(|| custom.terms.clone());
         self.load_points(&custom).map(|()| Some(custom))
     }
 
@@ -212,7 +215,7 @@ impl Session {
             many_submissions: false,
             keeps_builds: running.sandbox != Some(Sandbox::Off) && running.allow_read.is_empty(),
             is_secret,
-            overlay: self.overlay.clone(),
+            terms: self.terms.get().cloned().unwrap_or_default(),
             found: Found::default(),
         })
     }
@@ -259,7 +262,10 @@ pub fn suite(
         Corpus::read(
             folder,
             assignment,
-            &flags.running.comparison(assignment.optional_newlines())?,
+            &flags
+                .running
+                .comparison(assignment.optional_newlines())?
+                .of_calls(assignment.terms().calls.is_some()),
             jobs,
         )?
         .into_suite()

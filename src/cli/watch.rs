@@ -60,7 +60,7 @@ fn tell_of(checking: &Checking, prepared: &Prepared, findings: &[Finding]) -> Re
     let (Prepared::Ready(program), [_, ..]) = (prepared, findings) else { return Ok(()) };
     let checker = &checking.checker;
     let running = checker.chosen(program)?.running(checker, program);
-    for (number, finding) in (1..).zip(findings) {
+    for (number, finding) in (1..).zip(findings).filter(|(_, it)| it.has_input()) {
         let (_, failure) =
             checker.try_again(&running, &checker.case_of(finding)?, Start::Fresh, None)?;
         let state = if failure.is_some() { "Still fails" } else { "Mended" };

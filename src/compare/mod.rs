@@ -1,5 +1,6 @@
 //! When an output counts as the expected one.
 
+pub mod calls;
 mod numbers;
 pub mod slips;
 
@@ -72,6 +73,8 @@ pub struct Comparison {
     /// Whether a decimal may be off in its last place.
     pub rounding: bool,
     pub ignore_case: bool,
+    /// For answers to scripts, with what is forgiven in them. The rest then bears on what calls print.
+    calls: Option<Vec<calls::Laxity>>,
     ignored: Vec<String>,
     /// Of what is ignored: with the lines that hold nothing else, and without.
     erasers: Vec<Regex>,
@@ -86,6 +89,7 @@ impl Comparison {
             tolerance: None,
             rounding: false,
             ignore_case: false,
+            calls: None,
             ignored,
             erasers,
             optional_newlines,
@@ -105,16 +109,32 @@ impl Comparison {
         Ok(Self { ignored: patterns.into(), ..self })
     }
 
+    pub fn of_calls(self, is_of_calls: bool) -> Self {
+        Self { calls: is_of_calls.then(Vec::new), ..self }
+    }
+
+    pub fn is_of_calls(&self) -> bool {
+        self.calls.is_some()
+    }
+
     pub fn ignored(&self) -> &[String] {
         &self.ignored
     }
 
     /// Whether an output much longer than the answer can be right.
     pub fn allows_padding(&self) -> bool {
-        self.mode > Compare::Lines || !self.ignored.is_empty()
+        self.mode > Compare::Lines || !self.ignored.is_empty() || self.is_of_calls()
     }
 
     pub fn equal(&self, expected: &[u8], actual: &[u8]) -> bool {
+        if self.is_of_calls() {
+            self.answers_agree(expected, actual)
+        } else {
+            self.texts_agree(expected, actual)
+        }
+    }
+
+    fn texts_agree(&self, expected: &[u8], actual: &[u8]) -> bool {
         let mut forms = self.erased(expected).zip(self.erased(actual));
         forms.any(|(expected, actual)| self.equal_as_is(&expected, &actual))
     }

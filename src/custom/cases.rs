@@ -170,6 +170,9 @@ impl Custom<'_> {
         wanted: usize,
         common: usize,
     ) -> Result<()> {
+        if self.terms.calls.is_some() && pool.hangs < HANGS {
+            drafts = parallel::map(&drafts, self.jobs, |draft| self.pruned(draft));
+        }
         drafts.retain(|draft| !draft.input.is_empty() && pool.seen.insert(draft.input.clone()));
         let at_once =
             if self.definition.keys.reference_may_fail { HANGS / 3 } else { ANSWERED_AT_ONCE };

@@ -1,7 +1,7 @@
 //! A teacher's `assignment.toml`, read and checked. Its other keys are those of a configuration.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
@@ -18,7 +18,8 @@ pub const FILE: &str = "assignment.toml";
 #[rustfmt::skip]
 pub const KEYS: &[&str] = &[
     "name", "reference", "generator", "validator", "samples", "malformed", "checker", "checker-protocol",
-    "files", "input", "rules", "reference-may-fail", "guessed", "longest-line",
+    "files", "input", "rules", "reference-may-fail", "guessed", "longest-line", "provided", "starts", "forbid",
+    "forbid-cost", "leaks", "calls", "keep-arguments", "signatures",
 ];
 const MAX_RULES: usize = 200;
 
@@ -48,6 +49,15 @@ pub struct Keys {
     /// `new` wrote the description, and nobody has accepted it.
     pub guessed: bool,
     pub malformed: bool,
+    pub provided: Option<String>,
+    pub starts: Option<Vec<PathBuf>>,
+    pub forbid: Vec<String>,
+    pub forbid_cost: Option<f64>,
+    pub leaks: bool,
+    pub calls: bool,
+    pub keep_arguments: bool,
+    /// In a pack: the folder of the stub, which stands for the reference's declarations.
+    pub signatures: Option<String>,
     longest_line: Option<usize>,
     input: Option<Entries>,
     rules: Option<Entries>,
@@ -57,6 +67,8 @@ pub struct Keys {
 pub struct Definition {
     pub keys: Keys,
     pub description: Option<Description>,
+    /// The text of all its entries, in which the calls of a script stand.
+    pub templates: String,
     pub rules: Vec<Rule>,
     /// The rules that have an input of their own, each with the description that this makes.
     pub narrowed: Vec<(&'static str, Description)>,
@@ -96,6 +108,10 @@ fn flatten((line, name, value): (usize, String, Value)) -> Vec<(usize, String, V
     }
 }
 
+pub fn plain_rule(name: &'static str) -> Rule {
+    Rule::new(name, Tier::Ordinary, intern(&format!("`{name}` works as the assignment says.")))
+}
+
 impl Definition {
     pub fn read(file: &Path) -> Result<Self> {
         Self::parse(&text::read_file(file, text::MIB)?)
@@ -107,14 +123,30 @@ impl Definition {
             (settings_file::parse(bytes)?, text::decode_leniently(bytes));
         ensure!(keys.name.is_some(), "missing field `name`; add one, such as name = \"largest\"");
         keys.files.iter().try_for_each(FileNames::validate)?;
+        ensure!(
+            keys.forbid_cost.is_none_or(|cost| (0.0..=100.0).contains(&cost)),
+            "`forbid-cost` must be from 0 to 100"
+        );
+        ensure!(keys.calls || !keys.keep_arguments, "`keep-arguments` needs `calls = true`");
+        ensure!(
+            !keys.calls || keys.files.is_none() && !keys.malformed,
+            "`calls` goes with neither `files` nor `malformed`, since the input is a script"
+        );
+        let values =
+            [&keys.input, &keys.rules].into_iter().flatten().flat_map(|entries| entries.values());
+        let templates = values.map(|value| format!("{value}\n").replace("\\n", "\n")).collect();
+        let is_of_calls = keys.calls;
         let input = keys.input.take().map(|entries| in_order(entries, &source));
         let (is_malformed, longest_line) = (keys.malformed, keys.longest_line);
         let entries = Vec::from_iter(
             input.iter().flatten().map(|(_, name, value)| (name.clone(), value.clone())),
         );
         let describe = |entries: &[(String, Value)]| {
-            Description::new(entries)
-                .map(|it| it.with_broken_lines(is_malformed).with_longest_line(longest_line))
+            Description::new(entries).map(|it| {
+                it.with_broken_lines(is_malformed)
+                    .with_longest_line(longest_line)
+                    .with_phases(is_of_calls)
+            })
         };
         let description = input.as_ref().map(|input| {
             describe(&entries).map_err(|Mistake { entry, cause }| {
@@ -141,7 +173,7 @@ impl Definition {
             .filter_map(|(name, value)| Some((intern(name), number(value)?)))
             .collect();
         let mut definition =
-            Self { keys, description, rules: Vec::new(), narrowed: Vec::new(), points };
+            Self { keys, description, templates, rules: Vec::new(), narrowed: Vec::new(), points };
         match listed {
             Some(listed) => listed.into_iter().try_for_each(|(line, name, value)| {
                 let added = definition.add_rule(&name, value, &entries);
@@ -149,14 +181,7 @@ impl Definition {
             })?,
             None => {
                 let names = definition.description.iter().flat_map(Description::alternatives);
-                let rule = |name| {
-                    Rule::new(
-                        name,
-                        Tier::Ordinary,
-                        intern(&format!("`{name}` works as the assignment says.")),
-                    )
-                };
-                definition.rules = names.map(rule).collect();
+                definition.rules = names.map(plain_rule).collect();
             }
         }
         Ok(definition)
@@ -209,7 +234,10 @@ impl Definition {
             }
             let narrowed = Description::new(&changed)
                 .map_err(|it| anyhow!(printable(&format!("`{}`: {}", it.entry, it.cause))))?;
-            self.narrowed.push((rule.name, narrowed.with_longest_line(self.keys.longest_line)));
+            self.narrowed.push((
+                rule.name,
+                narrowed.with_longest_line(self.keys.longest_line).with_phases(self.keys.calls),
+            ));
         }
         self.rules.push(rule);
         Ok(())

@@ -7,10 +7,12 @@ pub mod judge;
 mod needs;
 pub mod reference;
 mod samples;
+mod scripts;
+pub mod terms;
 pub mod tool;
 pub mod vetting;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -24,8 +26,10 @@ use crate::assignment::shrink::Shrinker;
 use crate::assignment::trace::{Trace, intern};
 use crate::assignment::{
     Answer, Assignment, Draft, FileNames, Generator, Given, Judged, Judgement, Oracle, Steering,
+    Terms,
 };
 use crate::cache::{self, Memo};
+use crate::calls::Role;
 use crate::compare::{Compare, Comparison};
 use crate::description::{Description, infer};
 use crate::sandbox::{Ending, Workspace};
@@ -86,7 +90,8 @@ pub struct Custom<'a> {
     hang: OnceLock<String>,
     /// A hang on a shrunk input, which no generator would print, concerns just that input.
     is_shrinking: AtomicBool,
-    compare: Compare,
+    pub terms: Terms,
+    pub comparison: Comparison,
     output_limit: u64,
     readings: Readings,
 }
@@ -118,14 +123,31 @@ impl<'a> Custom<'a> {
             "{}: the generator needs {{seed}}, or all cases would be the same",
             within()
         );
-        let reference = tool("reference", &keys.reference)?
-            .map(|it| Reference::new(it, keys.files.clone(), jobs));
+        let reference = tool("reference", &keys.reference)?;
+        let terms = terms::read(&definition, reference.as_ref(), &folder).with_context(within)?;
+        let reference = reference.map(|mut tool| {
+            tool.terms = terms.clone();
+            Reference::new(tool, keys.files.clone(), jobs)
+        });
+        let comparison = comparison.clone().of_calls(keys.calls);
         let (generator, validator) =
             (tool("generator", &keys.generator)?, tool("validator", &keys.validator)?);
         let checker = tool("checker", &keys.checker)?;
         let built = validator.as_ref().filter(|tool| tool.source.is_some());
         let verdicts =
             Memo::new(built.and_then(|tool| cache::place(&tool.fingerprint(), "verdicts")), "");
+        if let Some(interface) = &terms.calls {
+            definition
+                .description
+                .iter()
+                .try_for_each(|it| scripts::try_out(it, interface))
+                .with_context(within)?;
+            if definition.rules.is_empty() && definition.description.is_some() {
+                let called = interface.functions.iter().filter(|it| it.role != Role::Constructor);
+                let names = BTreeSet::from_iter(called.map(|it| intern(&it.rule())));
+                definition.rules = names.into_iter().map(definition::plain_rule).collect();
+            }
+        }
         let constants = reference.as_ref().map(Reference::constants).unwrap_or_default();
         let narrowed = definition.narrowed.iter_mut().map(|(_, description)| description);
         narrowed
@@ -149,7 +171,8 @@ impl<'a> Custom<'a> {
             recorded: HashMap::new(),
             hang: OnceLock::new(),
             is_shrinking: AtomicBool::new(false),
-            compare: comparison.mode,
+            terms,
+            comparison,
             output_limit,
             readings: Readings::default(),
         })
@@ -181,7 +204,9 @@ impl<'a> Custom<'a> {
         self.ask_validator(input)
     }
 
+    /// Of a script, also whether it is one.
     fn ask_validator(&self, input: &[u8]) -> Result<()> {
+        self.terms.calls.iter().try_for_each(|it| it.calls(input).map(drop))?;
         let Some(validator) = &self.validator else { return Ok(()) };
         let ask = || match validator.run(input, |_| {})? {
             outcome if matches!(outcome.ending, Ending::Exited(_) | Ending::Signalled(_)) => {
@@ -201,8 +226,8 @@ impl<'a> Custom<'a> {
 
     /// Otherwise a program that ends its last line would fail for the reference's omission.
     pub fn as_answer(&self, mut output: Vec<u8>) -> Vec<u8> {
-        let is_open =
-            self.compare != Compare::Exact && output.last().is_some_and(|&last| last != b'\n');
+        let is_open = self.comparison.mode != Compare::Exact
+            && output.last().is_some_and(|&last| last != b'\n');
         output.extend(is_open.then_some(b'\n'));
         output
     }
@@ -225,6 +250,7 @@ impl Oracle for Custom<'_> {
         if let Some(hang) = self.hang.get().filter(|_| !self.is_shrinking.load(Relaxed)) {
             bail!("{hang}");
         }
+        self.terms.calls.iter().try_for_each(|it| it.calls(input).map(drop))?;
         let reply = self.answers()?.reply(input).inspect_err(|error| {
             let hang = error.downcast_ref::<Failure>().filter(|failure| failure.is_hang);
             hang.into_iter().for_each(|hang| _ = self.hang.set(hang.to_string()));
@@ -274,6 +300,9 @@ impl Oracle for Custom<'_> {
     }
 
     fn ends_in_error(&self, input: &[u8], answer: &[u8]) -> bool {
+        if self.terms.calls.is_some() {
+            return false;
+        }
         let last_line =
             String::from_utf8_lossy(crate::text::lines(answer).last().unwrap_or_default());
         let is_broken = |it: &Description| !it.fits(&String::from_utf8_lossy(input));
@@ -284,9 +313,12 @@ impl Oracle for Custom<'_> {
     }
 
     fn refusal(&self, input: &[u8]) -> Option<String> {
-        // A teacher's own case knows better than a guess.
-        let verdict =
-            if self.is_guessed() { self.ask_validator(input) } else { self.validate(input) };
+        // A teacher's own case knows better than a guess, and a script says itself what it means.
+        let verdict = if self.is_guessed() || self.terms.calls.is_some() {
+            self.ask_validator(input)
+        } else {
+            self.validate(input)
+        };
         verdict.err().map(|cause| format!("{cause:#}"))
     }
 
@@ -303,15 +335,24 @@ impl Oracle for Custom<'_> {
         }
         let (mut trace, alternatives) = described.unwrap_or_default();
         let fitting = self.definition.narrowed.iter().filter(|(_, narrowed)| narrowed.fits(input));
+        let called = self.rules_called(input);
         let names = alternatives.into_iter().chain(fitting.map(|(rule, _)| *rule));
-        for line in names.chain(reported.iter().map(String::as_str)) {
+        for line in names.chain(reported.iter().chain(&called).map(String::as_str)) {
             let (name, detail) = line.split_once(' ').unwrap_or((line, ""));
             match self.rubric().rule(name) {
                 Some(rule) => trace.note(rule.name, intern(detail)),
                 None => trace.note("", intern(line)),
             }
         }
-        trace.show();
+        // Calls show what they have done only if some call has a result.
+        let reply = self
+            .answers
+            .as_ref()
+            .filter(|_| self.terms.calls.is_some())
+            .map(|it| it.reply(input.as_bytes()));
+        if reply.is_none_or(|reply| reply.is_ok_and(|it| !it.output.is_empty())) {
+            trace.show();
+        }
         Some(trace)
     }
 
@@ -397,6 +438,10 @@ impl Assignment for Custom<'_> {
         self.definition.keys.name.as_deref().unwrap_or_default()
     }
 
+    fn terms(&self) -> &Terms {
+        &self.terms
+    }
+
     fn rubric(&self) -> Rubric<'_> {
         Rubric { rules: &self.definition.rules, points: &self.definition.points }
     }
@@ -415,7 +460,14 @@ impl Assignment for Custom<'_> {
             self.answers.as_ref().filter(|_| !rules.is_empty()).map(|it| &it.fingerprint);
         hex_digest(Sha256::new_with_prefix(format!(
             "{:?}",
-            (rules, narrowed, checker, reference, self.file_names())
+            (
+                rules,
+                narrowed,
+                checker,
+                reference,
+                self.file_names(),
+                terms::fingerprint(&self.terms)
+            )
         )))
     }
 }

@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::tool::Tool;
 use crate::assignment::FileNames;
-use crate::harness::{Convention, Stdio};
+use crate::calls::answer;
+use crate::harness::calls::ACCIDENT;
+use crate::harness::{Calls, Convention, Stdio};
 use crate::language::{self, Sign};
 use crate::sandbox::{self, Ending, Outcome, Sink};
 use crate::submission::{Order, Running, Start};
@@ -32,15 +34,27 @@ pub struct Reply {
     pub has_complained: bool,
     /// Only a sanitized copy tells this.
     pub has_left_unread: bool,
+    pub accidents: Vec<Accident>,
+}
+
+/// An exception that the reference's own code did not mean to raise.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Accident {
+    /// Of the script.
+    pub line: usize,
+    /// The function and the exception's class.
+    pub what: String,
 }
 
 /// The reference itself failed on an input, as against our running it.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Failure {
     pub cause: String,
     pub is_hang: bool,
     /// It wrote more than any program may.
     pub is_flood: bool,
+    /// Of a script: the call that it failed in.
+    pub line: Option<usize>,
 }
 
 impl std::fmt::Display for Failure {
@@ -75,8 +89,12 @@ impl<'a> Reference<'a> {
         let source = self.tool.source.as_ref()?;
         let recipe = self.tool.program().ok()?.launches[0].recipe.as_ref()?;
         let (entry, teller) = (&recipe.sources[0], recipe.language.profile().unread_teller?);
+        // A driver, ours or the teacher's, does the reading.
+        let is_driven =
+            self.tool.terms.calls.is_some() || self.tool.program().ok()?.provided.contains(entry);
+        let teller = if is_driven { "" } else { teller };
         let entry = if source.is_dir() { source.join(entry) } else { source.clone() };
-        let text = text::decode_leniently(&std::fs::read(&entry).ok()?) + teller;
+        let text = text::decode_leniently(&std::fs::read(&entry).unwrap_or_default()) + teller;
         let mut tool = self.tool.edited(&entry, text.as_bytes()).ok()?;
         tool.title += ", under the sanitizers,";
         (tool.is_sanitized, tool.names_lines) = (true, names_lines);
@@ -108,12 +126,22 @@ impl<'a> Reference<'a> {
             let is_hang = matches!(outcome.ending, Ending::OutOfTime | Ending::Idle);
             let (cause, is_flood) =
                 (self.tool.failure(&outcome).to_string(), outcome.ending == Ending::TooMuchOutput);
-            return Err(Failure { cause, is_hang, is_flood }.into());
+            let line = answer::split_at_stop(&outcome.output).1;
+            return Err(Failure { cause, is_hang, is_flood, line }.into());
         }
+        let calls = self.tool.terms.calls.as_ref();
+        calls
+            .and_then(|_| super::scripts::defect(&outcome.output, &self.tool.title))
+            .map_or(Ok(()), Err)?;
         let stderr = String::from_utf8_lossy(&outcome.stderr);
         let reported =
             stderr.lines().filter_map(|line| Some(line.strip_prefix("rule ")?.trim().to_owned()));
+        let accident = |line: &str| {
+            let (line, what) = line.strip_prefix(ACCIDENT)?.split_once(' ')?;
+            Some(Accident { line: line.parse().ok()?, what: what.into() })
+        };
         Ok(Reply {
+            accidents: stderr.lines().filter_map(accident).collect(),
             reported: reported.collect(),
             is_skipped: stderr.lines().any(|line| line == "skip"),
             has_complained: outcome.ending != Ending::Exited(0),
@@ -136,6 +164,11 @@ impl<'a> Reference<'a> {
 
     /// One for each way in which it might do its I/O.
     fn make_ways(&self) -> Result<Vec<Running<'a>>> {
+        if let Some(interface) = &self.tool.terms.calls {
+            let mut running = self.tool.running(self.jobs, false)?;
+            running.choose(0, Arc::new(Calls::new(interface, true)));
+            return Ok(vec![running]);
+        }
         let arguments = Regex::new(r"argv\s*\[|sys\.argv|args\s*[\[.(]|fileinput")?;
         let takes_files = self.tool.source.is_some()
             && self.tool.arguments().is_empty()

@@ -4,20 +4,19 @@ use anyhow::{Context, Result};
 
 use super::Custom;
 use crate::assignment::Given;
-use crate::compare::Comparison;
 use crate::suite::stored::{Corpus, RULES_ENDING};
 use crate::text::{self, MIB};
 
 impl Custom<'_> {
     /// Fails if a sample does not fit the description, or its answer is not the reference's.
-    pub fn with_samples(mut self, comparison: &Comparison) -> Result<Self> {
+    pub fn with_samples(mut self) -> Result<Self> {
         let Some(folder) =
             self.definition.keys.samples.as_ref().map(|name| self.file.with_file_name(name))
         else {
             return Ok(self);
         };
         let suite =
-            Corpus::read(&folder, &self, comparison, self.jobs).and_then(Corpus::into_suite);
+            Corpus::read(&folder, &self, &self.comparison, self.jobs).and_then(Corpus::into_suite);
         for case in
             suite.with_context(|| format!("in the samples of {}", self.file.display()))?.cases
         {

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use sha2::{Digest, Sha256};
 
 use super::needs::{self, Reach};
+use crate::assignment::Terms;
 use crate::language::{self, Sign, installed};
 use crate::sandbox::{Ending, Limits, Outcome, Policy, Workspace, toolchains};
 use crate::submission::{
@@ -37,8 +38,8 @@ pub struct Tool<'a> {
     pub names_lines: bool,
     /// For each run.
     pub cpu_seconds: f64,
-    /// See [`Site::overlay`].
-    pub overlay: Option<PathBuf>,
+    /// For a solution: those on which a submission is built.
+    pub terms: Terms,
     /// Whether its executable is worth a place in the cache.
     pub is_kept: bool,
     /// A command's words, or the arguments for a source.
@@ -63,7 +64,7 @@ impl<'a> Tool<'a> {
         let path = folder.join(name);
         let is_command = name.contains('/') && toolchains::is_executable(&path);
         let is_source =
-            language::of(&path).is_some() && !is_command || path.is_dir() && words.len() == 1;
+            language::of_code(&path).is_some() && !is_command || path.is_dir() && words.len() == 1;
         ensure!(
             !is_source || path.exists(),
             "the {role} {name} does not exist in {}",
@@ -76,7 +77,7 @@ impl<'a> Tool<'a> {
             is_sanitized: false,
             names_lines: false,
             cpu_seconds: LIMITS.cpu_seconds,
-            overlay: None,
+            terms: Terms::default(),
             is_kept: true,
             folder: folder.into(),
             workspace,
@@ -138,6 +139,7 @@ impl<'a> Tool<'a> {
     pub fn fingerprint(&self) -> String {
         let mut hasher =
             Sha256::new_with_prefix(format!("{:?}", (env!("CARGO_PKG_VERSION"), &self.words)));
+        hasher.update(super::terms::fingerprint(&self.terms));
         for file in self.needs(Reach::Possible) {
             let length = file.metadata().map_or(0, |found| found.len());
             hasher.update(format!("{:?} {length}", file.file_name()));
@@ -195,11 +197,16 @@ impl<'a> Tool<'a> {
             keeps_builds: self.is_kept,
             many_submissions: false,
             is_secret: &|_| false,
-            overlay: self.overlay.clone(),
+            terms: self.terms.clone(),
             found: Found::default(),
         }));
         let sanitize = Some(self.is_sanitized);
-        let request = Request { path: Some(source.into()), sanitize, ..Request::default() };
+        let request = Request {
+            path: Some(source.into()),
+            sanitize,
+            tracks_leaks: self.terms.leaks,
+            ..Request::default()
+        };
         let mut program = match submission::prepare(&request, site).context("cannot be built")? {
             Prepared::Ready(Program { failed_build: Some(log), .. })
             | Prepared::BuildFailed { log, .. } => {
@@ -212,7 +219,7 @@ impl<'a> Tool<'a> {
         if !self.names_lines {
             submission::silence_lines(&mut program);
         }
-        if self.overlay.is_none() {
+        if self.terms.provided.is_none() {
             run_in_place(&mut program.launches[0], site, home);
         }
         Ok(program)
@@ -227,9 +234,9 @@ impl<'a> Tool<'a> {
         let needs_own_folder = self.source.is_none()
             || neighbours.len() > MOST_NEIGHBOURS
             || needs::looks_upward(&self.needs(Reach::Certain));
-        match needs_own_folder && !has_files {
+        match needs_own_folder && !has_files && running.neighbours.is_empty() {
             true => running.folder = Some(self.folder.clone()),
-            false => running.neighbours = neighbours.into_iter().map(Into::into).collect(),
+            false => running.neighbours.extend(neighbours.into_iter().map(Into::into)),
         }
         Ok(running)
     }
@@ -294,7 +301,8 @@ impl<'a> Tool<'a> {
             let _ =
                 std::os::unix::fs::symlink(&neighbour, copy.join(neighbour.strip_prefix(home)?));
         }
-        Ok(Self { words, title: self.title.clone(), folder: self.folder.clone(), ..tool })
+        let (title, folder, terms) = (self.title.clone(), self.folder.clone(), self.terms.clone());
+        Ok(Self { words, title, folder, terms, ..tool })
     }
 
     /// Says how a run ended that should not have, with the program's last words.
@@ -309,8 +317,9 @@ impl<'a> Tool<'a> {
         };
         let stderr = text::escape_invalid(&outcome.stderr);
         let own = || stderr.lines().filter(|line| !line.starts_with("rule "));
-        let telling =
-            own().find(|line| ["runtime error:", "SUMMARY:"].iter().any(|it| line.contains(it)));
+        let telling = own().find(|line| {
+            ["runtime error:", "SUMMARY:", ": memory-leak"].iter().any(|it| line.contains(it))
+        });
         let ours = pattern!(r"\(?/\S*/build-\w+/(?:submission/|out/\S*)");
         let headline = Sign::Headline.lines(&stderr).last().and_then(|at| stderr.lines().nth(at));
         let last_words =

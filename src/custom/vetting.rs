@@ -30,6 +30,7 @@ pub enum Objection {
     NotANumber,
     TooLong,
     TooSlow,
+    Accident,
 }
 
 impl Objection {
@@ -40,6 +41,7 @@ impl Objection {
             Self::NotANumber => "the reference answers `nan`, as it does to no sample",
             Self::TooLong => "the answer is past the output limit",
             Self::TooSlow => "the reference takes too long",
+            Self::Accident => "the reference raises an exception that its own code does not mean",
         }
     }
 }
@@ -80,6 +82,11 @@ impl<'a> Vetting<'a> {
                 Ok(own) => (
                     answers.comparison.is_some() && !answers.agree(reply, &own),
                     own.has_left_unread,
+                ),
+                Err(error) if error.to_string().contains("memory-leak") => bail!(
+                    "the reference itself never frees some memory on {}, so `leaks = true` would fail right programs; \
+                     mend it, or have each input end with the call that frees all",
+                    text::quote(input)
                 ),
                 Err(error) => (is_reported(&error.downcast()?), false),
             };
@@ -148,6 +155,9 @@ impl Custom<'_> {
     pub fn objection(&self, input: &[u8], reply: &Reply) -> Result<Option<Objection>> {
         if (reply.output.len() + text::lines(&reply.output).count()) as u64 > self.output_limit {
             return Ok(Some(Objection::TooLong));
+        }
+        if !self.accidents(reply).is_empty() {
+            return Ok(Some(Objection::Accident));
         }
         let samples = Vec::from_iter(self.samples.iter().map(|it| &it.input[..]));
         let objection = self.vetting.objection(self.answers()?, &samples, (input, reply))?;

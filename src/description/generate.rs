@@ -246,6 +246,11 @@ impl<'a> Case<'a> {
             most
         };
         let count = self.count(owner, (fewest as i128, most.max(fewest) as i128)) as usize;
+        let (phases, calls) =
+            self.description.phases(list, &self.weights, &mut self.values.dice).unzip();
+        let count =
+            calls.filter(|_| !self.is_large).map_or(count, |it| it.clamp(fewest, most.max(fewest)));
+        let mut phases = phases.flatten().map(|it| it.for_count(count));
         self.room = self.room.checked_sub(count)?;
         let (mut items, mut seen) = (Vec::with_capacity(count), HashSet::new());
         let mut misses = 0;
@@ -258,6 +263,7 @@ impl<'a> Case<'a> {
             let command = self.script.as_mut().zip(roles.as_ref()).and_then(|(script, roles)| {
                 script.next_command(roles, count - items.len(), &mut self.values.dice)
             });
+            let command = command.or_else(|| phases.as_mut()?.next_call(&mut self.values.dice));
             let item = self.entry(command.unwrap_or(list.item), depth)?;
             // Finding out by trying would take seconds.
             if self.is_reaching && items.is_empty() && (item.len() + 1) * (count - 1) > self.room {

@@ -11,6 +11,7 @@ mod notation;
 mod order;
 mod parse;
 mod pattern;
+mod phases;
 mod script;
 mod shrink;
 #[cfg(test)]
@@ -81,6 +82,8 @@ pub struct Description {
     start: EntryId,
     /// Whether broken lines are inputs too.
     is_malformed: bool,
+    /// Whether lists of lines are calls on an object.
+    has_phases: bool,
     /// In characters.
     longest_line: Option<usize>,
     /// Numbers that the reference's source holds, and so may treat specially.

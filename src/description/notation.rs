@@ -12,8 +12,9 @@ use crate::assignment::trace::intern;
 use crate::settings_file::closest;
 
 const MAX_ENTRIES: usize = 2000;
-const JOINERS: [(&str, &str); 3] = [("words", " "), ("lines", "\n"), ("times", "")];
-const FIELDS: &str = "write `{x}`, `{n words x}`, `{n lines x}` or `{n times x}`";
+const JOINERS: [(&str, &str); 4] =
+    [("words", " "), ("commas", ", "), ("lines", "\n"), ("times", "")];
+const FIELDS: &str = "write `{x}`, `{n words x}`, `{n commas x}`, `{n lines x}` or `{n times x}`";
 
 const ADJECTIVES: [&str; 6] = ["distinct", "keyed", "sorted", "descending", "symmetric", "hollow"];
 
@@ -55,6 +56,7 @@ impl Description {
             names,
             start,
             is_malformed: false,
+            has_phases: false,
             longest_line: None,
             constants,
             least,

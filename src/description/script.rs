@@ -98,7 +98,11 @@ impl Description {
         let Entry::Choice(arms) = &self.entries[list.item] else { return Vec::new() };
         let names = |id: EntryId| self.fields(id).filter(|&it| self.is_name(it)).count();
         let all = Vec::from_iter(arms.iter().map(|arm| (arm.1, names(arm.1))));
-        if list.joiner == "\n" && all.iter().any(|it| it.1 > 1) { all } else { Vec::new() }
+        if list.joiner == "\n" && !self.has_phases && all.iter().any(|it| it.1 > 1) {
+            all
+        } else {
+            Vec::new()
+        }
     }
 
     fn fields(&self, id: EntryId) -> impl Iterator<Item = EntryId> {

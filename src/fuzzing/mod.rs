@@ -4,6 +4,7 @@
 //! change in any release.
 
 mod agreement;
+mod calls;
 mod class;
 mod description;
 mod inputs;
@@ -14,6 +15,7 @@ mod setting;
 mod shrinking;
 
 pub use agreement::{nary_model, plates_model, tritree_model};
+pub use calls::calls;
 pub use description::description;
 pub use parsers::parsers;
 pub use reports::reports;

@@ -85,6 +85,6 @@ impl Harness for Stdio {
             None => convention.arguments(words, locate(&files.input), locate(&files.output)),
         };
         let (input_in_file, answer) = (convention.reads_file(), convention.sink());
-        Invocation { argv, input: case, input_in_file, files, answer }
+        Invocation { argv, input: case.into(), input_in_file, files, answer }
     }
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::edits::syntax::{self, Node, Tree};
 use crate::language::recipe::Recipe;
-use crate::language::{self, Language, Tracing, is_header};
+use crate::language::{Language, Tracing};
 use crate::result::{Call, Location};
 use crate::text::{self, MIB};
 
@@ -40,20 +40,8 @@ impl Code {
     /// Without the assignment's own files, which are `provided`.
     pub fn read(recipe: &Recipe, provided: &[PathBuf]) -> Result<Self> {
         let language = recipe.language;
-        let all = walkdir::WalkDir::new(&recipe.root).sort_by_file_name().into_iter().flatten();
-        let headers = all
-            .filter(|entry| entry.file_type().is_file() && is_header(entry.path()))
-            .filter_map(|entry| Some(entry.path().strip_prefix(&recipe.root).ok()?.to_owned()))
-            .filter(|path| language::of_code(path).is_some_and(|it| it.links_with(language)));
         let mut files = Vec::new();
-        for path in recipe
-            .sources
-            .iter()
-            .cloned()
-            .chain(headers)
-            .filter(|path| !provided.contains(path))
-            .take(MAX_FILES)
-        {
+        for path in recipe.own_files(provided).into_iter().take(MAX_FILES) {
             let copy = recipe.copies.iter().find(|(source, _)| *source == path);
             let compiled = copy.map_or(&path, |(_, copy)| copy).clone();
             let bytes = text::read_file(&recipe.root.join(&compiled), 32 * MIB)?;

@@ -45,7 +45,13 @@ pub fn prepare(
         false => folder.join("output.txt").into(),
     };
     let Invocation { argv: arguments, input_in_file, .. } = checked.invocation(&case, &locate);
-    let stdin = if input_in_file { Path::new("/dev/null") } else { &input };
+    let encoded = checked.debugger_input(&case).map(|bytes| (folder.join("input.encoded"), bytes));
+    encoded.iter().try_for_each(|(file, bytes)| fs::write(file, bytes))?;
+    let stdin = if input_in_file {
+        Path::new("/dev/null")
+    } else {
+        encoded.as_ref().map_or(&input, |it| &it.0)
+    };
     let stop = finding.locations.first().map(|at| (&*at.file, at.line));
     let debugging =
         Debugging { copy: copy.as_copy(&hinter), folder, submission, stdin, arguments, stop };

@@ -28,10 +28,11 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::check::{Checked, Checker};
+use crate::check::{Checked, Checker, UNCALLABLE};
 use crate::language::Tracing;
+use crate::language::recipe::Aim;
 use crate::parallel;
-use crate::result::{Finding, Kind, Repair, Report};
+use crate::result::{Finding, Flaw, Kind, Repair, Report};
 use crate::submission::{Program, Site};
 use crate::suite::Case;
 use evidence::{Evidence, Source};
@@ -76,7 +77,7 @@ pub fn add(
     (program, checked): (&Program, &Checked),
     check: Duration,
 ) -> Option<Repair> {
-    if level == Level::None || report.findings.is_empty() {
+    if level == Level::None || !report.findings.iter().any(needs_line) {
         return None;
     }
     let mut whole = None;
@@ -86,7 +87,7 @@ pub fn add(
         };
         hinter.builds_many = level >= Level::Line
             && *hinter.code.tracing() != Tracing::None
-            && report.findings.iter().any(|finding| finding.flaw.is_none());
+            && report.findings.iter().any(|finding| finding.flaw.is_none() && needs_line(finding));
         whole = for_each_finding(&hinter, &mut report.findings, level)?;
         tracing::debug!(
             checks = hinter.budget.spent(),
@@ -101,6 +102,10 @@ pub fn add(
         vec!["Some hints are missing: a tool failed, and -v tells how.".into()]
     }));
     whole
+}
+
+fn needs_line(finding: &Finding) -> bool {
+    finding.has_input() && !finding.mistake.as_deref().is_some_and(|it| UNCALLABLE.contains(&it))
 }
 
 fn for_each_finding(
@@ -120,7 +125,7 @@ fn for_each_finding(
         }
     })?;
     let mut leads = Vec::new();
-    for finding in findings {
+    for finding in findings.iter_mut().filter(|it| needs_line(it)) {
         let (case, mut evidence) = (hinter.checker.case_of(finding)?, Evidence::default());
         if hinter.budget.spent() < BUDGET || leads.is_empty() {
             find_site(hinter, finding, &case, &mut evidence)?;
@@ -152,7 +157,11 @@ fn find_site(
 ) -> Result<()> {
     let (is_crash, may_hang) = (finding.kind == Kind::Crash, finding.kind.is_costly());
     let uses_cc = hinter.code.language.profile().uses_cc;
-    match uses_cc.then(|| sanitizer::site(hinter, case, may_hang)).transpose()?.flatten() {
+    let is_leak = finding.flaw == Some(Flaw::Leak);
+    let tracked = is_leak.then(|| variant::Variant::build(hinter, Aim::Leaks, &[])).transpose()?;
+    let copy =
+        uses_cc.then(|| tracked.as_ref().map_or_else(|| hinter.sanitized(), Ok)).transpose()?;
+    match copy.map(|copy| sanitizer::site(hinter, copy, case, may_hang)).transpose()?.flatten() {
         Some((site, Gravity::Fatal | Gravity::StackOverflow)) if is_crash => {
             evidence.add_site(site, Source::Site, 1.0);
             return Ok(());

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::code::Place;
 use super::evidence::Stop;
 use super::hinter::Hinter;
+use super::variant::Variant;
 use super::{crash, stack};
 use crate::submission::{Order, Start};
 use crate::suite::Case;
@@ -27,6 +28,7 @@ const PHRASES: &[(&str, Gravity, &str)] = &[
     (r"index (-?\d+) out of bounds", Gravity::Fatal, "uses the index $1, which is outside its array"),
     (r"null pointer|points to the zero page", Gravity::Fatal, "uses a null pointer"),
     (r"heap-use-after-free", Gravity::Fatal, "$verb memory that has been freed"),
+    (r"memory-leak", Gravity::Fatal, "allocates memory that is never freed"),
     (r"double-free", Gravity::Fatal, "frees memory that has been freed before"),
     (r"attempting free on address", Gravity::Fatal, "frees memory that `malloc` did not give"),
     (r"alloc-dealloc-mismatch \((.+?) vs (.+?)\)", Gravity::Fatal, "releases with `$2` what came from `$1`"),
@@ -48,8 +50,12 @@ const PHRASES: &[(&str, Gravity, &str)] = &[
 ];
 
 /// The first of the gravest errors. `may_hang` shortens the wait.
-pub fn site(hinter: &Hinter, case: &Case, may_hang: bool) -> Result<Option<(Stop, Gravity)>> {
-    let copy = hinter.sanitized()?;
+pub fn site(
+    hinter: &Hinter,
+    copy: &Variant,
+    case: &Case,
+    may_hang: bool,
+) -> Result<Option<(Stop, Gravity)>> {
     if !copy.is_built {
         return Ok(None);
     }

@@ -66,7 +66,8 @@ impl Variant {
         policy.environment.push((ORDER.into(), folder.path().join("order").into()));
         policy.access.iter_mut().for_each(|access| access.allow(&folder));
         let root = folder.path().join(root.strip_prefix(original)?);
-        let program = Program::new(Vec::new(), policy);
+        let mut program = Program::new(Vec::new(), policy);
+        program.data.clone_from(&hinter.program.data);
         Ok(Self { program, root, log: String::new(), is_built: true, aim, folder })
     }
 

@@ -123,6 +123,7 @@ fn follow(
         // Output that goes to a file, or past the probe, is not seen here.
         let is_own_output = matches!(finding.kind, Kind::WrongOutput | Kind::Inconsistent)
             && (!has_slip || finding.is_slip)
+            && !hinter.checker.comparison.is_of_calls()
             && hinter.checked.invocation(case, &|name| name.into()).answer == Sink::Stdout;
         let mode = if is_own_output { Mode::Trace } else { Mode::Cover };
         let trace = pool.with(None, |replica| hinter.trace(replica, mode, case))?;

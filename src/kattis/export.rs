@@ -116,6 +116,10 @@ pub fn write(
     comparison: &Comparison,
 ) -> Result<usize> {
     ensure!(
+        assignment.terms().provided.is_none() && !assignment.terms().need_sources(),
+        "a Kattis package has nothing for `calls`, `provided`, `forbid` or `leaks`"
+    );
+    ensure!(
         assignment.file_names().is_none(),
         "a package's programs use standard input and output, and this assignment names files"
     );

@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::Package;
 use crate::assignment::Assignment;
+use crate::assignment::{Provided, Terms};
 use crate::cache::{self, Memo};
 use crate::custom::tool::Tool;
 use crate::sandbox::{Ending, Workspace};
@@ -73,7 +74,7 @@ impl Package<'_> {
             .filter_map(|path| tool("submission", path, self.workspace).ok())
             .filter(|it| it.source.is_some());
         let mut accepted = Vec::from_iter(accepted);
-        accepted.iter_mut().for_each(|tool| tool.overlay = self.overlay());
+        accepted.iter_mut().for_each(|tool| tool.terms = self.included());
         let mut largest = Vec::from_iter(&self.cases);
         largest.sort_by_key(|case| std::cmp::Reverse(case.input.len()));
         let timed =
@@ -100,7 +101,8 @@ impl Package<'_> {
     }
 
     /// The folder whose subfolders are copied over each submission.
-    pub fn overlay(&self) -> Option<PathBuf> {
-        Some(self.folder.join("include")).filter(|folder| folder.is_dir())
+    pub fn included(&self) -> Terms {
+        let folder = Some(self.folder.join("include")).filter(|folder| folder.is_dir());
+        Terms { provided: folder.map(Provided::ByLanguage), ..Terms::default() }
     }
 }

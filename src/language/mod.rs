@@ -1,5 +1,6 @@
 //! All that we know of each language: in a folder of its own, and behind one trait.
 
+pub mod driver;
 pub mod installed;
 pub mod native;
 mod profile;
@@ -135,6 +136,16 @@ pub trait Language: Sync + 'static {
         entries: &[&SourceFile],
         main: Option<&str>,
     ) -> Result<Vec<Built>>;
+
+    /// None if its functions and classes cannot be graded.
+    fn driver(&self) -> Option<&'static dyn driver::Driver> {
+        None
+    }
+
+    /// Whether a header, which several languages may include, can only be in this one.
+    fn claims_header(&self, _text: &str) -> bool {
+        false
+    }
 
     /// Carries a step of a build out in a compiler that stays warm, and returns what it made.
     fn compile_warm(&self, _: &Site, _: &Job, _files: &Snapshot) -> Option<(Outcome, Snapshot)> {

@@ -23,6 +23,8 @@ pub enum Aim {
     Sanitize,
     /// The same for a program whose files share a global by declaring it alike.
     SanitizeWithCommons,
+    /// As `Sanitize`, and memory that is never freed is reported.
+    Leaks,
     /// As `Debug`, with a probe.
     Trace,
     /// With a probe that only switches edits on.
@@ -37,7 +39,7 @@ impl Aim {
     }
 
     pub fn sanitizes(self) -> bool {
-        matches!(self, Self::Sanitize | Self::SanitizeWithCommons)
+        matches!(self, Self::Sanitize | Self::SanitizeWithCommons | Self::Leaks)
     }
 }
 
@@ -65,6 +67,18 @@ impl Recipe {
     ) -> Self {
         let (copies, folder, maker) = (Vec::new(), PathBuf::new(), Arc::new(maker));
         Self { language, root: root.into(), sources, copies, folder, maker }
+    }
+
+    /// Its sources and the headers that it may include, but for the assignment's own.
+    pub fn own_files(&self, provided: &[PathBuf]) -> Vec<PathBuf> {
+        let all = walkdir::WalkDir::new(&self.root).sort_by_file_name().into_iter().flatten();
+        let headers = all
+            .filter(|entry| entry.file_type().is_file() && super::is_header(entry.path()))
+            .filter_map(|entry| Some(entry.path().strip_prefix(&self.root).ok()?.to_owned()))
+            .filter(|path| super::of_code(path).is_some_and(|it| it.links_with(self.language)));
+        let (all, mut seen) =
+            (self.sources.iter().cloned().chain(headers), std::collections::HashSet::new());
+        all.filter(|path| !provided.contains(path) && seen.insert(path.clone())).collect()
     }
 }
 

@@ -83,6 +83,8 @@ pub enum Step {
     /// In a rule that the teacher has singled out.
     SlipIn(&'static str),
     Flaws(usize),
+    /// With what it costs.
+    Forbidden(f64),
 }
 
 #[derive(Debug, Clone)]
@@ -128,12 +130,11 @@ pub struct Mark {
 }
 
 impl Mark {
-    pub fn charge_flaws(&mut self, kinds: usize) {
-        if kinds > 0 {
-            let value = -(FLAW * kinds as f64).min(self.score);
-            self.score += value;
-            self.terms.push(Term { step: Step::Flaws(kinds), value, most: 0.0 });
-        }
+    /// `step` is one of flaws, or of what is forbidden.
+    pub fn charge(&mut self, step: Step, price: f64) {
+        let value = -price.min(self.score);
+        self.score += value;
+        self.terms.push(Term { step, value, most: 0.0 });
     }
 }
 

@@ -4,13 +4,14 @@
 use super::diff::{Compare, Diff, Options};
 use super::hint::{self, Hint};
 use super::visible::{self, Line};
-use crate::result::{AlsoBroken, Drawing, Finding, Flaw, Kind};
+use crate::result::{AlsoBroken, CallResult, Drawing, Finding, Flaw, Kind};
 
 const WITHHELD: &str = "This is one of the course's own test cases, so it is not shown.";
 
 pub const ADVICE: &str = "A teacher can accept this with:";
 
 const LONGEST_ADVICE: usize = 2000;
+const LONGEST_CALL: usize = 30;
 const MOST_ALSO: usize = 6;
 const MOST_ALSO_LINES: usize = 6;
 
@@ -58,7 +59,8 @@ impl Shown {
             kind: kind_phrase(finding),
             message: visible::prose(&finding.message),
             cost: super::points::cost(finding),
-            evidence: is_revealed.then(|| Evidence::new(finding, compare, room)),
+            evidence: (is_revealed && finding.has_input())
+                .then(|| Evidence::new(finding, compare, room)),
             also: finding.also.iter().take(MOST_ALSO).map(also_broken).collect(),
             hints: if is_revealed { hint::hints(finding, "".as_ref()) } else { Vec::new() },
             advice: (finding.accepted_by.iter().filter(|_| is_revealed).take(MOST_ALSO))
@@ -80,7 +82,20 @@ impl Evidence {
                 Options { compare, actual_is_cut, rows: room.diff_rows, width: room.width };
             Diff::new(finding.expected.as_bytes(), &written_bytes(actual, finding), options)
         };
-        let mut own = diff(&finding.actual, finding.truncated);
+        let mut own = match finding.calls.is_empty() || finding.other_actual.is_some() {
+            true => diff(&finding.actual, finding.truncated),
+            false => {
+                let options = Options {
+                    compare,
+                    actual_is_cut: false,
+                    rows: room.diff_rows,
+                    width: room.width,
+                };
+                let [expected, actual] =
+                    [true, false].map(|is_due| results(&finding.calls, is_due));
+                Diff::new(expected.as_bytes(), actual.as_bytes(), options)
+            }
+        };
         // "As expected" is no news under a hang or a crash, and reads like a pass.
         if !own.differs() && finding.expected.is_empty() {
             own.remarks.clear();
@@ -99,6 +114,21 @@ impl Evidence {
     }
 }
 
+/// Each call with what it must come to, or with what it came to.
+fn results(calls: &[CallResult], is_due: bool) -> String {
+    let line = |call: &CallResult| {
+        let result =
+            Some(if is_due { &call.expected } else { &call.actual }).filter(|it| !it.is_empty());
+        let shown = if call.call.chars().count() > LONGEST_CALL {
+            format!("line {}", call.line)
+        } else {
+            call.call.clone()
+        };
+        format!("{shown} → {}\n", result.map_or("returns", String::as_str))
+    };
+    calls.iter().map(line).collect()
+}
+
 fn also_broken(also: &AlsoBroken) -> String {
     let (rule, lines) = (visible::name(&also.rule), also.input.lines().count());
     if !(1..=MOST_ALSO_LINES).contains(&lines) {
@@ -113,6 +143,9 @@ pub fn kind_phrase(finding: &Finding) -> &'static str {
     match finding.kind {
         _ if finding.flaw == Some(Flaw::MemoryError) => "memory error",
         _ if finding.flaw == Some(Flaw::UncaughtException) => "uncaught exception",
+        _ if finding.flaw == Some(Flaw::Leak) => "leak",
+        Kind::Forbidden => "forbidden",
+        Kind::WrongOutput if !finding.calls.is_empty() => "wrong result",
         Kind::WrongOutput => "wrong output",
         Kind::Timeout => "timeout",
         Kind::Crash => "crash",

@@ -77,6 +77,7 @@ pub fn status_sign(status: RuleStatus) -> &'static str {
 pub fn io_convention(program: &ProgramInfo) -> String {
     let convention = match program.io.as_str() {
         "stdio" => "standard input and output",
+        "calls" => return "calls of its functions".into(),
         "files" => "arguments INPUT OUTPUT",
         "input-file" => "argument INPUT, and standard output",
         other => other,

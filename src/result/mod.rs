@@ -178,6 +178,7 @@ pub enum Kind {
     MemoryLimit,
     OutputLimit,
     Inconsistent,
+    Forbidden,
 }
 
 impl Kind {
@@ -194,6 +195,7 @@ impl Kind {
             Self::MemoryLimit => "memory-limit",
             Self::OutputLimit => "output-limit",
             Self::Inconsistent => "inconsistent",
+            Self::Forbidden => "forbidden",
         }
     }
 }
@@ -204,6 +206,9 @@ impl Kind {
 pub enum Flaw {
     MemoryError,
     UncaughtException,
+    Leak,
+    /// It lies in the sources, so the finding has no input.
+    Forbidden,
 }
 
 /// One fault, with the simplest input found for it.
@@ -267,6 +272,9 @@ pub struct Finding {
     /// The input itself, where it is not UTF-8.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub input_bytes: Option<Vec<u8>>,
+    /// For a script: each call that has a result or an effect.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<CallResult>,
     /// Where to look in the sources: at most five lines, the best first.
     #[serde(default)]
     pub locations: Vec<Location>,
@@ -275,7 +283,20 @@ pub struct Finding {
     pub repair: Option<Repair>,
 }
 
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct CallResult {
+    /// Of the input.
+    pub line: usize,
+    pub call: String,
+    pub expected: String,
+    pub actual: String,
+}
+
 impl Finding {
+    pub fn has_input(&self) -> bool {
+        self.kind != Kind::Forbidden
+    }
+
     pub fn raw_input(&self) -> &[u8] {
         self.input_bytes.as_deref().unwrap_or(self.input.as_bytes())
     }

@@ -272,6 +272,7 @@ impl Running {
             main: self.main.clone(),
             build: self.build.clone(),
             sanitize: self.sanitize,
+            tracks_leaks: false,
         }
     }
 

@@ -1,18 +1,21 @@
-//! `new`: an assignment folder from a reference and samples, with the description guessed.
+//! `new`: an assignment folder from a reference and any samples, with the description guessed.
 
+mod calls;
 pub mod copies;
 mod samples;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use toml::Value;
 
+use crate::assignment::Provided;
 use crate::compare::{Compare, Comparison};
 use crate::custom::answers::Answers;
 use crate::custom::definition::FILE;
 use crate::custom::reference::{Failure, Reference};
+use crate::custom::terms::{self, Solution};
 use crate::custom::tool::Tool;
 use crate::custom::vetting;
 use crate::description::infer::{self, Breadth, Guess, Guesses};
@@ -24,6 +27,7 @@ use crate::language;
 use crate::parallel;
 use crate::sandbox::Workspace;
 use crate::submission::Start;
+use crate::submission::sources::SourceFile;
 use crate::text::{self, printable};
 use samples::Samples;
 
@@ -110,44 +114,132 @@ impl Trial<'_, '_> {
     }
 }
 
+/// TOML's own writer would break a string that holds a newline over several lines.
+pub fn one_line(value: &Value) -> String {
+    match value {
+        Value::String(text) if text.contains('\n') => serde_json::Value::from(&**text).to_string(),
+        Value::Array(all) => format!("[{}]", Vec::from_iter(all.iter().map(one_line)).join(", ")),
+        Value::Table(all) => {
+            let pairs = all
+                .iter()
+                .map(|(key, value)| format!("{} = {}", Value::from(&**key), one_line(value)));
+            format!("{{ {} }}", Vec::from_iter(pairs).join(", "))
+        }
+        other => other.to_string(),
+    }
+}
+
 fn spell(guess: &Guess) -> String {
     let Guess { name, value, reason, .. } = guess;
     let value = match value {
         Value::String(text) if text.contains('\n') && !text.contains(['\\', '"']) => {
             format!("\"\"\"\n{text}\"\"\"")
         }
-        other => other.to_string(),
+        Value::Table(arms) if arms.len() > 1 => {
+            let arm = |(rule, arm): (&String, &Value)| {
+                format!("{name}.{} = {}\n", Value::from(&**rule), one_line(arm))
+            };
+            return format!("# {}\n{}", printable(reason), String::from_iter(arms.iter().map(arm)));
+        }
+        other => one_line(other),
     };
     format!("# {}\n{name} = {value}\n", printable(reason))
 }
 
-pub fn from_samples(
+/// What a teacher gives `new`.
+pub struct Given<'a> {
+    pub reference: &'a Path,
+    pub samples: Option<&'a Path>,
+    pub provided: Option<&'a Path>,
+    /// Whether its functions are asked for, even if it is a program.
+    pub calls: bool,
+}
+
+/// What is guessed of an assignment.
+struct Draft {
+    /// Lines of the file, on how it is run and compared.
+    keys: String,
+    may_fail: bool,
+    guesses: Guesses,
+    samples: Files,
+}
+
+pub fn write_assignment(
     folder: &Path,
-    reference: &Path,
-    samples: &Path,
+    given: &Given,
     workspace: &Workspace,
     jobs: usize,
 ) -> Result<Started> {
+    let reference = given.reference;
     let source =
         reference.canonicalize().with_context(|| format!("cannot read {}", reference.display()))?;
     let (home, name) = source
         .parent()
         .zip(source.file_name().and_then(|it| it.to_str()))
         .context("the reference has no name")?;
-    let is_source = language::of(&source).is_some() || source.is_dir();
+    let is_source = language::of_code(&source).is_some() || source.is_dir();
     let value = if is_source { name.into() } else { format!("./{name}") };
-    let within = |home: &Path| {
-        Tool::new("reference", &value, home, workspace).map(|it| Reference::new(it, None, jobs))
-    };
-    let answers = Answers::new(within(home)?, None, false);
-    let Samples { inputs, files, comparison } = Samples::read(samples, &answers)?;
+    let provided = given
+        .provided
+        .map(|it| it.canonicalize().with_context(|| format!("cannot read {}", it.display())))
+        .transpose()?;
+    let mut tool = Tool::new("reference", &value, home, workspace)?;
+    let solution = Solution::of(&tool, provided.as_deref())?;
+    let starts = solution.starts();
+    let is_program =
+        |file: &SourceFile| file.language.driver().is_none_or(|it| it.is_program(file));
+    let has_entry = !is_source || !starts.is_empty() || solution.own.iter().any(is_program);
     let inside =
         |(file, bytes): (PathBuf, Vec<u8>)| Some((file.strip_prefix(home).ok()?.to_owned(), bytes));
-    let own = Files::from_iter(answers.reference.tool.sources().into_iter().filter_map(inside));
-    if folder.canonicalize().ok().as_deref() != Some(home) {
+    let mut files = Files::from_iter(tool.sources().into_iter().filter_map(inside));
+    tool.terms.provided = provided.clone().map(|path| Provided::Folder { path, starts });
+    let (mut draft, started) = match given.samples {
+        _ if given.calls || !has_entry => calls::draft(tool, &solution, given.samples, jobs)?,
+        Some(samples) => {
+            let stays = folder.canonicalize().ok().as_deref() == Some(home);
+            from_samples(
+                Reference::new(tool, None, jobs),
+                (!stays).then_some((&value, &files)),
+                samples,
+                jobs,
+            )?
+        }
+        None => bail!(
+            "{name} is a program, so give --samples, a folder with a few of its inputs; --calls asks for its functions"
+        ),
+    };
+    if let Some(provided) = &provided {
+        draft.keys += "provided = \"provided\"\n";
+        files.extend(
+            terms::files_of(provided)?
+                .into_iter()
+                .map(|(name, bytes)| (Path::new("provided").join(name), bytes)),
+        );
+    }
+    let title = std::path::absolute(folder)?
+        .file_name()
+        .map_or("assignment".into(), |it| it.to_string_lossy().into_owned());
+    let text = file_text((&title, &value), &draft);
+    write(folder, [draft.samples, files].concat(), home, &text)?;
+    Ok(started)
+}
+
+/// `copied` is the reference's name and files, if the new folder gets a copy of it.
+fn from_samples(
+    reference: Reference,
+    copied: Option<(&str, &Files)>,
+    samples: &Path,
+    jobs: usize,
+) -> Result<(Draft, Started)> {
+    let answers = Answers::new(reference, None, false);
+    let Samples { inputs, files, comparison } = Samples::read(samples, &answers)?;
+    if let Some((name, own)) = copied {
+        let Tool { folder: home, workspace, terms, .. } = &answers.reference.tool;
         let draft = workspace.folder("draft-")?;
-        write_files(draft.path(), &own, home)?;
-        let copy = within(draft.path())?;
+        write_files(draft.path(), own, home)?;
+        let mut tool = Tool::new("reference", name, draft.path(), workspace)?;
+        tool.terms = terms.clone();
+        let copy = Reference::new(tool, None, jobs);
         for (path, input) in inputs.iter().take(MOST_SAMPLES) {
             let is_same = |run: &Reference| {
                 run.run(input, Start::Warm, 10.0)
@@ -155,19 +247,16 @@ pub fn from_samples(
             };
             ensure!(
                 is_same(&copy) || !is_same(&answers.reference),
-                "a copy of {name} answers {} in another way, so it needs files that its text does not name. Start the assignment where it lies: `new {}`",
+                "a copy of {} answers {} in another way, so it needs files that its text does not name. Start the assignment where it lies: `new {}`",
+                name.trim_start_matches("./"),
                 path.display(),
                 home.display()
             );
         }
     }
     let (guesses, may_fail, remarks) = guess(&answers, &inputs, jobs)?;
-    let title = std::path::absolute(folder)?
-        .file_name()
-        .map_or("assignment".into(), |it| it.to_string_lossy().into_owned());
-    let text = file_text((&title, &value), &comparison, may_fail, &guesses);
-    write(folder, [files, own].concat(), home, &text)?;
-    Ok(Started { guesses: guesses.entries, remarks })
+    let started = Started { guesses: guesses.entries.clone(), remarks };
+    Ok((Draft { keys: comparison_keys(&comparison), may_fail, guesses, samples: files }, started))
 }
 
 /// Also returns whether the reference fails within the guess, and what the teacher should know.
@@ -209,18 +298,8 @@ fn guess(
     Ok((guesses, may_fail, misfit.into_iter().chain(failure).collect()))
 }
 
-fn file_text(
-    (title, reference): (&str, &str),
-    comparison: &Comparison,
-    may_fail: bool,
-    guesses: &Guesses,
-) -> String {
-    let mut text = format!(
-        "name = {}\nreference = {}\nsamples = \"samples\"\n",
-        Value::from(title),
-        Value::from(reference)
-    );
-    text += "guessed = true # No class is graded until `tritree-check audit` has shown you the oddest inputs.\n";
+fn comparison_keys(comparison: &Comparison) -> String {
+    let mut text = String::new();
     if comparison.mode == Compare::Tokens {
         text += "# The stored answers differ from the reference's in their white space.\ncompare = \"tokens\"\n";
     }
@@ -231,7 +310,19 @@ fn file_text(
     if comparison.rounding {
         text += "# The answers have decimals, whose last place depends on how they are worked out.\nrounding = true\n";
     }
-    if may_fail {
+    text
+}
+
+fn file_text(
+    (title, reference): (&str, &str),
+    Draft { keys, may_fail, guesses, samples }: &Draft,
+) -> String {
+    let mut text =
+        format!("name = {}\nreference = {}\n", Value::from(title), Value::from(reference));
+    text.extend((!samples.is_empty()).then_some("samples = \"samples\"\n"));
+    text += "guessed = true # No class is graded until `tritree-check audit` has shown you the oddest inputs.\n";
+    text += keys;
+    if *may_fail {
         text += "# The reference fails on some inputs that fit the guess. Those are left out.\nreference-may-fail = true\n";
     }
     text.extend(
@@ -239,14 +330,15 @@ fn file_text(
             .longest_line
             .map(|most| format!("# No sample has a longer line.\nlongest-line = {most}\n")),
     );
-    text += "\n# Guessed from the samples. Put in the bounds of your statement: a case outside them could fail a\n\
+    text += "\n# A guess. Put in the bounds of your statement: a case outside them could fail a\n\
              # right program.\n[input]\n";
     text.extend(guesses.entries.iter().map(spell));
-    text + &format!(
+    text.extend(guesses.entries.iter().rfind(|guess| guess.has_range).map(|guess| format!(
         "\n# Rules name what a finding breaks, and share the points. Without any, the score is by cases.\n\
          # [rules]\n# \"value.small\" = {{ text = \"Works for small values.\", input = {{ {} = \"1..5\" }} }}\n",
-        guesses.entries.iter().rfind(|guess| guess.has_range).map_or("x", |guess| &guess.name)
-    )
+        guess.name
+    )));
+    text
 }
 
 /// The reference and the samples may well be in the folder already.
@@ -257,7 +349,7 @@ fn write(folder: &Path, mut files: Files, home: &Path, definition: &str) -> Resu
     };
     let in_the_way = files.iter().find(differs).map(|it| folder.join(&it.0));
     if let Some(file) = in_the_way.or(Some(folder.join(FILE)).filter(|it| it.exists())) {
-        anyhow::bail!("{} is in the way; name a new folder", file.display());
+        bail!("{} is in the way; name a new folder", file.display());
     }
     if !folder.exists() {
         fresh_folder(folder)?;

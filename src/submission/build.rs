@@ -90,6 +90,8 @@ pub struct Builder<'a> {
     pub site: &'a Site<'a>,
     /// For every call of a C or C++ compiler.
     pub options: Options,
+    /// Whether a build with the sanitizers reports memory that is never freed.
+    pub tracks_leaks: bool,
     /// Whether there may have been such a call.
     pub has_built_c: bool,
     /// A folder that comes first on the `PATH`.
@@ -110,6 +112,7 @@ impl<'a> Builder<'a> {
         Self {
             site,
             options: &[],
+            tracks_leaks: false,
             has_built_c: false,
             stand_ins: None,
             may_be_warm: site.many_submissions,
@@ -138,7 +141,7 @@ impl<'a> Builder<'a> {
         if !self.options.is_empty() && self.stand_ins.is_none() {
             let folder = self.site.workspace.folder("compilers-")?;
             fs::set_permissions(&folder, fs::Permissions::from_mode(0o755))?;
-            flavour::write_stand_ins(folder.path(), self.options)?;
+            flavour::write_stand_ins(folder.path(), self)?;
             (self.stand_ins, self.runner) = (Some(folder), None);
         }
         Ok(())

@@ -38,7 +38,9 @@ pub fn entries<'a>(sources: &'a Sources, main: Option<&str>) -> (Vec<Entry<'a>>,
     entries.retain(|Entry { file, .. }| {
         main.is_none_or(|main| is_named(main, &file.path) || file.language.declares(file, main))
     });
-    let can_start = |entry: &Entry| entry.file.has_main();
+    entries.retain(|entry| sources.starts.is_empty() || sources.starts.contains(&entry.file.path));
+    let is_library = |file: &SourceFile| sources.libraries.contains(&file.path);
+    let can_start = |entry: &Entry| entry.file.has_main() && !is_library(entry.file);
     if entries.iter().any(can_start) {
         entries.retain(can_start);
     } else {

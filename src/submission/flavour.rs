@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::build::words;
+use super::build::{Builder, words};
 use super::files::is_compiled;
 use super::program::{Launch, Program};
+use crate::language::c::LEAK_TELLER;
 use crate::sandbox::toolchains;
 use crate::text::{self, MIB};
 
@@ -101,15 +102,18 @@ fn sanitize(options: Options) -> bool {
 
 /// With a header, written into the folder and named as `shown`, that builds the sanitizer's settings into
 /// the program. Without namespaces there is no `/proc`, from which it would read the environment.
-pub fn completed(options: Options, folder: &Path, shown: &Path) -> Result<Vec<OsString>> {
+pub fn completed(builder: &Builder, folder: &Path, shown: &Path) -> Result<Vec<OsString>> {
     const NAME: &str = "sanitizer.h";
-    let mut all = words(options);
-    if sanitize(options) {
+    let mut all = words(builder.options);
+    if sanitize(builder.options) {
         let header = format!(
             "#ifndef __ASSEMBLER__\n#ifdef __cplusplus\nextern \"C\"\n#endif\n__attribute__((weak, no_sanitize_address)) \
              const char *__asan_default_options(void) {{ return \"{ASAN_OPTIONS}\"; }}\n#endif\n"
         );
-        std::fs::write(folder.join(NAME), header)?;
+        std::fs::write(
+            folder.join(NAME),
+            header + if builder.tracks_leaks { LEAK_TELLER } else { "" },
+        )?;
         all.extend(["-include".into(), shown.join(NAME).into()]);
     }
     Ok(all)
@@ -130,8 +134,8 @@ pub(super) fn has_sanitizer(executable: &Path) -> bool {
 }
 
 /// Fills a folder with stand-ins for the compilers that add the options, for a build that is not ours.
-pub(super) fn write_stand_ins(folder: &Path, options: Options) -> Result<()> {
-    let options = completed(options, folder, folder)?;
+pub(super) fn write_stand_ins(folder: &Path, builder: &Builder) -> Result<()> {
+    let options = completed(builder, folder, folder)?;
     let options = shlex::try_join(options.iter().filter_map(|option| option.to_str()))?;
     let entries = toolchains::search_path().into_iter().flat_map(std::fs::read_dir).flatten();
     let is_compiler = |path: &PathBuf| {

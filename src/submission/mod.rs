@@ -1,11 +1,13 @@
-//! From a path or a command to programs that are ready to run. It knows nothing of assignments.
+//! From a path or a command to programs that are ready to run. Of an assignment it knows only the terms.
 
-mod attempts;
+pub mod attempts;
 pub mod build;
 mod candidates;
 pub mod command;
 pub mod files;
 pub mod flavour;
+pub mod forbidden;
+mod functions;
 pub mod listing;
 pub mod objects;
 mod overlay;
@@ -25,16 +27,21 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::assignment::Provided;
 use crate::language;
 use crate::sandbox::{Workspace, toolchains};
 use build::Builder;
 use candidates::Candidates;
 pub use flavour::{Flavour, silence_lines};
 pub use listing::{IsSecret, with_mentioned_neighbours};
+use overlay::Overlaid;
 pub use program::{Launch, Prepared, Program, Warm};
 pub use running::{Order, Running, Start, Turn};
 pub use site::{Found, Site};
 use sources::Sources;
+
+pub const NEEDS_SOURCES: &str =
+    "this assignment looks at the sources, so it cannot check a ready program or a command";
 
 /// What the user named.
 #[derive(Debug, Clone, Default)]
@@ -45,6 +52,8 @@ pub struct Request {
     pub build: Option<String>,
     /// Whether C and C++ are built with the sanitizers; none leaves that to a second build.
     pub sanitize: Option<bool>,
+    /// Whether a build with the sanitizers also reports memory that is never freed.
+    pub tracks_leaks: bool,
 }
 
 /// Wrong usage for one submission; in a class, that student's own lack.
@@ -96,6 +105,13 @@ pub fn in_flavour(request: &Request, site: &Site, flavour: Flavour) -> Option<Pr
 }
 
 fn prepare_with(request: &Request, site: &Site, options: flavour::Options) -> Result<Prepared> {
+    let is_code = |path: &PathBuf| path.is_dir() || language::of_code(path).is_some();
+    if site.terms.need_sources()
+        && (request.command.is_some()
+            || request.path.as_ref().is_some_and(|it| it.exists() && !is_code(it)))
+    {
+        return Ok(Prepared::Nothing(NEEDS_SOURCES.into()));
+    }
     let Some(path) = &request.path else {
         let command = request.command.as_deref().context("name a submission, or give --cmd")?;
         return command::prepare(command, &std::env::current_dir()?, site).map(Prepared::Ready);
@@ -107,15 +123,22 @@ fn prepare_with(request: &Request, site: &Site, options: flavour::Options) -> Re
         );
     }
     let is_script = toolchains::is_executable(path) && files::shebang(path).is_some();
-    if path.is_file() && request.build.is_none() && (is_script || language::of(path).is_none()) {
+    let is_built = (site.terms.need_sources() || site.terms.provided.is_some()) && is_code(path);
+    if path.is_file()
+        && request.build.is_none()
+        && !is_built
+        && (is_script || language::of(path).is_none())
+    {
         return prebuilt::prepare(&path.canonicalize()?, site).map(Prepared::Ready);
     }
-    let overlaid =
-        site.overlay.as_ref().map(|over| overlay::apply(path, over, site)).transpose()?.flatten();
-    let path = overlaid.as_ref().map_or(&**path, |(folder, _)| folder.path());
+    let overlaid = overlay::apply(path, site)?;
+    let named =
+        path.file_name().filter(|_| path.is_file()).map(|name| name.to_string_lossy().into_owned());
+    let path = overlaid.as_ref().map_or(&**path, |it| it.folder.path());
     let mut builder = Builder::new(site);
-    builder.options = options;
-    let sources = match stage::stage(
+    (builder.options, builder.tracks_leaks) = (options, request.tracks_leaks);
+    let data = overlay::data(&mut builder)?;
+    let mut sources = match stage::stage(
         path,
         &builder.new_folder()?,
         request.build.is_some(),
@@ -124,6 +147,14 @@ fn prepare_with(request: &Request, site: &Site, options: flavour::Options) -> Re
         Ok(sources) => sources,
         Err(refusal) => return Ok(Prepared::Nothing(refusal)),
     };
+    if let Some(Overlaid { provided, starts, .. }) = &overlaid {
+        (sources.provided, sources.starts) = (provided.clone(), starts.clone());
+        if matches!(site.terms.provided, Some(Provided::Folder { .. })) {
+            sources.libraries =
+                provided.iter().filter(|it| !starts.contains(it)).cloned().collect();
+            sources.named = named.filter(|_| starts.is_empty());
+        }
+    }
     // The shell completes a path from the current folder, not from the submission's.
     let main = request.main.as_deref().map(|main| {
         let rest = Path::new(main).strip_prefix(path).ok().and_then(Path::to_str);
@@ -144,8 +175,18 @@ fn prepare_with(request: &Request, site: &Site, options: flavour::Options) -> Re
             return Ok(Prepared::Ready(Program { has_flavours, _folders, ..program }));
         }
         candidates.launches = made.launches;
+        sources.add_new_scripts()?;
     }
-    if candidates.launches.is_empty() {
+    if let Some(interface) = &site.terms.calls {
+        ensure!(
+            request.build.is_none(),
+            "`build` does not go with `calls`; `provided` gives a submission further files"
+        );
+        candidates = match functions::build(&mut builder, &mut sources, interface)? {
+            Ok(candidates) => candidates,
+            Err(why) => return Ok(Prepared::Nothing(why)),
+        };
+    } else if candidates.launches.is_empty() {
         let main = main.or(sources.named.as_deref());
         candidates = candidates::build(&mut builder, &sources, main, request.build.is_some())?;
     }
@@ -171,13 +212,13 @@ fn prepare_with(request: &Request, site: &Site, options: flavour::Options) -> Re
     if launches.iter().any(|launch| launch.is_wrapper) {
         site.prepare_for_wrappers(&mut policy);
     }
-    let provided = overlaid.map(|(_, files)| files).unwrap_or_default();
     Ok(Prepared::Ready(Program {
         launches,
         policy,
         failed_build,
         notes,
-        provided,
+        provided: sources.provided,
+        data,
         has_flavours,
         _folders: folders,
     }))

@@ -1,16 +1,28 @@
-//! An assignment's own sources, which are copied over each submission before it is built.
+//! An assignment's own files, which are copied over each submission before it is built.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use tempfile::TempDir;
 
+use super::build::Builder;
 use super::{Site, listing, stage};
+use crate::assignment::Provided;
 use crate::language::{self, Language};
 
-/// A copy of the submission with the files of `overlay`'s subfolder for its language, and those
-/// files' names; none if there is no such subfolder.
-pub fn apply(path: &Path, overlay: &Path, site: &Site) -> Result<Option<(TempDir, Vec<PathBuf>)>> {
+/// A copy of the submission with the assignment's files.
+pub struct Overlaid {
+    pub folder: TempDir,
+    /// Relative to that.
+    pub provided: Vec<PathBuf>,
+    /// Those of them in which the program starts, in place of any of the student's.
+    pub starts: Vec<PathBuf>,
+}
+
+/// None if nothing is provided for the submission's language.
+pub fn apply(path: &Path, site: &Site) -> Result<Option<Overlaid>> {
+    let Some(provided) = &site.terms.provided else { return Ok(None) };
     let path = path.canonicalize()?;
     let (base, files) = match path.is_dir() {
         true => (&*path, listing::walk(&path, site.is_secret)?),
@@ -19,19 +31,60 @@ pub fn apply(path: &Path, overlay: &Path, site: &Site) -> Result<Option<(TempDir
             listing::with_mentioned_neighbours(&path, site.is_secret),
         ),
     };
-    let own = |language: &dyn Language| overlay.join(language.profile().kattis);
-    let Some(included) =
-        files.iter().filter_map(|file| language::of(file)).map(own).find(|it| it.is_dir())
-    else {
-        return Ok(None);
+    let mut languages = files.iter().filter_map(|file| language::of_code(file));
+    let (given, starts) = match provided {
+        Provided::Folder { path, starts } => (Some(path.clone()), &starts[..]),
+        Provided::ByLanguage(all) => {
+            let own = |language: &dyn Language| all.join(language.profile().kattis);
+            (
+                files.iter().filter_map(|file| language::of(file)).map(own).find(|it| it.is_dir()),
+                &[][..],
+            )
+        }
     };
-    let folder = site.workspace.folder("overlaid-")?;
-    let provided = listing::walk(&included, &|_| false)?;
-    for (base, files) in [(base, &files), (&*included, &provided)] {
-        for file in files {
-            stage::write(&folder.path().join(file.strip_prefix(base)?), &std::fs::read(file)?)?;
+    // A student who hands in no code must not be graded on ours.
+    let Some(given) = given.filter(|_| languages.next().is_some()) else { return Ok(None) };
+    let (folder, own) = (
+        site.workspace.folder("overlaid-")?,
+        Vec::from_iter(files.iter().flat_map(|it| it.strip_prefix(base))),
+    );
+    let mut overlaid = Overlaid { folder, provided: Vec::new(), starts: Vec::new() };
+    for name in own.iter().take(listing::MAX_ENTRIES) {
+        stage::write(&overlaid.folder.path().join(name), &std::fs::read(base.join(name))?)?;
+    }
+    for file in listing::walk(&given, &|_| false)? {
+        let name = file.strip_prefix(&given)?;
+        // The student's copy is replaced wherever it lies.
+        let mut places = Vec::from_iter(own.iter().copied().filter(|own| own.ends_with(name)));
+        places.extend(places.is_empty().then_some(name));
+        let fits = |its: &dyn Language| {
+            own.iter().any(|it| language::of_code(it).is_some_and(|it| it.links_with(its)))
+        };
+        if language::of_code(name).is_some_and(|its| !fits(its)) {
+            continue;
+        }
+        for place in places {
+            stage::write(&overlaid.folder.path().join(place), &std::fs::read(&file)?)?;
+            overlaid.provided.push(place.into());
+            overlaid.starts.extend(starts.iter().any(|it| it == name).then(|| place.into()));
         }
     }
-    let names = provided.iter().flat_map(|file| file.strip_prefix(&included)).map(PathBuf::from);
-    Ok(Some((folder, names.collect())))
+    Ok(Some(overlaid))
+}
+
+/// A copy of the provided data, for each run's folder to get links to.
+pub fn data(builder: &mut Builder) -> Result<Vec<OsString>> {
+    let Some(Provided::Folder { path, .. }) = &builder.site.terms.provided else {
+        return Ok(Vec::new());
+    };
+    let mut files = listing::walk(path, &|_| false)?;
+    files.retain(|file| language::of_code(file).is_none() && language::of_program(file).is_none());
+    if files.is_empty() {
+        return Ok(Vec::new());
+    }
+    let folder = builder.new_folder()?.join(stage::ROOT);
+    for file in &files {
+        stage::write(&folder.join(file.strip_prefix(path)?), &std::fs::read(file)?)?;
+    }
+    Ok(std::fs::read_dir(folder)?.flatten().map(|entry| entry.path().into()).collect())
 }

@@ -28,6 +28,8 @@ pub struct Program {
     pub notes: Vec<String>,
     /// The assignment's own files among the sources, which no hint may show.
     pub provided: Vec<PathBuf>,
+    /// The assignment's data, which each run's folder gets links to.
+    pub data: Vec<OsString>,
     /// Whether C or C++ sources were built for it, so that other flavours differ from it.
     pub has_flavours: bool,
     pub(super) _folders: Vec<TempDir>,
@@ -35,13 +37,14 @@ pub struct Program {
 
 impl Program {
     pub fn new(launches: Vec<Launch>, policy: Policy) -> Self {
-        let (notes, provided, _folders) = Default::default();
+        let (notes, provided, data, _folders) = Default::default();
         Self {
             launches,
             policy,
             failed_build: None,
             notes,
             provided,
+            data,
             has_flavours: false,
             _folders,
         }

@@ -89,7 +89,7 @@ impl<'a> Running<'a> {
             harness: Arc::new(Stdio { convention: Convention::Stdio, fixed_names: None }),
             stderr_part: STDERR_PART,
             folder: None,
-            neighbours: Vec::new(),
+            neighbours: program.data.clone(),
             workspace,
             limits,
             jobs,
@@ -195,7 +195,8 @@ impl<'a> Running<'a> {
                         Purpose::Cases,
                     )?),
                 };
-            let job = self.job(runner, order, arguments, start);
+            let invocation = self.invocation(runner, order, arguments, start);
+            let job = self.job(&invocation, order, start);
             let mut outcome = runner.run(&job)?;
             for _ in 1..SANITIZER_STARTS {
                 if self.launch().is_sanitized && died_at_start(&outcome) {
@@ -232,19 +233,20 @@ impl<'a> Running<'a> {
                     }
                     let turn = (start == Start::Warm)
                         .then(|| self.take_turn(runners, order.input, outcome.cold));
+                    self.harness.answer(order.input, &mut outcome);
                     return Ok((outcome, turn));
                 }
             }
         }
     }
 
-    fn job<'j>(
+    fn invocation<'j>(
         &self,
         runner: &Runner,
         order: &Order<'j>,
         arguments: &[OsString],
         start: Start,
-    ) -> Job<'j> {
+    ) -> Invocation<'j> {
         let launch = self.launch();
         let warm = launch.warm.as_ref().filter(|_| start == Start::Warm);
         let path = |name: &str| match launch.bare_names && self.folder.is_none() {
@@ -254,8 +256,13 @@ impl<'a> Running<'a> {
         let fresh = launch.for_short_run.as_ref().filter(|_| start == Start::Fresh);
         let served = warm.filter(|_| !launch.is_forked()).map(|warm| &warm.arguments);
         let words = [served.or(fresh).unwrap_or(&launch.argv), arguments].concat();
-        let Invocation { argv, input, input_in_file, files, answer } =
-            self.harness.invoke(order.input, &words, &path);
+        self.harness.invoke(order.input, &words, &path)
+    }
+
+    fn job<'j>(&self, invocation: &'j Invocation, order: &Order, start: Start) -> Job<'j> {
+        let (launch, Invocation { argv, input, input_in_file, files, answer }) =
+            (self.launch(), invocation);
+        let warm = launch.warm.as_ref().filter(|_| start == Start::Warm);
         let mut limits = Limits {
             cpu_seconds: order.seconds.unwrap_or(self.limits.cpu_seconds),
             memory: self.limits.memory + launch.overhead,
@@ -265,14 +272,14 @@ impl<'a> Running<'a> {
             limits.cpu_seconds *= SHORT_SHARE;
         }
         Job {
-            argv,
+            argv: argv.clone(),
             worker: warm.map(|warm| warm.worker.clone()),
             folder: self.folder.as_ref().or(launch.folder.as_ref()).map(Into::into),
             neighbours: self.neighbours.clone(),
             input,
-            input_in_file,
-            sink: answer,
-            files,
+            input_in_file: *input_in_file,
+            sink: *answer,
+            files: files.clone(),
             limits,
             keep: order.keep,
             stderr_part: self.stderr_part,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use super::listing::IsSecret;
+use crate::assignment::Terms;
 use crate::language::{self, installed};
 use crate::sandbox::{Access, Limits, Policy, Workspace};
 use crate::text::MIB;
@@ -20,8 +21,7 @@ pub struct Site<'a> {
     /// Whether a build reads only the submission and the toolchain, so that it may be cached.
     pub keeps_builds: bool,
     pub is_secret: IsSecret<'a>,
-    /// A folder with a subfolder of sources for each language, as a Kattis package's `include/`.
-    pub overlay: Option<PathBuf>,
+    pub terms: Terms,
     pub found: Found,
 }
 

@@ -54,6 +54,9 @@ pub fn stage(
         files: Vec::new(),
         headers: code.iter().filter(|file| is_header(file)).cloned().collect(),
         others: others.clone(),
+        provided: Vec::new(),
+        starts: Vec::new(),
+        libraries: Vec::new(),
         named: path
             .file_name()
             .filter(|_| path.is_file())

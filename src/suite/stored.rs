@@ -223,6 +223,11 @@ fn read_case(
         let text = text::decode(&bytes)
             .with_context(|| format!("cannot read {}", path.display()))?
             .into_owned();
+        if comparison.is_of_calls()
+            && let Err(mistake) = crate::calls::answer::parse(&text)
+        {
+            bail!("{}: {mistake}", path.display());
+        }
         stored.push((path, text));
     }
     let answer =
@@ -255,6 +260,9 @@ fn read_case(
         let judged =
             Judged { name: &name, input: &input, expected: &answer.output, output: &stored };
         let is_right = match (open_reading, &start) {
+            _ if comparison.is_of_calls() && !assignment.has_judge() => {
+                comparison.stored_agrees(&answer.output, &stored)?
+            }
             (None, _) => assignment.accepts(&judged, &comparison)?.is_right,
             (_, start) => {
                 start.iter().all(|start| starts_with(&stored, &start.expected, &comparison))

@@ -117,7 +117,7 @@ impl Diagnosis<'_> {
         notes.extend(self.runs.subject.advice(&run.seen));
         let shown = 2 * case.expected.len() + 4096;
         let actual = |output: &[u8]| text::escape_invalid(&output[..output.len().min(shown)]);
-        Finding {
+        let mut finding = Finding {
             kind,
             rule: fault.rule.map(String::from),
             message: size.as_ref().map_or(message.clone(), |size| format!("It {size}. {message}")),
@@ -137,7 +137,13 @@ impl Diagnosis<'_> {
             is_slip: fault.is_slip,
             accepted_by: fault.advice.clone(),
             ..Finding::default()
-        }
+        };
+        // A slip of form is named first, and so is a result that differs from run to run.
+        let is_named = kind == Kind::Inconsistent || message.starts_with("The output is right");
+        let lead =
+            if is_named { message.replace("The output", "The result") } else { String::new() };
+        self.runs.checker.tell_in_calls(case, &run.seen, &lead, &mut finding);
+        finding
     }
 
     fn message(&self, fault: &Fault, kind: Kind) -> String {

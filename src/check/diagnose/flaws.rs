@@ -11,7 +11,7 @@ use super::describe::SEED_ONLY;
 use super::isolate::Fault;
 use crate::check::form::Form;
 use crate::check::runs::{Mode, Run, RunId};
-use crate::check::subject::Misuse::{Stray, Unset};
+use crate::check::subject::Misuse::{Leak, Stray, Unset};
 use crate::result::{Finding, Flaw, Kind};
 use crate::suite::{Case, Origin};
 use crate::text;
@@ -27,16 +27,24 @@ impl<'a> Diagnosis<'a> {
         if self.runs.checker.assignment.scoring().is_some() {
             return Ok(Vec::new());
         }
-        let flaws = [self.memory_error(form)?, self.uncaught_exception(cases, form)?];
+        let flaws = [
+            self.memory_error(form, false)?,
+            self.memory_error(form, true)?,
+            self.uncaught_exception(cases, form)?,
+        ];
         Ok(flaws.into_iter().flatten().collect())
     }
 
-    fn memory_error(&mut self, form: &Form) -> Result<Option<Finding>> {
+    fn memory_error(&mut self, form: &Form, is_leak: bool) -> Result<Option<Finding>> {
         let subject = self.runs.subject;
-        let beside_right = subject.known_misuses().iter().filter_map(|(case, misuse)| {
-            let id = self.runs.result(case).filter(|&id| is_right(form, &self.runs.all[id]))?;
-            Some((id, misuse))
-        });
+        let beside_right = subject
+            .known_misuses()
+            .iter()
+            .filter(|it| matches!(it.1, Leak) == is_leak)
+            .filter_map(|(case, misuse)| {
+                let id = self.runs.result(case).filter(|&id| is_right(form, &self.runs.all[id]))?;
+                Some((id, misuse))
+            });
         // A stray access can be traced to its line.
         let rank = |(id, misuse): &(RunId, &_)| {
             (matches!(misuse, Unset(_)), self.runs.all[*id].case.bulk())
@@ -52,6 +60,12 @@ impl<'a> Diagnosis<'a> {
         let misuse = shown.into_inner().remove(&self.runs.all[run].case.input);
         let finding = Finding { flaw: Some(Flaw::MemoryError), ..self.describe(&fault) };
         Ok(Some(match misuse.as_ref().unwrap_or(first) {
+            Leak => Finding {
+                kind: Kind::Crash,
+                flaw: Some(Flaw::Leak),
+                message: "The answer is right, but some memory is never freed.".into(),
+                ..finding
+            },
             Stray(name) => Finding {
                 kind: Kind::Crash,
                 message: format!(
@@ -91,9 +105,11 @@ impl<'a> Diagnosis<'a> {
                 return Ok(Some(Finding {
                     kind: Kind::Crash,
                     flaw: Some(Flaw::UncaughtException),
-                    message:
-                        "The answer is right, but then the program ends with an uncaught exception."
-                            .into(),
+                    message: match assignment.terms().calls {
+                        Some(_) => "The file raises an exception when it is loaded, before any call. Its definitions were graded all the same; put the rest under `if __name__ == \"__main__\":`.",
+                        None => "The answer is right, but then the program ends with an uncaught exception.",
+                    }
+                    .into(),
                     is_unmarked,
                     ..finding
                 }));

@@ -105,6 +105,10 @@ impl Subject for Previewed<'_> {
         self.subject.misuse(case, seen)
     }
 
+    fn source_finding(&self) -> Option<Finding> {
+        self.subject.source_finding()
+    }
+
     fn advice(&self, seen: &Observation) -> Vec<String> {
         self.subject.advice(seen)
     }

@@ -57,6 +57,11 @@ impl Checked {
         0.08 + 4.0 * self.easy_seconds
     }
 
+    /// What the program reads under a debugger, if that is not the case itself.
+    pub fn debugger_input(&self, case: &Case) -> Option<Vec<u8>> {
+        self.harness.debugger_input(&case.input)
+    }
+
     /// Without the words that start the program.
     pub fn invocation<'c>(&self, case: &'c Case, locate: Locate) -> Invocation<'c> {
         self.harness.invoke(&case.input, &[], locate)

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::Process;
 use crate::assignment::LARGE_INPUT;
+use crate::calls::answer;
 use crate::check::Source;
 use crate::check::subject::{Misuse, Observation};
 use crate::parallel;
@@ -69,7 +70,10 @@ impl<'a> Exposure<'a> {
             let (mut stops, mut seconds) = (0, 0.0);
             let at_once = if cases.len() > LARGE_CASES { CASES_AT_ONCE } else { 2 };
             for batch in cases.chunks(at_once) {
-                if found.len() >= ENOUGH.0 || stops >= ENOUGH.1 || seconds >= ENOUGH.2 {
+                if found.iter().filter(|it| is_grave(it)).count() >= ENOUGH.0
+                    || stops >= ENOUGH.1
+                    || seconds >= ENOUGH.2
+                {
                     break;
                 }
                 let trials =
@@ -96,8 +100,9 @@ impl<'a> Exposure<'a> {
         (request, site): Source,
     ) -> Result<Option<Program>> {
         let mut best = None::<(usize, Program)>;
-        for flavour in
-            [Flavour::Zeroed, Flavour::Patterned].into_iter().filter(|_| !self.found.is_empty())
+        for flavour in [Flavour::Zeroed, Flavour::Patterned]
+            .into_iter()
+            .filter(|_| self.found.iter().any(is_grave))
         {
             let Some(program) = submission::in_flavour(request, site, flavour) else { continue };
             let failures = failures(plain, &program)?;
@@ -118,8 +123,8 @@ impl<'a> Exposure<'a> {
     pub fn misuse(&self, case: &Case, marked: &Observation) -> Result<Option<Misuse>> {
         for rival in &self.rivals {
             let seen = rival.see(case, Start::Warm, Some(SLOWDOWN * limit(rival, case)))?;
-            if let Some(name) = stray_access(&seen) {
-                return Ok(Some(Misuse::Stray(name)));
+            if let Some(misuse) = reported(&seen) {
+                return Ok(Some(misuse));
             } else if differs(&seen, marked) && rival.checker.judge(case, &seen)?.is_some() {
                 return Ok(Some(Misuse::Unset(seen.output)));
             }
@@ -178,7 +183,7 @@ fn compare(plain: &Process, hostile: &Process, case: &Case) -> Result<Trial> {
     }
     let see_hostile = || hostile.see(case, start, Some(SLOWDOWN * seconds));
     let harsh = see_hostile()?;
-    let mut misuse = stray_access(&harsh).map(Misuse::Stray);
+    let mut misuse = reported(&harsh);
     let is_unfit = misuse.is_none() && usual.failure.is_none() && harsh.failure.is_some();
     if misuse.is_none()
         && differs(&harsh, &usual)
@@ -196,16 +201,25 @@ fn compare(plain: &Process, hostile: &Process, case: &Case) -> Result<Trial> {
 /// A run that did not come to its end differs only if what it wrote until then does.
 fn differs(rival: &Observation, marked: &Observation) -> bool {
     match rival.failure {
-        Some(_) => !marked.output.starts_with(&rival.output) && marked.failure.is_none(),
+        Some(_) => {
+            !marked.output.starts_with(answer::split_at_stop(&rival.output).0)
+                && marked.failure.is_none()
+        }
         None => rival.output != marked.output,
     }
 }
 
-fn stray_access(seen: &Observation) -> Option<String> {
+/// A leak has no bearing on an answer.
+fn is_grave((_, misuse): &(&Case, Misuse)) -> bool {
+    !matches!(misuse, Misuse::Leak)
+}
+
+fn reported(seen: &Observation) -> Option<Misuse> {
     let report = pattern!(
         r"==ERROR: AddressSanitizer: (?:attempting )?([\w-]+)|: runtime error: (index -?\d+ out of bounds)"
     );
     let found = report.captures(&seen.stderr).filter(|_| seen.failure.is_some())?;
     let name = found.get(1).or(found.get(2))?.as_str();
-    (!OWN_DOING.contains(&name)).then(|| name.into())
+    (!OWN_DOING.contains(&name))
+        .then(|| if name == "memory-leak" { Misuse::Leak } else { Misuse::Stray(name.into()) })
 }

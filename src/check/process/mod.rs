@@ -4,6 +4,7 @@ mod again;
 mod choice;
 mod ending;
 mod exposure;
+mod forbidden;
 mod probe;
 
 use std::collections::HashMap;
@@ -13,10 +14,10 @@ use anyhow::{Result, bail};
 
 use super::subject::{Misuse, Observation, Subject};
 use super::{Checker, Observer, ShowFirst, Source};
-use crate::harness::{Convention, Stdio};
-use crate::result::{Kind, ProgramInfo, Report, SandboxInfo, Verdict};
+use crate::harness::{Calls, Convention, Harness, Stdio};
+use crate::result::{Finding, Kind, ProgramInfo, Report, SandboxInfo, Verdict};
 use crate::sandbox::FileNames;
-use crate::submission::{self, Flavour, Prepared, Program, Running};
+use crate::submission::{self, Flavour, Prepared, Program, Request, Running};
 use crate::submission::{Order, Start};
 use crate::suite::Case;
 pub use again::Checked;
@@ -53,20 +54,35 @@ pub fn check(
     if program.launches.len() == 1 && choice.probed.evidence.right > 0 {
         process.running.take_host_fault();
     }
-    let is_exposed = request.sanitize.is_none() && exposure::applies_to(&process);
-    let hostile = is_exposed.then(|| submission::in_flavour(request, site, Flavour::Hostile));
+    let terms = checker.assignment.terms();
+    let forbidden = match &process.running.launch().recipe {
+        Some(recipe) => forbidden::find(recipe, &program.provided, &terms.forbidden)?,
+        None if terms.forbidden.is_empty() => None,
+        None => {
+            return Ok((
+                checker.report(Verdict::NoSubmission, Some(submission::NEEDS_SOURCES.into())),
+                None,
+            ));
+        }
+    };
+    let is_exposed = (request.sanitize.is_none() || terms.leaks) && exposure::applies_to(&process);
+    let tracking = Request { tracks_leaks: terms.leaks, ..request.clone() };
+    let hostile = is_exposed.then(|| submission::in_flavour(&tracking, site, Flavour::Hostile));
     let hostile = hostile.as_ref().map(|built| process.sibling(built.as_ref()?));
     let (mut exposure, remark) = match hostile {
         Some(hostile) => Exposure::survey(&process, hostile)?,
         None => (Exposure::default(), None),
     };
+    exposure
+        .found
+        .retain(|(_, misuse)| request.sanitize.is_none() || matches!(misuse, Misuse::Leak));
     let steady = exposure.steady_build(&process, (request, site))?.map(Arc::new);
     let marked = steady.as_ref().and_then(|steady| process.sibling(steady));
     let steady = steady.clone().filter(|_| marked.is_some());
     if let Some(marked) = marked {
         exposure.add_rival(std::mem::replace(&mut process, marked));
     }
-    process.exposure = exposure;
+    (process.exposure, process.forbidden) = (exposure, forbidden);
     let (mut report, passed) = checker.examine(&process, observer, show_first)?;
     report
         .notes
@@ -81,7 +97,7 @@ pub fn check(
     }
     report.program = Some(ProgramInfo {
         description: launch.description.clone(),
-        io: process.convention.name().into(),
+        io: if terms.calls.is_some() { "calls" } else { process.convention.name() }.into(),
         io_source: choice.probed.io_source(&process).into(),
         warm: running.is_warm() && report.program.is_some_and(|examined| examined.warm),
         compare: checker.comparison.mode.name().into(),
@@ -105,6 +121,7 @@ struct Process<'a> {
     convention: Convention,
     easy_seconds: f64,
     exposure: Exposure<'a>,
+    forbidden: Option<Finding>,
     /// Failures from before the check proper. Each is its first result for that input.
     unreported: Mutex<HashMap<Attempt, Observation>>,
 }
@@ -117,7 +134,15 @@ impl<'a> Process<'a> {
         let running = Running::new(program, checker.workspace, checker.limits, checker.jobs);
         let (exposure, unreported) = Default::default();
         let convention = Convention::Stdio;
-        Self { checker, running, convention, easy_seconds: 0.0, exposure, unreported }
+        Self {
+            checker,
+            running,
+            convention,
+            easy_seconds: 0.0,
+            exposure,
+            forbidden: None,
+            unreported,
+        }
     }
 
     fn choose(&mut self, launch: usize, convention: Convention) {
@@ -127,7 +152,11 @@ impl<'a> Process<'a> {
             .file_names()
             .map(|names| FileNames::or_usual(names.input.as_deref(), names.output.as_deref()));
         self.convention = convention;
-        self.running.choose(launch, Arc::new(Stdio { convention, fixed_names }));
+        let harness: Arc<dyn Harness> = match &self.checker.assignment.terms().calls {
+            Some(interface) => Arc::new(Calls::new(interface, false)),
+            None => Arc::new(Stdio { convention, fixed_names }),
+        };
+        self.running.choose(launch, harness);
     }
 
     /// The same launch of another build of the same sources.
@@ -224,6 +253,10 @@ impl Subject for Process<'_> {
 
     fn misuse(&self, case: &Case, seen: &Observation) -> Result<Option<Misuse>> {
         self.exposure.misuse(case, seen)
+    }
+
+    fn source_finding(&self) -> Option<Finding> {
+        self.forbidden.clone()
     }
 
     fn easy_seconds(&self) -> f64 {

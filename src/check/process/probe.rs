@@ -157,7 +157,9 @@ fn best_way(
 
 /// The conventions to try, and whether the user has settled which it is.
 fn conventions(process: &Process) -> (Vec<Convention>, bool) {
-    if let Some(names) = process.checker.assignment.file_names() {
+    if process.checker.assignment.terms().calls.is_some() {
+        return (vec![Convention::Stdio], true);
+    } else if let Some(names) = process.checker.assignment.file_names() {
         return (vec![Convention::of_files(names.input.is_some(), names.output.is_some())], true);
     }
     let (input, output) = Convention::placeholders(&process.running.program.launches[0].argv);

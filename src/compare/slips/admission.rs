@@ -85,6 +85,9 @@ impl Lenient {
 
     /// The same for any two answers that this comparison could confuse.
     fn outline(&self, answer: &[u8]) -> Vec<u8> {
+        if self.comparison.is_of_calls() {
+            return super::super::calls::outline(answer);
+        }
         let erased = self.comparison.erased(answer).last().unwrap_or_default();
         let respelt = self.respelt(&erased, b"");
         let mut text = self.tidied(&respelt).into_owned();

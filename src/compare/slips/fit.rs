@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 use similar::{Algorithm, DiffOp};
 
+use super::super::calls::Laxity;
 use super::super::numbers::{NUMBER, around_numbers, numbers, places};
 use super::super::{Compare, Comparison};
 use super::{Lenient, Slip, WORD};
@@ -31,6 +32,9 @@ pub fn fit(strict: &Comparison, expected: &[u8], actual: &[u8]) -> Vec<Vec<Slip>
     if right.len().max(given.len()) > LONGEST {
         return Vec::new();
     }
+    if strict.is_of_calls() {
+        return of_calls(strict, expected, actual);
+    }
     let mut spacings = Vec::from_iter((strict.mode == Compare::Exact).then_some(Slip::LineEnds));
     spacings.extend([Slip::TrailingBlanks, Slip::TrailingSpace, Slip::SpaceInLines]);
     spacings.extend(separators(right, given).into_iter().chain([Slip::Space, Slip::Punctuation]));
@@ -54,6 +58,17 @@ pub fn fit(strict: &Comparison, expected: &[u8], actual: &[u8]) -> Vec<Vec<Slip>
     // A label in other words is one slip, whatever else has changed in it.
     let labels = texts(right, given, &LABELS).into_iter().filter_map(|slip| all[0].and(&slip));
     [fitting(&Vec::from_iter(labels), 1), found].concat()
+}
+
+fn of_calls(strict: &Comparison, expected: &[u8], actual: &[u8]) -> Vec<Vec<Slip>> {
+    let fits = |slips: &Vec<Slip>| {
+        let lenient = slips.iter().try_fold(Lenient::new(strict), |it, slip| it.and(slip));
+        lenient.is_some_and(|it| it.equal(expected, actual))
+    };
+    let all = Vec::from(Laxity::ALL.map(Slip::Result));
+    let without = |slip: &Slip| Vec::from_iter(all.iter().filter(|it| *it != slip).cloned());
+    let needed = Vec::from_iter(all.iter().filter(|slip| !fits(&without(slip))).cloned());
+    Vec::from_iter(Some(needed).filter(|it| !it.is_empty() && fits(it)))
 }
 
 fn separators(right: &str, given: &str) -> Vec<Slip> {

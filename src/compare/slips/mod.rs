@@ -10,6 +10,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
+use super::calls::Laxity;
 use super::numbers::{NUMBER, around_numbers, numbers, places};
 use super::{Compare, Comparison, tokens};
 use crate::text::{self, quote};
@@ -47,6 +48,8 @@ pub enum Slip {
         place: usize,
         units: f64,
     },
+    /// Of what a call returns or raises.
+    Result(Laxity),
 }
 
 impl Slip {
@@ -72,6 +75,7 @@ impl Slip {
                 (None, due) => format!("missing text such as {}", shown(due.unwrap_or_default())),
             },
             Self::Rounding { .. } => "the last digits of a rounded number".into(),
+            Self::Result(laxity) => laxity.what().into(),
         }
     }
 
@@ -81,6 +85,7 @@ impl Slip {
             Self::Case => 0,
             Self::Text { .. } => 1,
             Self::Rounding { .. } => 2,
+            Self::Result(laxity) => 4 + *laxity as usize,
             _ => 3,
         };
         kind(self) == kind(other)
@@ -111,6 +116,7 @@ impl Lenient {
         let mut comparison = self.comparison.clone();
         match slip {
             Slip::Case => comparison.ignore_case = true,
+            Slip::Result(laxity) => comparison.calls.get_or_insert_default().push(*laxity),
             Slip::LineEnds => comparison.mode = comparison.mode.max(Compare::Lines),
             Slip::Space => comparison.mode = comparison.mode.max(Compare::Tokens),
             Slip::Text { patterns, .. } => {
@@ -124,6 +130,9 @@ impl Lenient {
     }
 
     pub fn equal(&self, expected: &[u8], actual: &[u8]) -> bool {
+        if self.comparison.is_of_calls() {
+            return self.comparison.equal(expected, actual);
+        }
         let mut forms = self.comparison.erased(expected).zip(self.comparison.erased(actual));
         forms.any(|(expected, actual)| {
             let expected = self.respelt(&expected, &actual);

@@ -28,18 +28,20 @@ const CPP_STANDARDS: &[&str] =
 /// The last in which the library declares `gets`. Undeclared, its result would be cut to an `int`.
 const WITH_GETS: [&str; 2] = ["-std=gnu99", "-std=gnu++11"];
 
-struct Object<'a> {
+pub struct Object<'a> {
     source: &'a SourceFile,
-    unit: Unit,
-    symbols: Symbols,
+    pub unit: Unit,
+    pub symbols: Symbols,
 }
 
 type Compiled<'a> = Result<Rc<Object<'a>>, Failure>;
 
-struct Project<'a, 'b> {
-    builder: &'a mut Builder<'b>,
-    sources: &'a Sources,
-    parts: Parts,
+pub struct Project<'a, 'b> {
+    pub builder: &'a mut Builder<'b>,
+    pub sources: &'a Sources,
+    pub parts: Parts,
+    /// Whether the program starts in a file that is not the student's, whose own `main` is then a mere function.
+    pub renames_main: bool,
     /// Of the flavour.
     options: Vec<OsString>,
     compiled: HashMap<(&'a Path, Dialect), Compiled<'a>>,
@@ -51,15 +53,20 @@ pub fn build(
     sources: &Sources,
     entries: &[&SourceFile],
 ) -> Result<Vec<Built>> {
-    builder.has_built_c = true;
-    let code = sources.of(&C).into_iter().map(|file| &*file.path);
-    let parts = Parts::new(code.chain(sources.headers.iter().map(PathBuf::as_path)));
-    let options = flavour::completed(builder.options, &sources.root.join(OUT), Path::new(OUT))?;
-    let mut project = Project { builder, sources, parts, options, compiled: HashMap::new() };
+    let mut project = Project::new(builder, sources)?;
+    project.renames_main = !sources.starts.is_empty();
     entries.iter().map(|entry| project.program(entry)).collect()
 }
 
-impl<'a> Project<'a, '_> {
+impl<'a, 'b> Project<'a, 'b> {
+    pub fn new(builder: &'a mut Builder<'b>, sources: &'a Sources) -> Result<Self> {
+        builder.has_built_c = true;
+        let code = sources.of(&C).into_iter().map(|file| &*file.path);
+        let parts = Parts::new(code.chain(sources.headers.iter().map(PathBuf::as_path)));
+        let options = flavour::completed(builder, &sources.root.join(OUT), Path::new(OUT))?;
+        Ok(Self { builder, sources, parts, renames_main: false, options, compiled: HashMap::new() })
+    }
+
     fn program(&mut self, entry: &'a SourceFile) -> Result<Built> {
         let failure = match self.program_as(entry, false)? {
             Ok(launches) => return Ok(Ok(launches)),
@@ -74,6 +81,11 @@ impl<'a> Project<'a, '_> {
         {
             return Ok(Ok(launches));
         }
+        self.vouched(entry, failure).map(Err)
+    }
+
+    /// The failure, once the compiler has shown that it works.
+    pub fn vouched(&mut self, entry: &SourceFile, failure: Failure) -> Result<Failure> {
         let trial = if Dialect::of(entry) == C { "trial.c" } else { "trial.cpp" };
         let call = [words([compiler(Dialect::of(entry))?]), words(self.builder.options)].concat();
         self.builder.vouch_for_tool(
@@ -81,7 +93,7 @@ impl<'a> Project<'a, '_> {
             trial,
             "#include <stdio.h>\nint main(void) { return 0; }",
         )?;
-        Ok(Err(failure))
+        Ok(failure)
     }
 
     fn program_as(&mut self, entry: &'a SourceFile, all_cpp: bool) -> Result<Built> {
@@ -92,7 +104,7 @@ impl<'a> Project<'a, '_> {
         let mut files = self.sources.of(&C);
         // A `main` under `#if` may be a part's own little test.
         files.retain(|file| {
-            file.path != entry.path && (!file.has_main() || file.text.contains("#if"))
+            file.path != entry.path && (self.renames_main || !file.has_main() || file.text.contains("#if"))
         });
         let mut files: Vec<(Fit, &SourceFile)> =
             files.into_iter().map(|file| (self.parts.fit(&entry.path, &file.path), file)).collect();
@@ -177,34 +189,45 @@ impl<'a> Project<'a, '_> {
         Ok(Ok(launches))
     }
 
-    fn compile(&mut self, source: &'a SourceFile, all_cpp: bool) -> Result<Compiled<'a>> {
+    /// As yet without a standard.
+    pub fn unit(&mut self, source: &SourceFile, dialect: Dialect) -> Unit {
+        let object = self.builder.output("part.o");
+        let is_renamed = self.renames_main && !self.sources.starts.contains(&source.path);
+        Unit {
+            source: source.path.clone(),
+            renames_main: is_renamed.then(|| format!("tritree_main_{}", stem(&object).replace('-', "_"))),
+            object,
+            dialect,
+            standard: "",
+            flavour: self.options.clone(),
+            include_folders: self.include_folders(source),
+            after: None,
+        }
+    }
+
+    pub fn compile(&mut self, source: &'a SourceFile, all_cpp: bool) -> Result<Compiled<'a>> {
         let dialect = if all_cpp { Cpp } else { Dialect::of(source) };
         let key = (&*source.path, dialect);
         if let Some(known) = self.compiled.get(&key) {
             return Ok(known.clone());
         }
-        let unit = Unit {
-            source: source.path.clone(),
-            object: self.builder.output("part.o"),
-            dialect,
-            standard: "",
-            flavour: self.options.clone(),
-            include_folders: self.include_folders(source),
-        };
         let calls_gets = pattern!(r"\bgets\s*\(").is_match(&source.code());
-        let older = calls_gets.then_some(&WITH_GETS[usize::from(dialect == Cpp)]);
-        let standards =
-            older.into_iter().chain(if dialect == C { C_STANDARDS } else { CPP_STANDARDS });
-        let units = standards.map(|standard| Unit { standard, ..unit.clone() });
-        let root = &self.sources.root;
-        let compiled = match self.builder.first_that_works(units, |it| it.call(Aim::Check), root)? {
+        let older = calls_gets.then_some(WITH_GETS[usize::from(dialect == Cpp)]);
+        let (unit, all) = (self.unit(source, dialect), [older.as_slice(), standards(dialect)].concat());
+        let compiled = self.compile_unit(source, unit, &all)?;
+        Ok(self.compiled.entry(key).or_insert(compiled).clone())
+    }
+
+    /// By the first of the standards that works.
+    pub fn compile_unit(&mut self, source: &'a SourceFile, unit: Unit, standards: &[&'static str]) -> Result<Compiled<'a>> {
+        let (units, root) = (standards.iter().map(|standard| Unit { standard, ..unit.clone() }), &self.sources.root);
+        Ok(match self.builder.first_that_works(units, |it| it.call(Aim::Check), root)? {
             Ok(unit) => {
                 let symbols = Symbols::read(&root.join(&unit.object))?;
                 Ok(Rc::new(Object { source, unit, symbols }))
             }
             Err(failure) => Err(failure),
-        };
-        Ok(self.compiled.entry(key).or_insert(compiled).clone())
+        })
     }
 
     /// A header may be named from any folder above it, as by `-I include` and `"tree/node.h"`.
@@ -223,7 +246,7 @@ impl<'a> Project<'a, '_> {
             .collect()
     }
 
-    fn link(
+    pub fn link(
         &mut self,
         objects: &[Rc<Object>],
         rival: Option<&SourceFile>,
@@ -254,6 +277,10 @@ impl<'a> Project<'a, '_> {
             ..native::launch(self.builder.site, &program)
         }))
     }
+}
+
+pub fn standards(dialect: Dialect) -> &'static [&'static str] {
+    if dialect == C { C_STANDARDS } else { CPP_STANDARDS }
 }
 
 /// As `tree.c` is of `tree_old.c` and `old/Tree2.c`.

@@ -23,6 +23,9 @@ const C_LENIENCE: &[&str] = &[
     "-Wno-declaration-missing-parameter-type",
 ];
 
+/// Seen from the staged submission.
+const LEAK_HEADER: &str = "../leaks.h";
+
 pub fn compiler(dialect: Dialect) -> Result<PathBuf> {
     match dialect {
         C => native::c_compiler(),
@@ -37,6 +40,7 @@ fn options(aim: Aim) -> Options {
         Aim::Edit => &["-Wformat"],
         Aim::Debug | Aim::Trace => &["-w", "-g", "-O0"],
         Aim::Sanitize => &[GUARD_GLOBALS, "-g", "-O0", "-Wall", "-Wextra", SANITIZERS],
+        Aim::Leaks => &["-w", "-g", "-O0", SANITIZERS, "-include", LEAK_HEADER],
         Aim::SanitizeWithCommons => &["-g", "-O0", "-Wall", "-Wextra", SANITIZERS],
         Aim::Switch => &["-w", "-O0"],
         Aim::Sample => &["-w", "-g"],
@@ -52,6 +56,10 @@ pub struct Unit {
     pub standard: &'static str,
     pub flavour: Vec<OsString>,
     pub include_folders: Vec<PathBuf>,
+    /// For our own code: the student's file that is compiled before it, as one with it.
+    pub after: Option<PathBuf>,
+    /// The name that its `main` gets, where the program starts elsewhere.
+    pub renames_main: Option<String>,
 }
 
 impl Unit {
@@ -60,10 +68,14 @@ impl Unit {
         let mut call = words([compiler(self.dialect)?]);
         // Older compilers let a header define a global variable, as `-fcommon` does.
         call.extend(words([&["-c", "-O2", "-pthread", "-fcommon", "-x", name], lenience].concat()));
-        call.extend([self.flavour.clone(), words(options(aim))].concat());
+        // A wrong signature is but a warning to C, which our own code has to hear of.
+        let is_strict = self.after.is_some() && aim == Aim::Check;
+        call.extend([self.flavour.clone(), words(if is_strict { &[] } else { options(aim) })].concat());
+        call.extend(self.renames_main.iter().map(|name| format!("-Dmain={name}").into()));
         if aim.has_probe() {
             call.extend(words(["-include", native::PROBE_HEADER]));
         }
+        call.extend(self.after.iter().flat_map(|file| ["-include".into(), Path::new(".").join(file).into()]));
         for option in ["-iquote", "-idirafter"] {
             call.extend(self.include_folders.iter().flat_map(|it| [option.into(), it.into()]));
         }
@@ -96,6 +108,9 @@ impl Executable {
 
 impl Maker for Executable {
     fn steps(&self, copy: &Copy) -> Result<Vec<Vec<OsString>>> {
+        if copy.aim == Aim::Leaks {
+            std::fs::write(copy.root.join(LEAK_HEADER), super::LEAK_TELLER)?;
+        }
         let calls = self.units.iter().map(|unit| unit.call(copy.aim)).chain([self.link(copy.aim)]);
         native::probe_steps(copy)?.into_iter().map(Ok).chain(calls).collect()
     }

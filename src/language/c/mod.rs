@@ -1,6 +1,7 @@
 //! C and C++, which can go into one program.
 
 mod build;
+mod calls;
 mod commands;
 mod includes;
 mod slips;
@@ -17,6 +18,9 @@ use crate::submission::build::{Builder, Built};
 use crate::submission::files::{extension, stem};
 use crate::submission::sources::{SourceFile, Sources};
 use crate::text::{self, pattern};
+
+/// Included in each file of a build with the address sanitizer, it reports memory that is never freed.
+pub const LEAK_TELLER: &str = include_str!("leaks.h");
 
 const UNREAD_TELLER: &str = r#"
 #include <stdio.h>
@@ -145,6 +149,15 @@ impl Language for Dialect {
         _: Option<&str>,
     ) -> Result<Vec<Built>> {
         build::build(builder, sources, entries)
+    }
+
+    fn driver(&self) -> Option<&'static dyn super::driver::Driver> {
+        Some(&C)
+    }
+
+    fn claims_header(&self, text: &str) -> bool {
+        let code = self.inert().replace_all(text, " ");
+        *self == Cpp && pattern!(r"\b(class|namespace)\s+\w+\s*[{:]|\btemplate\s*<|\w::\w").is_match(&code)
     }
 
     fn frames(&self, launch: &Launch, stacks: &[&str]) -> Vec<Vec<Frame>> {

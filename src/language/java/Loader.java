@@ -106,7 +106,7 @@ final class Loader extends ClassLoader {
 
     @Override
     protected synchronized Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-        if (name.equals(Worker.class.getName()) || name.equals(Runtime.class.getName())) {
+        if (name.equals(Worker.class.getName()) || name.equals(Runtime.class.getName()) || name.equals("tritree.Calls")) {
             return Class.forName(name);
         }
         knowsProcesses |= name.equals("java.lang.ProcessBuilder");

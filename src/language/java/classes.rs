@@ -22,6 +22,9 @@ pub struct Classes {
     pub is_of_release_8: bool,
     pub resources: Vec<PathBuf>,
     pub main: String,
+    /// If our driver starts the program: its arguments.
+    pub calls: Option<Vec<OsString>>,
+    pub driver: Option<PathBuf>,
 }
 
 /// The name and the text of our own class that goes into a copy. jdb cannot give a program a file
@@ -64,13 +67,16 @@ impl Maker for Classes {
     }
 
     fn launch(&self, site: &Site, copy: &Copy) -> Result<Launch> {
-        jvm::launch_class(site, &self.places(copy.root), &self.main)?.context("no class to start")
+        match &self.calls {
+            Some(names) => jvm::launch_calls(site, &self.places(copy.root), names),
+            None => jvm::launch_class(site, &self.places(copy.root), &self.main)?.context("no class to start"),
+        }
     }
 
     fn debugger(&self, debugging: &Debugging) -> Result<Vec<OsString>> {
         let Debugging { copy, folder, stdin, arguments, .. } = debugging;
         let mut places = Vec::new();
-        for (index, place) in self.places(copy.root).iter().enumerate() {
+        for (index, place) in self.driver.iter().chain(&self.places(copy.root)).enumerate() {
             let suffix = if place.is_file() { ".jar" } else { "" };
             places.push(folder.join(format!("classes-{index}{suffix}")));
             copy_tree(place, &places[index])?;
@@ -83,7 +89,7 @@ impl Maker for Classes {
         let mut call = vec!["jdb".into(), "-sourcepath".into(), sources.into()];
         call.extend(["-classpath".into(), std::env::join_paths(places)?]);
         call.extend(["tritreehints.Start".into(), stdin.into(), self.main.clone().into()]);
-        Ok([call, arguments.clone()].concat())
+        Ok([call, self.calls.clone().unwrap_or_default(), arguments.clone()].concat())
     }
 }
 

@@ -7,6 +7,7 @@ use std::sync::{Mutex, OnceLock};
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
+use super::calls;
 use super::compiler::Compiler;
 use crate::sandbox::{
     Ending, Job, Limits, Outcome, Policy, Purpose, Runner, STDERR_PART, Sink, Worker, toolchains,
@@ -190,12 +191,27 @@ pub fn launch_class(site: &Site, class_path: &[PathBuf], class: &str) -> Result<
     Ok(Some(Launch { for_short_run, warm: warm(site, &joined(class_path), class), ..plain }))
 }
 
-/// The folder with the worker's classes. Without one, fresh JVMs do all the work.
+/// The driver of calls, on these classes.
+pub fn launch_calls(site: &Site, class_path: &[PathBuf], names: &[OsString]) -> Result<Launch> {
+    let all = [&[driver_classes(site)?], class_path].concat();
+    let launch = launch_class(site, &all, calls::MAIN)?.context("no class to start")?;
+    // The worker has the driver already, and so keeps it compiled from one case to the next.
+    let warm = warm(site, &joined(class_path), calls::MAIN).map(|it| Warm { arguments: names.into(), ..it });
+    let [argv, short] = [launch.argv, launch.for_short_run.unwrap_or_default()].map(|it| [&it, names].concat());
+    Ok(Launch { argv, for_short_run: Some(short), warm, ..launch })
+}
+
+pub fn driver_classes(site: &Site) -> Result<PathBuf> {
+    worker_classes(site).context("the driver of calls does not compile; it needs Java 11 or later")
+}
+
+/// The folder with our own classes. Without one, fresh JVMs do all the work.
 pub fn worker_classes(site: &Site) -> Option<PathBuf> {
+    let has_calls = site.terms.calls.is_some();
     let compile = || -> Result<Option<TempDir>> {
         let folder = site.workspace.folder("worker-")?;
         let mut call = [javac()?, words(["-d", "."])].concat();
-        for (name, source) in WORKER {
+        for (name, source) in WORKER.into_iter().chain(calls::SOURCES.into_iter().filter(|_| has_calls)) {
             std::fs::write(folder.path().join(name), source)?;
             call.push(name.into());
         }
@@ -204,7 +220,7 @@ pub fn worker_classes(site: &Site) -> Option<PathBuf> {
         let built = builder.compile(&call, folder.path())?;
         Ok(built.is_ok().then_some(folder).inspect(|folder| site.found.share(folder.path())))
     };
-    let found = site.warm.then(|| site.found.get::<Found>())?;
+    let found = (site.warm || has_calls).then(|| site.found.get::<Found>())?;
     Some(found.worker.get_or_init(|| compile().ok().flatten()).as_ref()?.path().into())
 }
 
@@ -217,7 +233,7 @@ pub fn warm(site: &Site, class_path: &OsStr, main_class: &str) -> Option<Warm> {
         "--add-opens=java.base/java.lang=ALL-UNNAMED",
         "-cp",
     ]);
-    let classes = worker_classes(site)?;
+    let classes = site.warm.then(|| worker_classes(site))??;
     let start =
         words([classes.as_os_str(), "tritree.Worker".as_ref(), class_path, main_class.as_ref()]);
     let argv = [jvm(site).ok()?, words(SHORT_RUN), own, start].concat();

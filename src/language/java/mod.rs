@@ -1,6 +1,7 @@
 //! Java.
 
 mod build;
+mod calls;
 pub mod class_file;
 mod classes;
 mod compiler;
@@ -126,6 +127,10 @@ impl Language for Java {
         main: Option<&str>,
     ) -> Result<Vec<Built>> {
         build::build(builder, sources, entries, main)
+    }
+
+    fn driver(&self) -> Option<&'static dyn super::driver::Driver> {
+        Some(&Java)
     }
 
     fn compile_warm(

@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::Python;
+use super::calls::Classes;
 use super::imports::{Modules, Plan};
 use super::script::{self, Script};
 use crate::language::recipe::Recipe;
@@ -10,11 +11,12 @@ use crate::submission::Launch;
 use crate::submission::build::{Builder, Built, Failure, argument, words};
 use crate::submission::sources::{SourceFile, Sources};
 
-/// One result for each entry point.
+/// One result for each entry point. One that has `classes` is loaded as a module, for its functions.
 pub fn build(
     builder: &mut Builder,
     sources: &Sources,
     entries: &[&SourceFile],
+    classes: &dyn Fn(&SourceFile) -> Option<Classes>,
 ) -> Result<Vec<Built>> {
     let (python, root) = (script::python()?, &sources.root);
     let files = sources.of(&Python);
@@ -61,11 +63,9 @@ pub fn build(
         }
         let entry = &files[plan.files[0]].path;
         let used = plan.files.iter().map(|&index| files[index].path.clone()).collect();
-        let maker = Script { python: python.clone(), entry: entry.clone(), plan };
-        let start = match maker.needs_starter() {
-            true => maker.write_starter(&builder.new_folder()?, root)?,
-            false => root.join(entry),
-        };
+        let classes = classes(files[plan.files[0]]);
+        let maker = Script { python: python.clone(), entry: entry.clone(), plan, classes };
+        let start = maker.start(root, || builder.new_folder())?;
         results.push(Ok(vec![Launch {
             description: format!("Python, {}", entry.file_name().unwrap_or_default().display()),
             name: entry.to_string_lossy().into(),

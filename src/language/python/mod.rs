@@ -1,6 +1,7 @@
 //! Python.
 
 mod build;
+mod calls;
 mod imports;
 mod libraries;
 mod script;
@@ -89,7 +90,11 @@ impl Language for Python {
         entries: &[&SourceFile],
         _: Option<&str>,
     ) -> Result<Vec<Built>> {
-        build::build(builder, sources, entries)
+        build::build(builder, sources, entries, &|_| None)
+    }
+
+    fn driver(&self) -> Option<&'static dyn super::driver::Driver> {
+        Some(&Python)
     }
 
     fn launch_script(&self, site: &Site, interpreter: &Path, path: &Path) -> Option<Launch> {

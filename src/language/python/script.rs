@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 
+use super::calls::{Classes, write_driver};
 use super::imports::Plan;
 use crate::language::recipe::{Copy, Debugging, Maker};
 use crate::sandbox::Worker;
@@ -61,15 +62,30 @@ pub struct Script {
     pub python: PathBuf,
     pub entry: PathBuf,
     pub plan: Plan,
+    /// For a module whose functions are called.
+    pub classes: Option<Classes>,
 }
 
 impl Script {
-    pub fn needs_starter(&self) -> bool {
+    /// The script that is run. A starter is written to the `folder`.
+    pub fn start(&self, root: &Path, folder: impl FnOnce() -> Result<PathBuf>) -> Result<PathBuf> {
+        let script = root.join(&self.entry);
+        match &self.classes {
+            Some(classes) => {
+                let up = PathBuf::from_iter(self.entry.iter().skip(1).map(|_| ".."));
+                write_driver(script.parent().unwrap_or(root), &up, (&self.entry, &self.plan), classes)
+            }
+            None if self.needs_starter() => self.write_starter(&folder()?, root),
+            None => Ok(script),
+        }
+    }
+
+    fn needs_starter(&self) -> bool {
         self.plan.package.is_some() || !self.plan.folders.is_empty() || self.plan.alias.is_some()
     }
 
     /// A script that sets the path up as the student's IDE or `python -m` did, and starts the program.
-    pub fn write_starter(&self, folder: &Path, root: &Path) -> Result<PathBuf> {
+    fn write_starter(&self, folder: &Path, root: &Path) -> Result<PathBuf> {
         // A string in JSON is one in Python too.
         let literal = |path: &Path| serde_json::Value::from(path.to_string_lossy()).to_string();
         let (script, plan) = (root.join(&self.entry), &self.plan);
@@ -98,10 +114,7 @@ impl Script {
 
 impl Maker for Script {
     fn launch(&self, site: &Site, copy: &Copy) -> Result<Launch> {
-        let mut script = match self.needs_starter() {
-            true => self.write_starter(copy.folder, copy.root)?,
-            false => copy.root.join(&self.entry),
-        };
+        let mut script = self.start(copy.root, || Ok(copy.folder.into()))?;
         if copy.aim.has_probe() {
             let files = copy.files.iter().map(|file| copy.root.join(file));
             let mut names = Vec::new();
@@ -116,7 +129,7 @@ impl Maker for Script {
     }
 
     fn launch_in_place(&self, site: &Site, home: &Path) -> Option<Launch> {
-        (!self.needs_starter()).then(|| launch(site, &self.python, &home.join(&self.entry)))
+        (!self.needs_starter() && self.classes.is_none()).then(|| launch(site, &self.python, &home.join(&self.entry)))
     }
 
     /// pdb cannot give a program a file as its standard input, so a starter does.
@@ -125,7 +138,9 @@ impl Maker for Script {
         let starter = folder.join("start_pdb.py");
         fs::write(&starter, include_str!("start_pdb.py"))?;
         let stop = stop.map(|(file, line)| format!("{}:{line}", submission.join(file).display()));
-        let (stop, script) = (stop.unwrap_or_default(), submission.join(&self.entry));
+        let home = std::path::absolute(submission.join("."))?;
+        let driver = self.classes.as_ref().map(|it| write_driver(folder, &home, (&self.entry, &self.plan), it));
+        let (stop, script) = (stop.unwrap_or_default(), driver.unwrap_or(Ok(submission.join(&self.entry)))?);
         let call = words([Path::new("python3"), &starter, stdin, stop.as_ref(), &script]);
         Ok([call, arguments.clone()].concat())
     }

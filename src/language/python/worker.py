@@ -151,6 +151,8 @@ class Worker:
     def run(self) -> int:
         main = sys.modules["__main__"] = types.ModuleType("__main__")
         vars(main).update(__file__=self.script, __builtins__=builtins)
+        if self.script.endswith("/tritree-calls.py"):
+            vars(main).update(__compiled__=code_of)
         try:
             exec(code_of(self.script), vars(main))  # noqa: S102
         except SystemExit as request:

@@ -1,0 +1,453 @@
+//! `new` for functions and classes: the description follows from the solution's declarations and
+//! examples, as widely as the solution itself survives.
+
+mod arguments;
+mod entries;
+mod families;
+mod texts;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Draft, Started};
+use crate::calls::answer::{self, Event};
+use crate::calls::{Interface, Role, Type, Value};
+use crate::compare::{Compare, Comparison};
+use crate::custom::reference::{Failure, Reference};
+use crate::custom::terms::Solution;
+use crate::custom::tool::Tool;
+use crate::description::infer::{self, Breadth, Guesses};
+use crate::folder::Files;
+use crate::parallel;
+use crate::submission::Start;
+use crate::suite::{pairing, stored};
+use crate::text::{self, MAX_OUTPUT, pattern};
+use entries::Entries;
+use families::{Family, Known, Scripts};
+use texts::Vocabulary;
+
+/// How many scripts a guess is tried on, and how long each may take the reference.
+const TRIED: u64 = 48;
+const SECONDS: f64 = 0.25;
+/// Of the choices of types for parameters of which nothing is known.
+const MOST_CHOICES: usize = 27;
+
+/// What a family's scripts did to the reference.
+#[derive(Default)]
+struct Trial {
+    failure: Option<String>,
+    /// For each function: how often it was called, and how often that went well.
+    calls: HashMap<usize, (usize, usize)>,
+    /// The functions that have returned an object, with its class.
+    objects: Vec<(usize, String)>,
+}
+
+struct Guessing<'a, 'r> {
+    known: Known,
+    interface: &'a Interface,
+    reference: &'a Reference<'r>,
+    entries: Entries<'a>,
+    jobs: usize,
+    left_out: BTreeMap<usize, String>,
+    remarks: Vec<String>,
+    may_fail: bool,
+}
+
+type Arms = Vec<(Option<String>, Vec<String>)>;
+
+/// `samples` is a script, or a folder of them.
+pub fn draft(
+    mut tool: Tool,
+    solution: &Solution,
+    samples: Option<&Path>,
+    jobs: usize,
+) -> Result<(Draft, Started)> {
+    let all = solution.interface()?;
+    let mut passable = all.clone();
+    passable.functions.retain(|it| !all.is_typed || it.obstacle().is_none());
+    let interface = Arc::new(passable);
+    tool.terms.calls = Some(interface.clone());
+    let reference = Reference::new(tool, None, jobs);
+    let (mut scripts, files) =
+        samples.map(|it| read_samples(it, &all, &reference)).transpose()?.unwrap_or_default();
+    let examples = solution
+        .own
+        .iter()
+        .flat_map(|file| file.language.driver().map(|it| it.examples(file)))
+        .flatten();
+    scripts.extend(examples.map(|script| usable_lines(&script, &all)));
+    let code = String::from_iter(solution.own.iter().map(|file| file.code()));
+    let uses = |name: &str| {
+        code.match_indices(name).filter(|(at, _)| is_whole_word(&code, *at, name)).count()
+    };
+    let mut known = Known::new(&all, &scripts, &uses);
+    let is_given = |file: &PathBuf| solution.given.iter().any(|it| it.path == *file);
+    for (at, function) in
+        known.functions.iter().enumerate().filter(|it| it.1.role != Role::Constructor)
+    {
+        known.is_asked[at] &=
+            function.role == Role::Field || function.file.as_ref().is_some_and(|it| !is_given(it));
+    }
+    let vocabulary = Vocabulary::of(&solution.own);
+    let entries = Entries { all: Vec::new(), vocabulary: &vocabulary, breadth: Breadth::Wide };
+    let sanitized = reference.sanitized(false);
+    let (left_out, remarks, reference) =
+        (BTreeMap::new(), Vec::new(), sanitized.as_ref().unwrap_or(&reference));
+    let mut guessing = Guessing {
+        known,
+        interface: &all,
+        reference,
+        entries,
+        jobs,
+        left_out,
+        remarks,
+        may_fail: false,
+    };
+    reference.tool.program()?;
+    let arms = guessing
+        .known
+        .families()
+        .iter()
+        .map(|it| guessing.settle(it))
+        .collect::<Result<Vec<_>>>()?
+        .concat();
+    let remarks = guessing.remarks();
+    ensure!(
+        !arms.is_empty(),
+        "{} has no function that a script can call. {}",
+        reference.tool.title,
+        remarks.join(" ")
+    );
+    let asked = || {
+        guessing
+            .known
+            .functions
+            .iter()
+            .zip(&guessing.known.is_asked)
+            .filter(|it| *it.1)
+            .map(|it| it.0)
+    };
+    let is_single =
+        |it: &Type| it.find(&|it| (*it == Type::Float { is_single: true }).then_some(())).is_some();
+    let mut keys = String::from("calls = true\n");
+    if asked().flat_map(|it| it.types()).any(is_single) {
+        keys += "# A `float` has about seven digits.\ntolerance = 1e-5\n";
+    }
+    let guesses = with_start(&guessing.entries, &arms);
+    let started = Started { guesses: guesses.entries.clone(), remarks };
+    Ok((Draft { keys, may_fail: guessing.may_fail, guesses, samples: files }, started))
+}
+
+fn is_whole_word(code: &str, at: usize, word: &str) -> bool {
+    let is_letter = |c: char| c.is_alphanumeric() || c == '_';
+    !code[..at].ends_with(is_letter)
+        && !(word.ends_with(is_letter) && code[at + word.len()..].starts_with(is_letter))
+}
+
+/// A doctest may do more than a script can.
+fn usable_lines(script: &str, interface: &Interface) -> String {
+    let add = |kept: String, line: &str| {
+        let line = pattern!(r"^print\((.*\))\)$").replace(line, "$1");
+        Some(format!("{kept}{line}\n"))
+            .filter(|it| interface.calls(it.as_bytes()).is_ok())
+            .unwrap_or(kept)
+    };
+    script.lines().take(200).fold(String::new(), add)
+}
+
+/// The scripts, and their files with any answers as the new folder gets them.
+fn read_samples(
+    path: &Path,
+    interface: &Interface,
+    reference: &Reference,
+) -> Result<(Vec<String>, Files)> {
+    let (folder, pairs) = match path.is_file() {
+        true => (
+            path.parent().unwrap_or(path),
+            vec![(path.file_name().unwrap_or_default().into(), Vec::new())],
+        ),
+        false => (path, pairing::pair(&stored::list(path)?).cases),
+    };
+    ensure!(!pairs.is_empty(), "{} holds no scripts, such as 1.in", path.display());
+    let (mut scripts, mut files) = (Vec::new(), Files::new());
+    for (name, answers) in pairs {
+        let (file, comparison) =
+            (folder.join(&name), Comparison::new(Compare::Lines, 1).of_calls(true));
+        let script = stored::read_input(&file)?;
+        interface.calls(&script).with_context(|| file.display().to_string())?;
+        let reply = reference
+            .run(&script, Start::Warm, 10.0)
+            .with_context(|| format!("on the sample {}", file.display()))?;
+        for name in answers {
+            let (file, bytes) =
+                (folder.join(&name), text::read_file(&folder.join(&name), MAX_OUTPUT)?);
+            let stored = text::normalize(&bytes)?;
+            ensure!(
+                comparison
+                    .stored_agrees(&reply.output, &stored)
+                    .with_context(|| file.display().to_string())?,
+                "{} disagrees with the reference: {}. Mend one of them",
+                file.display(),
+                stored::first_difference(&reply.output, &stored)
+            );
+            files.push((Path::new("samples").join(name), bytes));
+        }
+        scripts.push(String::from_utf8_lossy(&script).into());
+        files.push((
+            Path::new("samples").join(if path.is_file() {
+                name.with_extension("in")
+            } else {
+                name
+            }),
+            script,
+        ));
+    }
+    Ok((scripts, files))
+}
+
+fn with_start(entries: &Entries, arms: &Arms) -> Guesses {
+    let (mut entries, mut named, mut plain) =
+        (entries.clone(), BTreeMap::<_, Vec<_>>::new(), Vec::new());
+    for (rule, templates) in arms.iter().cloned() {
+        match rule {
+            Some(rule) => named.entry(rule).or_default().extend(templates),
+            None => plain.extend(templates),
+        }
+    }
+    let value = match (named.is_empty(), plain.len()) {
+        (_, 0) => families::table(named),
+        (true, 1) => plain.remove(0).into(),
+        (true, _) => plain.into(),
+        _ => [
+            plain,
+            vec![format!(
+                "{{{}}}",
+                entries.add("function", families::table(named), "Each is a rule.")
+            )],
+        ]
+        .concat()
+        .into(),
+    };
+    let reason = "A script, with one call on each line.".into();
+    entries.all.insert(0, infer::Guess { name: "start".into(), value, reason, has_range: false });
+    Guesses { entries: entries.all, longest_line: None }
+}
+
+impl<'a> Guessing<'a, '_> {
+    /// Adds the family's entries, and returns its scripts.
+    fn settle(&mut self, family: &Family) -> Result<Arms> {
+        self.guess_types(family)?;
+        let mut breadths = [Breadth::Wide, Breadth::Round, Breadth::Seen].into_iter().peekable();
+        while let Some(&breadth) = breadths.peek() {
+            let (entries, arms, left_out) = self.describe(family, breadth);
+            let trial = self.try_out(&entries, &arms)?;
+            let before = self.known.functions.clone();
+            for (at, class) in trial.objects {
+                self.known.functions[at].returns = Type::Handle(class);
+            }
+            let is_hopeless = |(_, (all, good)): &(&usize, &(usize, usize))| *good == 0 && *all > 2;
+            let hopeless =
+                Vec::from_iter(trial.calls.iter().filter(is_hopeless).map(|(at, _)| *at));
+            if before != self.known.functions {
+                let moved = self.known.families().into_iter().find(
+                    |it| matches!(family, Family::Function(at) if self.known.family(*at) == *it),
+                );
+                return self.settle(&moved.unwrap_or(family.clone()));
+            } else if breadth > Breadth::Seen && (trial.failure.is_some() || !hopeless.is_empty()) {
+                breadths.next();
+            } else if hopeless.is_empty() {
+                self.may_fail |= trial.failure.is_some();
+                self.remarks.extend(trial.failure.map(|it| {
+                    format!("Even within the samples' own bounds, {it}. Such calls are left out.")
+                }));
+                self.left_out.extend(left_out);
+                self.entries.all = entries.all;
+                return Ok(arms);
+            } else {
+                let cause = trial
+                    .failure
+                    .map_or("it raises an exception on all values that were tried".into(), |it| {
+                        format!("it always fails: {it}")
+                    });
+                self.left_out.extend(hopeless.iter().map(|at| (*at, cause.clone())));
+                hopeless.into_iter().for_each(|at| self.known.is_asked[at] = false);
+                return if matches!(family, Family::Class(_)) {
+                    self.settle(family)
+                } else {
+                    Ok(Vec::new())
+                };
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    fn describe(
+        &self,
+        family: &Family,
+        breadth: Breadth,
+    ) -> (Entries<'a>, Arms, Vec<(usize, String)>) {
+        let mut entries = Entries { breadth, ..self.entries.clone() };
+        let mut scripts = Scripts {
+            known: &self.known,
+            entries: &mut entries,
+            left_out: Vec::new(),
+            others: Vec::new(),
+        };
+        let (arms, left_out) = (Vec::from_iter(scripts.of(family)), scripts.left_out);
+        (entries, arms, left_out)
+    }
+
+    /// For parameters that have no type and no sample: the first types on which most calls go well.
+    fn guess_types(&mut self, family: &Family) -> Result<()> {
+        let known = &self.known;
+        let own = (0..known.functions.len()).filter(|&at| {
+            known.is_asked[at] && known.samples[at].is_empty() && known.family(at) == *family
+        });
+        let is_open = |it: &crate::calls::Parameter| {
+            it.kind == Type::Any && !it.is_optional && !self.interface.is_typed
+        };
+        let open = own.flat_map(|at| {
+            known.functions[at]
+                .parameters
+                .iter()
+                .enumerate()
+                .filter(|it| is_open(it.1))
+                .map(move |(place, _)| (at, place))
+        });
+        let open = Vec::from_iter(open);
+        let mut best = None;
+        for choice in (0..3usize.saturating_pow(open.len() as u32).min(MOST_CHOICES))
+            .filter(|_| !open.is_empty())
+        {
+            self.choose_types(&open, choice);
+            let (entries, arms, _) = self.describe(family, Breadth::Seen);
+            let shares = self
+                .try_out(&entries, &arms)?
+                .calls
+                .into_values()
+                .map(|(all, good)| 4 * good / all.max(1));
+            let shares = Vec::from_iter(shares.map(|quarters| quarters.min(2)));
+            let merit = shares.iter().sum::<usize>();
+            best = best.filter(|(most, _)| *most >= merit).or(Some((merit, choice)));
+            if shares.iter().all(|it| *it == 2) {
+                break;
+            }
+        }
+        let Some((_, choice)) = best else { return Ok(()) };
+        self.choose_types(&open, choice);
+        let names = open.iter().map(|&(at, place)| {
+            format!(
+                "`{}` of `{}`",
+                self.known.functions[at].parameters[place].name, self.known.functions[at].name
+            )
+        });
+        self.remarks.push(format!("Nothing says what {} takes, so its type is a guess by trying. An annotation or a sample would tell.", Vec::from_iter(names).join(", ")));
+        Ok(())
+    }
+
+    fn choose_types(&mut self, open: &[(usize, usize)], mut choice: usize) {
+        for &(at, place) in open {
+            let parameter = &mut self.known.functions[at].parameters[place];
+            let mut kinds =
+                [Type::integer(64, true), Type::List(Type::integer(64, true).into()), Type::Text];
+            if pattern!("(?i)^(s|t|str|string|text|word|name|key|line|sentence|phrase)[0-9]?$")
+                .is_match(&parameter.name)
+            {
+                kinds.rotate_right(1);
+            } else if pattern!("(?i)s$|^(a|arr|array|lst|list|seq|data)$").is_match(&parameter.name)
+                && parameter.name != "a"
+            {
+                kinds.rotate_left(1);
+            }
+            (parameter.kind, choice) = (kinds[choice % 3].clone(), choice / 3);
+        }
+    }
+
+    fn try_out(&self, entries: &Entries, arms: &Arms) -> Result<Trial> {
+        let mut trial = Trial::default();
+        let Some(description) =
+            infer::describe(&with_start(entries, arms)).filter(|_| !arms.is_empty())
+        else {
+            return Ok(Trial { failure: arms.first().map(|_| "no script fits".into()), ..trial });
+        };
+        let description = description.with_phases(true);
+        // The first few numbers are those of large cases.
+        let scripts = Vec::from_iter(
+            [3, 7]
+                .into_iter()
+                .chain(1000..1000 + TRIED)
+                .filter_map(|it| description.generate(0, it)),
+        );
+        let mut hangs = 0;
+        for batch in scripts.chunks(2 * self.jobs) {
+            let replies = parallel::map(batch, self.jobs, |script| {
+                self.reference.run(script.as_bytes(), Start::Warm, SECONDS)
+            });
+            for (script, reply) in batch.iter().zip(replies) {
+                let calls = self.interface.calls(script.as_bytes()).with_context(|| {
+                    format!("in the guessed script {}", text::quote(script.as_bytes()))
+                })?;
+                let (results, bad) = match reply.map_err(|error| error.downcast::<Failure>()) {
+                    Ok(reply) => (
+                        answer::by_call(answer::parse_output(&reply.output), &calls),
+                        Vec::from_iter(reply.accidents.iter().map(|it| it.line)),
+                    ),
+                    Err(Err(ours)) => return Err(ours),
+                    Err(Ok(failure)) => {
+                        hangs += usize::from(failure.is_hang);
+                        let line = failure.line.unwrap_or(calls.len());
+                        let call = script.lines().nth(line.saturating_sub(1)).unwrap_or_default();
+                        let what = if failure.is_hang {
+                            "the reference is slow".into()
+                        } else {
+                            failure.cause
+                        };
+                        trial
+                            .failure
+                            .get_or_insert(format!("{what}, on {}", text::quote(call.as_bytes())));
+                        (vec![Vec::new(); line.min(calls.len())], vec![line])
+                    }
+                };
+                for (call, own) in calls.iter().zip(results) {
+                    let Some((at, function)) = call.function else { continue };
+                    let tally = trial.calls.entry(at).or_default();
+                    *tally =
+                        (tally.0 + 1, tally.1 + usize::from(!bad.contains(&call.statement.line)));
+                    for entry in own {
+                        if let (Event::Returns(Value::Other(what)), Type::Any) =
+                            (entry.event, &function.returns)
+                        {
+                            trial.objects.push((at, what.trim_end_matches(" object").into()));
+                        }
+                    }
+                }
+            }
+            if hangs > 3 {
+                break;
+            }
+        }
+        Ok(trial)
+    }
+
+    fn remarks(&self) -> Vec<String> {
+        let functions = &self.known.functions;
+        let left_out = self
+            .left_out
+            .iter()
+            .map(|(at, cause)| format!("`{}` is left out: {cause}.", functions[*at].rule()));
+        let is_helper = |at: &usize| {
+            !self.known.is_asked[*at]
+                && !self.left_out.contains_key(at)
+                && functions[*at].openness > crate::calls::Openness::Unlikely
+                && functions[*at].file.is_some()
+        };
+        let helpers = Vec::from_iter(
+            (0..functions.len()).filter(is_helper).map(|at| format!("`{}`", functions[at].rule())),
+        );
+        let helpers = (!helpers.is_empty()).then(|| format!("Taken for the solution's own helpers, and left out: {}. A sample that calls one brings it in.", helpers.join(", ")));
+        left_out.chain(helpers).chain(self.remarks.iter().cloned()).collect()
+    }
+}
