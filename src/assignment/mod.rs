@@ -147,7 +147,7 @@ pub struct Steering {
 impl Steering {
     pub const CHEAP: Self = Self { proposals: 48, cases: usize::MAX };
     pub const BY_PROPOSALS: Self = Self { proposals: 24, cases: 1500 };
-    /// Where each trace takes a run of a teacher's program.
+    /// Where each trace takes a run of a teacher's program, or most inputs are long.
     pub const DEAR: Self = Self { proposals: 4, cases: 120 };
 }
 

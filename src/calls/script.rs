@@ -69,6 +69,14 @@ impl Statement {
         self.arguments.iter().flatten().map(|argument| &argument.value)
     }
 
+    /// The handles that it makes or uses.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        let passed = self.values().flat_map(Value::parts);
+        let passed =
+            passed.filter_map(|it| if let Value::Name(name) = it { Some(name) } else { None });
+        passed.chain(&self.receiver).chain(&self.target)
+    }
+
     /// Without its target.
     pub fn call(&self) -> String {
         let argument = |it: &Argument| match &it.keyword {

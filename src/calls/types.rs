@@ -141,10 +141,9 @@ impl Type {
                     && kinds.iter().zip(items).all(|(kind, it)| kind.admits(it))
             }),
             (Self::Record(record), Value::Dict(pairs)) => pairs.iter().all(|(key, value)| {
-                record
-                    .fields
-                    .iter()
-                    .any(|it| *key == Value::text(&it.name) && it.kind.admits(value))
+                let is_named = |name: &String| *key == Value::text(name);
+                let fits = |it: &Field| is_named(&it.name) && it.kind.admits(value);
+                record.fields.iter().any(|it| fits(it) || it.count.as_ref().is_some_and(is_named))
             }),
             _ => false,
         }

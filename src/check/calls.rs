@@ -13,6 +13,14 @@ const MOST_CALLS: usize = 200;
 /// The names of the mistakes that no edit of one line can be shown to mend.
 pub const UNCALLABLE: [&str; 2] = ["missing-function", "wrong-signature"];
 
+#[derive(PartialEq)]
+pub(super) struct WrongCall {
+    /// The one that is named after its function.
+    pub rule: String,
+    /// The call, what it has to do, and what it does.
+    told: [String; 3],
+}
+
 impl Checker<'_> {
     fn contrast<T>(
         &self,
@@ -32,6 +40,14 @@ impl Checker<'_> {
             Some(first) if first.crashes() => Kind::Crash,
             _ => Kind::WrongOutput,
         })
+    }
+
+    pub(super) fn first_wrong_call(&self, case: &Case, output: &[u8]) -> Option<WrongCall> {
+        self.contrast(case, output, |all| {
+            let Contrast { call, due, done } = all.iter().find(|it| it.differs())?;
+            let told = [call.statement.call(), events(due), events(done)];
+            Some(WrongCall { rule: call.function?.1.rule(), told })
+        })?
     }
 
     /// Leaves of a failed script's output only what counts. Failures are alike if one function is

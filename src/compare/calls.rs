@@ -87,10 +87,25 @@ impl Comparison {
                         || done.strip_suffix('\n') == Some(due)
                 }
                 (Event::Leaves(at, due), Event::Leaves(own, done)) => {
-                    at == own && self.values_agree(due, done)
+                    at == own && self.places_agree(due, done)
                 }
                 _ => false,
             }
+    }
+
+    /// What lies past the reference's results in a place that has room for many does not count.
+    fn places_agree(&self, due: &Value, done: &Value) -> bool {
+        fn filled(value: &Value) -> Option<&[Value]> {
+            match value.items() {
+                Some([items @ .., Value::More]) => Some(items),
+                _ => value.number().map(|_| std::slice::from_ref(value)),
+            }
+        }
+        let Some((due, done)) = filled(due).zip(filled(done)) else {
+            return self.values_agree(due, done);
+        };
+        due.len() <= done.len()
+            && due.iter().zip(done).all(|(due, done)| self.values_agree(due, done))
     }
 
     fn values_agree(&self, due: &Value, done: &Value) -> bool {

@@ -265,7 +265,7 @@ impl Oracle for Custom<'_> {
     }
 
     fn is_legal(&self, input: &[u8]) -> bool {
-        self.validate(input).is_ok()
+        self.validate(input).is_ok() || self.is_excerpt(input)
     }
 
     fn vouches_for(&self, input: &[u8]) -> bool {
@@ -344,13 +344,7 @@ impl Oracle for Custom<'_> {
                 None => trace.note("", intern(line)),
             }
         }
-        // Calls show what they have done only if some call has a result.
-        let reply = self
-            .answers
-            .as_ref()
-            .filter(|_| self.terms.calls.is_some())
-            .map(|it| it.reply(input.as_bytes()));
-        if reply.is_none_or(|reply| reply.is_ok_and(|it| !it.output.is_empty())) {
+        if self.shows_effect(input) {
             trace.show();
         }
         Some(trace)
@@ -405,6 +399,7 @@ impl Generator for Custom<'_> {
 
     fn shrink(&self, shrinker: &mut Shrinker) {
         self.is_shrinking.store(true, Relaxed);
+        self.propose_excerpts(shrinker);
         match self.describes() {
             Some(description) => description.shrink(shrinker),
             None if self.shrink_obstacle().is_none() => infer::shrink(shrinker),
@@ -413,7 +408,7 @@ impl Generator for Custom<'_> {
     }
 
     fn steering(&self) -> Steering {
-        if self.asks_for_rules() || self.validator.is_some() {
+        if self.asks_for_rules() || self.validator.is_some() || self.terms.calls.is_some() {
             Steering::DEAR
         } else {
             Steering::BY_PROPOSALS

@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 use super::Custom;
 use super::reference::{Accident, Failure, Reply};
 use crate::assignment::Draft;
+use crate::assignment::shrink::{Shrinker, join_lines};
 use crate::calls::answer::{self, Event};
 use crate::calls::{Interface, Value};
 use crate::description::Description;
@@ -15,6 +16,7 @@ use crate::text;
 /// Taking one call out may make a later one fail.
 const ROUNDS: usize = 5;
 const TRIED: u64 = 40;
+const MOST_EXCERPTS: usize = 200;
 
 /// Fails if the description writes what is no script for these functions.
 pub fn try_out(description: &Description, interface: &Interface) -> Result<()> {
@@ -110,6 +112,61 @@ impl Custom<'_> {
             input = shorter;
         }
         Draft { input, aim: draft.aim.clone() }
+    }
+
+    /// Each statement with what the reference makes of it.
+    fn course(&self, script: &[u8]) -> Option<Vec<(String, Vec<Event>)>> {
+        let calls = self.terms.calls.as_ref()?.calls(script).ok()?;
+        let output = self.answers.as_ref()?.reply(script).ok()?.output;
+        let entries = answer::by_call(answer::parse_output(&output), &calls);
+        let events = entries.into_iter().map(|own| own.into_iter().map(|it| it.event).collect());
+        Some(calls.iter().map(|it| it.statement.to_string()).zip(events).collect())
+    }
+
+    /// Whether these are calls of a sample, which do just what they do there. A sample need not
+    /// fit the description.
+    pub(super) fn is_excerpt(&self, script: &[u8]) -> bool {
+        let is_within = |whole: &[u8]| {
+            let mut lines = text::lines(whole);
+            text::lines(script).all(|own| lines.any(|it| it == own))
+                && self.course(script).zip(self.course(whole)).is_some_and(|(own, whole)| {
+                    let mut whole = whole.iter();
+                    !own.is_empty() && own.iter().all(|own| whole.any(|it| it == own))
+                })
+        };
+        self.terms.calls.is_some() && self.samples.iter().any(|it| is_within(&it.input))
+    }
+
+    /// Of a script that the description does not know: each call by itself, with the lines that
+    /// name its objects.
+    pub(super) fn propose_excerpts(&self, shrinker: &mut Shrinker) {
+        let (script, lines) = (shrinker.best().to_owned(), shrinker.best_lines());
+        let is_unknown = self.describes().is_some_and(|it| it.validate(&script).is_err());
+        let calls = self.terms.calls.as_ref().filter(|_| is_unknown);
+        let calls = calls.and_then(|it| it.calls(script.as_bytes()).ok()).unwrap_or_default();
+        for last in (0..calls.len()).take(MOST_EXCERPTS) {
+            let (mut names, mut kept) = (BTreeSet::new(), Vec::new());
+            for call in calls[..=last].iter().rev() {
+                let own = Vec::from_iter(call.statement.names());
+                if kept.is_empty() || own.iter().any(|it| names.contains(it)) {
+                    names.extend(own);
+                    kept.insert(0, &lines[call.statement.line - 1]);
+                }
+            }
+            if shrinker.attempt(join_lines(&kept)) {
+                break;
+            }
+        }
+    }
+
+    /// Calls show what they have done only if one of them has a result.
+    pub(super) fn shows_effect(&self, input: &str) -> bool {
+        let Some((interface, answers)) = self.terms.calls.as_ref().zip(self.answers.as_ref())
+        else {
+            return true;
+        };
+        interface.calls(input.as_bytes()).is_ok_and(|all| all.iter().any(|it| it.gives_value))
+            || answers.reply(input.as_bytes()).is_ok_and(|it| !it.output.is_empty())
     }
 
     /// The rules that are named after the functions which the script calls.

@@ -1,7 +1,7 @@
 //! Parses an input by backtracking, with stacks of its own, so that no input is too long for ours.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::expression::Expression;
@@ -70,6 +70,8 @@ enum Task<'a> {
     EndList(&'a List, usize, usize),
     BrokenLine(EntryId),
     Close,
+    /// Ends an alternative, which began with so many bindings.
+    Join(usize),
 }
 
 struct Stack<'a>(Task<'a>, usize, Option<Rc<Stack<'a>>>);
@@ -100,8 +102,13 @@ struct Parser<'a> {
     latest: Latest,
     /// What `latest` held before each change.
     bindings: Vec<(EntryId, Option<i128>)>,
+    /// Each keeps its stack, so that no other gets that address.
+    joined: HashMap<Junction<'a>, Option<Rc<Stack<'a>>>>,
     furthest: (usize, String),
 }
+
+/// What is left to do, from where, and with which new values.
+type Junction<'a> = (Option<*const Stack<'a>>, usize, Option<char>, Vec<(EntryId, i128)>);
 
 impl<'a> Parser<'a> {
     fn new(description: &'a Description, input: &'a str, is_loose: bool) -> Self {
@@ -114,6 +121,7 @@ impl<'a> Parser<'a> {
             events: Vec::new(),
             latest: vec![None; description.entries.len()],
             bindings: Vec::new(),
+            joined: HashMap::new(),
             furthest: (0, String::new()),
         }
     }
@@ -240,9 +248,20 @@ impl<'a> Parser<'a> {
                 let line = self.rest().split('\n').next().unwrap_or_default();
                 self.leaf(id, Value::Broken(line.into()), line.len());
             }
+            Task::Join(bindings) => return self.is_first_to_join(bindings),
             Task::Close => self.events.push(Event::Close(self.state.at)),
         }
         true
+    }
+
+    /// Alternatives that read the same text would each have the rest tried, which doubles with every item.
+    fn is_first_to_join(&mut self, bindings: usize) -> bool {
+        let State { stack, at, swallowed, .. } = self.state.clone();
+        let bound =
+            self.bindings[bindings..].iter().filter_map(|(id, _)| Some((*id, self.latest[*id]?)));
+        let junction = (stack.as_ref().map(Rc::as_ptr), at, swallowed, bound.collect());
+        self.events.push(Event::Close(at));
+        self.joined.insert(junction, stack).is_none()
     }
 
     fn literal(&mut self, text: &str) -> bool {
@@ -345,7 +364,7 @@ impl<'a> Parser<'a> {
                 let word = self.rest().split(char::is_whitespace).next().unwrap_or_default();
                 self.bind(id, word.parse().ok());
                 self.open(id, Value::Choice(way));
-                self.push(Task::Close);
+                self.push(Task::Join(self.bindings.len()));
                 self.push(Task::Entry(arms[way].1));
             }
             Entry::Number { .. } => {

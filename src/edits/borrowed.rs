@@ -18,6 +18,8 @@ pub(super) struct Stock<'t> {
     tests: Vec<Node<'t>>,
     accesses: Vec<Node<'t>>,
     statements: Vec<Node<'t>>,
+    /// The right sides of remainders.
+    moduli: Vec<Node<'t>>,
 }
 
 fn is_junction(source: &str, node: Node) -> bool {
@@ -54,6 +56,11 @@ impl<'t> Stock<'t> {
                     false => stock.tests.extend(Some(test).filter(is_short)),
                 }
             }
+            let is_remainder =
+                node.child_by_field_name("operator").is_some_and(|it| it.kind() == "%");
+            stock.moduli.extend(
+                node.child_by_field_name("right").filter(|it| is_remainder && is_short(it)),
+            );
             let sort = match node {
                 _ if !is_short(&node) => continue,
                 _ if is_text(node) => &mut stock.texts,
@@ -113,10 +120,28 @@ impl<'t> Stock<'t> {
             rivals =
                 if is_whole { nearest(&self.accesses, 2, &is_related_access) } else { Vec::new() };
         }
+        let is_sum =
+            node.child_by_field_name("operator").is_some_and(|it| ["+", "-"].contains(&it.kind()));
+        let is_stored = ["right", "value", "index"].iter().any(|it| syntax::is_field(node, it));
+        if is_sum && is_stored {
+            for modulus in nearest(&self.moduli, 2, &|_, _| true) {
+                editor.replace(node, format!("({own}) % {modulus}"), Kind::Borrowed);
+            }
+        }
         for rival in rivals {
             editor.replace(node, rival, Kind::Borrowed);
         }
-        if let Some(test) = syntax::condition(node) {
+        // A truth value that is returned may lack a part as well.
+        let is_truth = |it: &Node| {
+            let function = syntax::ancestors(node).find(|above| syntax::is_function(*above));
+            let declared =
+                ["type", "return_type"].map(|field| function?.child_by_field_name(field));
+            node.kind() == "return_statement"
+                && (declared.iter().flatten().any(|it| editor.text(*it).starts_with("bool"))
+                    || ["comparison_operator", "boolean_operator", "not_operator"]
+                        .contains(&it.kind()))
+        };
+        if let Some(test) = syntax::condition(node).or(node.named_child(0).filter(is_truth)) {
             let others = nearest(&self.tests, MOST_BORROWED, &|_, text| {
                 !source[test.byte_range()].contains(text)
             });

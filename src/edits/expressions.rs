@@ -39,6 +39,7 @@ pub(super) fn propose(editor: &mut Editor, node: Node) {
     }
     if is_value(node) {
         leave_out(editor, node);
+        regroup(editor, node);
     }
     if syntax::callee(node).is_some() {
         call(editor, node);
@@ -110,6 +111,26 @@ fn leave_out(editor: &mut Editor, node: Node) {
     }
     for core in cores.into_iter().filter(|core| core.kind() != "keyword_argument") {
         editor.replace(node, editor.text(core), Kind::Expression);
+    }
+}
+
+/// Brackets that are missing, as in `a + b % n`.
+fn regroup(editor: &mut Editor, node: Node) {
+    fn operands(node: Node<'_>) -> Option<[Node<'_>; 2]> {
+        let sign = node.child_by_field_name("operator")?.kind();
+        let is_arithmetic = ["+", "-", "*", "/", "//", "%", "<<", ">>", "&"].contains(&sign);
+        syntax::parts(node).try_into().ok().filter(|_| is_arithmetic)
+    }
+    let Some([left, right]) = operands(node) else { return };
+    let spans = [
+        operands(right).map(|[inner, _]| left.start_byte()..inner.end_byte()),
+        operands(left).map(|[_, inner]| inner.start_byte()..right.end_byte()),
+    ];
+    for span in spans.into_iter().flatten() {
+        let [before, within, after] =
+            [node.start_byte()..span.start, span.clone(), span.end..node.end_byte()]
+                .map(|range| &editor.source[range]);
+        editor.replace(node, format!("{before}({within}){after}"), Kind::Expression);
     }
 }
 

@@ -221,7 +221,7 @@ impl Harness for Calls {
             }
             let (has_returned, Record { printed, arguments, .. }) = (record.letter == "v", record);
             entries.extend(
-                (!printed.is_empty()).then(|| Entry { line, event: Event::Prints(printed) }),
+                (!printed.is_empty()).then_some(Entry { line, event: Event::Prints(printed) }),
             );
             let is_in_order = call.gives_value && !matches!(event, Event::Uncallable(_));
             entries.extend(

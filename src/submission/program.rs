@@ -8,6 +8,7 @@ use tempfile::TempDir;
 use crate::language::recipe::Recipe;
 use crate::sandbox::{Policy, Worker};
 
+#[allow(clippy::large_enum_variant, reason = "there is one for each submission")]
 pub enum Prepared {
     Ready(Program),
     BuildFailed {

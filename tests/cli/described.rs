@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{assert_refused, run, succeed};
-use crate::common::{Scratch, Subject, have, project, replace_once};
+use super::{assert_refused, example, run, succeed};
+use crate::common::{Scratch, Subject, have, replace_once};
 
 const LARGEST: &str = r#"#include <stdio.h>
 int main(void) {
@@ -13,17 +13,6 @@ int main(void) {
     printf("%d\n", best);
 }"#;
 const LIST: &str = "[input]\nstart = \"{n}\\n{n words x}\\n\"\nn = \"1..50\"\nx = \"-99..99\"\n";
-
-fn example(name: &str) -> Scratch {
-    let (scratch, folder) = (Scratch::new(), project("examples").join(name));
-    for entry in
-        walkdir::WalkDir::new(&folder).into_iter().flatten().filter(|it| it.path().is_file())
-    {
-        let name = entry.path().strip_prefix(&folder).unwrap();
-        scratch.write(&format!("task/{}", name.display()), std::fs::read(entry.path()).unwrap());
-    }
-    scratch
-}
 
 /// The largest of a list, with this reference in C and these further lines.
 fn task(reference: &str, more: &str) -> Scratch {

@@ -1,5 +1,6 @@
 //! The command line, for one program at a time.
 
+mod calls;
 mod check;
 mod config;
 mod corpora;
@@ -13,7 +14,7 @@ mod oracle;
 mod packs;
 mod reference;
 
-use crate::common::{Scratch, Subject, assert_refused, run, succeed};
+use crate::common::{Scratch, Subject, assert_refused, project, run, succeed};
 
 const RIGHTMOST: &str = "add-m-picks-leftmost";
 
@@ -38,6 +39,18 @@ fn sum_task(reference: (&str, &str), keys: &str) -> Scratch {
         format!("name = \"sum\"\nreference = \"{}\"\ncases = 30\n{keys}\n{input}", reference.0);
     scratch.write("task/assignment.toml", keys);
     scratch.write("sum.c", SUM_C);
+    scratch
+}
+
+/// A scratch folder with a copy of the example as `task`.
+fn example(name: &str) -> Scratch {
+    let (scratch, folder) = (Scratch::new(), project("examples").join(name));
+    for entry in
+        walkdir::WalkDir::new(&folder).into_iter().flatten().filter(|it| it.path().is_file())
+    {
+        let name = entry.path().strip_prefix(&folder).unwrap();
+        scratch.write(&format!("task/{}", name.display()), std::fs::read(entry.path()).unwrap());
+    }
     scratch
 }
 

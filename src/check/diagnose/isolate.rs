@@ -8,6 +8,7 @@ use super::Diagnosis;
 use super::shrink::Shrunk;
 use super::trigger::Candidates;
 use crate::assignment::LARGE_INPUT;
+use crate::check::calls::WrongCall;
 use crate::check::pattern::Pattern;
 use crate::check::runs::{Mode, RunId, Runs};
 use crate::check::screen::Slowness;
@@ -71,8 +72,17 @@ impl Diagnosis<'_> {
         if let Some(passed) = self.repeat(failure)? {
             return self.retract(failure, passed);
         }
-        let Shrunk { path, is_finished } =
+        let Shrunk { mut path, is_finished } =
             self.shrink(failure, avoided, &|it, id| it.fails_as(id, failure))?;
+        // Calls that only keep a script clear of known triggers have no part in its fault.
+        let last = path[path.len() - 1];
+        let is_padded = !avoided.is_empty() && !self.runs.all[last].is_costly();
+        if let Some(call) = self.wrong_call(last).filter(|_| is_padded) {
+            let is_same = |it: &Self, id| {
+                it.fails_as(id, failure) && it.wrong_call(id).as_ref() == Some(&call)
+            };
+            path.extend(&self.shrink(last, &[], &is_same)?.path[1..]);
+        }
         let waited_out = hang.iter().copied().find(|&id| self.runs.all[id].mode == Mode::Confirm);
         let (screened, run) =
             match self.confirm(&path, waited_out, &|it, id| !it.is_predicted[id])? {
@@ -88,7 +98,7 @@ impl Diagnosis<'_> {
             origin: if screened == run { run } else { failure },
             is_cut_short: !is_finished || screened != minimal,
             is_sharp: candidates.is_sharp(&trigger),
-            rule: candidates.blame(&trigger),
+            rule: candidates.blame(&trigger).or_else(|| self.rule_of_call(run)),
             trigger,
             is_avoided: true,
             ..Fault::default()
@@ -114,6 +124,20 @@ impl Diagnosis<'_> {
         );
         self.faults.push(fault);
         Ok(())
+    }
+
+    fn wrong_call(&self, id: RunId) -> Option<WrongCall> {
+        let run = &self.runs.all[id];
+        self.runs.checker.first_wrong_call(&run.case, &run.seen.output)
+    }
+
+    /// That of the function whose call goes wrong, or else the only one that the script exercises.
+    fn rule_of_call(&self, id: RunId) -> Option<&'static str> {
+        let own = self.wrong_call(id)?.rule;
+        let (rules, trace) = (self.runs.checker.assignment.rubric().rules, self.runs.trace(id)?);
+        let exercised =
+            Vec::from_iter(rules.iter().map(|it| it.name).filter(|it| trace.exercises(it)));
+        exercised.iter().copied().find(|it| *it == own || exercised.len() == 1)
     }
 
     /// One output for every input is one fault, whichever rules it then breaks.

@@ -104,7 +104,8 @@ impl<'a, 'b> Project<'a, 'b> {
         let mut files = self.sources.of(&C);
         // A `main` under `#if` may be a part's own little test.
         files.retain(|file| {
-            file.path != entry.path && (self.renames_main || !file.has_main() || file.text.contains("#if"))
+            file.path != entry.path
+                && (self.renames_main || !file.has_main() || file.text.contains("#if"))
         });
         let mut files: Vec<(Fit, &SourceFile)> =
             files.into_iter().map(|file| (self.parts.fit(&entry.path, &file.path), file)).collect();
@@ -195,7 +196,8 @@ impl<'a, 'b> Project<'a, 'b> {
         let is_renamed = self.renames_main && !self.sources.starts.contains(&source.path);
         Unit {
             source: source.path.clone(),
-            renames_main: is_renamed.then(|| format!("tritree_main_{}", stem(&object).replace('-', "_"))),
+            renames_main: is_renamed
+                .then(|| format!("tritree_main_{}", stem(&object).replace('-', "_"))),
             object,
             dialect,
             standard: "",
@@ -213,14 +215,23 @@ impl<'a, 'b> Project<'a, 'b> {
         }
         let calls_gets = pattern!(r"\bgets\s*\(").is_match(&source.code());
         let older = calls_gets.then_some(WITH_GETS[usize::from(dialect == Cpp)]);
-        let (unit, all) = (self.unit(source, dialect), [older.as_slice(), standards(dialect)].concat());
+        let (unit, all) =
+            (self.unit(source, dialect), [older.as_slice(), standards(dialect)].concat());
         let compiled = self.compile_unit(source, unit, &all)?;
         Ok(self.compiled.entry(key).or_insert(compiled).clone())
     }
 
     /// By the first of the standards that works.
-    pub fn compile_unit(&mut self, source: &'a SourceFile, unit: Unit, standards: &[&'static str]) -> Result<Compiled<'a>> {
-        let (units, root) = (standards.iter().map(|standard| Unit { standard, ..unit.clone() }), &self.sources.root);
+    pub fn compile_unit(
+        &mut self,
+        source: &'a SourceFile,
+        unit: Unit,
+        standards: &[&'static str],
+    ) -> Result<Compiled<'a>> {
+        let (units, root) = (
+            standards.iter().map(|standard| Unit { standard, ..unit.clone() }),
+            &self.sources.root,
+        );
         Ok(match self.builder.first_that_works(units, |it| it.call(Aim::Check), root)? {
             Ok(unit) => {
                 let symbols = Symbols::read(&root.join(&unit.object))?;

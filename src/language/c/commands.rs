@@ -70,12 +70,18 @@ impl Unit {
         call.extend(words([&["-c", "-O2", "-pthread", "-fcommon", "-x", name], lenience].concat()));
         // A wrong signature is but a warning to C, which our own code has to hear of.
         let is_strict = self.after.is_some() && aim == Aim::Check;
-        call.extend([self.flavour.clone(), words(if is_strict { &[] } else { options(aim) })].concat());
+        call.extend(
+            [self.flavour.clone(), words(if is_strict { &[] } else { options(aim) })].concat(),
+        );
         call.extend(self.renames_main.iter().map(|name| format!("-Dmain={name}").into()));
         if aim.has_probe() {
             call.extend(words(["-include", native::PROBE_HEADER]));
         }
-        call.extend(self.after.iter().flat_map(|file| ["-include".into(), Path::new(".").join(file).into()]));
+        call.extend(
+            self.after
+                .iter()
+                .flat_map(|file| ["-include".into(), Path::new(".").join(file).into()]),
+        );
         for option in ["-iquote", "-idirafter"] {
             call.extend(self.include_folders.iter().flat_map(|it| [option.into(), it.into()]));
         }

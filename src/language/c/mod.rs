@@ -157,7 +157,8 @@ impl Language for Dialect {
 
     fn claims_header(&self, text: &str) -> bool {
         let code = self.inert().replace_all(text, " ");
-        *self == Cpp && pattern!(r"\b(class|namespace)\s+\w+\s*[{:]|\btemplate\s*<|\w::\w").is_match(&code)
+        *self == Cpp
+            && pattern!(r"\b(class|namespace)\s+\w+\s*[{:]|\btemplate\s*<|\w::\w").is_match(&code)
     }
 
     fn frames(&self, launch: &Launch, stacks: &[&str]) -> Vec<Vec<Frame>> {

@@ -6,7 +6,10 @@ use crate::edits::{Editor, Idiom, Kind};
 pub const CPP_IDIOM: Idiom = Idiom {
     grammar: || tree_sitter_cpp::LANGUAGE.into(),
     declares_first: true,
-    absolute: |source| source.contains("math").then_some("fabs"),
+    absolute: |source| {
+        let known = [("math", "fabs"), ("stdlib", "abs")];
+        known.into_iter().find(|(header, _)| source.contains(header)).map(|it| it.1)
+    },
     emptiness,
     propose: variables,
     ..Idiom::BRACES

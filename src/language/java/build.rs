@@ -58,7 +58,9 @@ pub fn build(
     entries: &[&SourceFile],
     main: Option<&str>,
 ) -> Result<Vec<Built>> {
-    with_project(builder, sources, |project| entries.iter().map(|entry| project.program(entry, main)).collect())
+    with_project(builder, sources, |project| {
+        entries.iter().map(|entry| project.program(entry, main)).collect()
+    })
 }
 
 /// The classes that are asked for, with our driver as the entry point.
@@ -67,10 +69,18 @@ pub fn for_calls(builder: &mut Builder, sources: &Sources, interface: &Interface
     let ranked = Vec::from_iter(ranked.into_iter().map(|(_, file)| file));
     let own = Java.read(&ranked);
     let classes = interface.classes_among(&own);
-    let names = Vec::from_iter(classes.iter().flat_map(|(asked, it)| [format!("={asked}").into(), it.spelling.as_str().into()]));
-    let homes = classes.iter().filter_map(|(_, it)| it.file.as_ref()).chain(ranked.first().map(|it| &it.path));
+    let names = Vec::from_iter(
+        classes
+            .iter()
+            .flat_map(|(asked, it)| [format!("={asked}").into(), it.spelling.as_str().into()]),
+    );
+    let homes = classes
+        .iter()
+        .filter_map(|(_, it)| it.file.as_ref())
+        .chain(ranked.first().map(|it| &it.path));
     with_project(builder, sources, |project| {
-        let homes = homes.filter_map(|home| project.outlines.iter().position(|it| it.file.path == *home));
+        let homes =
+            homes.filter_map(|home| project.outlines.iter().position(|it| it.file.path == *home));
         let mut files = Vec::new();
         for file in homes.flat_map(|home| project.needed(home, None).0) {
             files.extend((!files.contains(&file)).then_some(file));
@@ -79,18 +89,33 @@ pub fn for_calls(builder: &mut Builder, sources: &Sources, interface: &Interface
             Ok(index) => &project.done[index],
             Err(failure) => return project.vouched(Err(failure)),
         };
-        let (site, root, entry) = (project.builder.site, &sources.root, &project.outlines[files[0]]);
-        let (resources, main, driver) = (project.resource_folders(entry), calls::MAIN.into(), Some(jvm::driver_classes(site)?));
-        let maker = Classes { resources, main, calls: Some(names.clone()), driver, ..compilation.classes.clone() };
+        let (site, root, entry) =
+            (project.builder.site, &sources.root, &project.outlines[files[0]]);
+        let (resources, main, driver) =
+            (project.resource_folders(entry), calls::MAIN.into(), Some(jvm::driver_classes(site)?));
+        let maker = Classes {
+            resources,
+            main,
+            calls: Some(names.clone()),
+            driver,
+            ..compilation.classes.clone()
+        };
         let launch = jvm::launch_calls(site, &maker.places(root), &names)?;
         let used = files.iter().map(|&it| project.outlines[it].file.path.clone()).collect();
-        let recipe = Some(Recipe { copies: compilation.copies.clone(), ..Recipe::new(&Java, root, used, maker) });
+        let recipe = Some(Recipe {
+            copies: compilation.copies.clone(),
+            ..Recipe::new(&Java, root, used, maker)
+        });
         let name = program_name(entry.file, None);
         Ok(Ok(vec![Launch { description: format!("Java, {name}"), name, recipe, ..launch }]))
     })
 }
 
-fn with_project<T>(builder: &mut Builder, sources: &Sources, work: impl FnOnce(&mut Project) -> Result<T>) -> Result<T> {
+fn with_project<T>(
+    builder: &mut Builder,
+    sources: &Sources,
+    work: impl FnOnce(&mut Project) -> Result<T>,
+) -> Result<T> {
     let site = builder.site;
     jvm::javac()?;
     let mut files = sources.of(&Java);

@@ -69,7 +69,8 @@ impl Maker for Classes {
     fn launch(&self, site: &Site, copy: &Copy) -> Result<Launch> {
         match &self.calls {
             Some(names) => jvm::launch_calls(site, &self.places(copy.root), names),
-            None => jvm::launch_class(site, &self.places(copy.root), &self.main)?.context("no class to start"),
+            None => jvm::launch_class(site, &self.places(copy.root), &self.main)?
+                .context("no class to start"),
         }
     }
 

@@ -196,8 +196,10 @@ pub fn launch_calls(site: &Site, class_path: &[PathBuf], names: &[OsString]) -> 
     let all = [&[driver_classes(site)?], class_path].concat();
     let launch = launch_class(site, &all, calls::MAIN)?.context("no class to start")?;
     // The worker has the driver already, and so keeps it compiled from one case to the next.
-    let warm = warm(site, &joined(class_path), calls::MAIN).map(|it| Warm { arguments: names.into(), ..it });
-    let [argv, short] = [launch.argv, launch.for_short_run.unwrap_or_default()].map(|it| [&it, names].concat());
+    let warm = warm(site, &joined(class_path), calls::MAIN)
+        .map(|it| Warm { arguments: names.into(), ..it });
+    let [argv, short] =
+        [launch.argv, launch.for_short_run.unwrap_or_default()].map(|it| [&it, names].concat());
     Ok(Launch { argv, for_short_run: Some(short), warm, ..launch })
 }
 
@@ -211,7 +213,9 @@ pub fn worker_classes(site: &Site) -> Option<PathBuf> {
     let compile = || -> Result<Option<TempDir>> {
         let folder = site.workspace.folder("worker-")?;
         let mut call = [javac()?, words(["-d", "."])].concat();
-        for (name, source) in WORKER.into_iter().chain(calls::SOURCES.into_iter().filter(|_| has_calls)) {
+        for (name, source) in
+            WORKER.into_iter().chain(calls::SOURCES.into_iter().filter(|_| has_calls))
+        {
             std::fs::write(folder.path().join(name), source)?;
             call.push(name.into());
         }

@@ -17,15 +17,19 @@ pub struct Import {
 }
 
 pub fn imports(file: &SourceFile) -> Vec<Import> {
-    let Some(tree) = syntax::parse_start(&super::slips::IDIOM, &file.text) else { return Vec::new() };
+    let Some(tree) = syntax::parse_start(&super::slips::IDIOM, &file.text) else {
+        return Vec::new();
+    };
     let (top, mut found) = (tree.root_node(), Vec::new());
     let certain = HashSet::<usize>::from_iter(syntax::parts(top).iter().map(|node| node.id()));
-    let is_import = |node: &Node| matches!(node.kind(), "import_statement" | "import_from_statement");
+    let is_import =
+        |node: &Node| matches!(node.kind(), "import_statement" | "import_from_statement");
     for statement in syntax::descendants(top).filter(is_import) {
         let from = syntax::field(statement, "module_name", &file.text);
         let mut cursor = statement.walk();
         let names = statement.children_by_field_name("name", &mut cursor);
-        let names = names.map(|it| syntax::text(it.child_by_field_name("name").unwrap_or(it), &file.text));
+        let names =
+            names.map(|it| syntax::text(it.child_by_field_name("name").unwrap_or(it), &file.text));
         let names = Some(Vec::from_iter(names)).filter(|it| !it.is_empty()).unwrap_or(vec!["*"]);
         found.extend(names.into_iter().map(|name| Import {
             level: from.len() - from.trim_start_matches('.').len(),

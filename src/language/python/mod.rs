@@ -67,7 +67,8 @@ impl Language for Python {
     }
 
     fn imports(&self, file: &SourceFile, with_libraries: bool) -> Vec<PathBuf> {
-        let (imports, further) = (imports::imports(file), with_libraries.then(libraries::search_path));
+        let (imports, further) =
+            (imports::imports(file), with_libraries.then(libraries::search_path));
         let names = Vec::from_iter(imports.iter().filter_map(|it| it.module.iter().next()));
         let bases = further.into_iter().flatten().chain([file.folder().into()]);
         let modules = bases.flat_map(|base| names.iter().map(move |name| base.join(name)));

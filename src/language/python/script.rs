@@ -73,7 +73,12 @@ impl Script {
         match &self.classes {
             Some(classes) => {
                 let up = PathBuf::from_iter(self.entry.iter().skip(1).map(|_| ".."));
-                write_driver(script.parent().unwrap_or(root), &up, (&self.entry, &self.plan), classes)
+                write_driver(
+                    script.parent().unwrap_or(root),
+                    &up,
+                    (&self.entry, &self.plan),
+                    classes,
+                )
             }
             None if self.needs_starter() => self.write_starter(&folder()?, root),
             None => Ok(script),
@@ -129,7 +134,8 @@ impl Maker for Script {
     }
 
     fn launch_in_place(&self, site: &Site, home: &Path) -> Option<Launch> {
-        (!self.needs_starter() && self.classes.is_none()).then(|| launch(site, &self.python, &home.join(&self.entry)))
+        (!self.needs_starter() && self.classes.is_none())
+            .then(|| launch(site, &self.python, &home.join(&self.entry)))
     }
 
     /// pdb cannot give a program a file as its standard input, so a starter does.
@@ -139,8 +145,12 @@ impl Maker for Script {
         fs::write(&starter, include_str!("start_pdb.py"))?;
         let stop = stop.map(|(file, line)| format!("{}:{line}", submission.join(file).display()));
         let home = std::path::absolute(submission.join("."))?;
-        let driver = self.classes.as_ref().map(|it| write_driver(folder, &home, (&self.entry, &self.plan), it));
-        let (stop, script) = (stop.unwrap_or_default(), driver.unwrap_or(Ok(submission.join(&self.entry)))?);
+        let driver = self
+            .classes
+            .as_ref()
+            .map(|it| write_driver(folder, &home, (&self.entry, &self.plan), it));
+        let (stop, script) =
+            (stop.unwrap_or_default(), driver.unwrap_or(Ok(submission.join(&self.entry)))?);
         let call = words([Path::new("python3"), &starter, stdin, stop.as_ref(), &script]);
         Ok([call, arguments.clone()].concat())
     }

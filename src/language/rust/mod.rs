@@ -49,7 +49,8 @@ impl Language for Rust {
 
     fn imports(&self, file: &SourceFile, _: bool) -> Vec<PathBuf> {
         let code = file.code();
-        let names = pattern!(r"\bmod\s+(\w+)\s*;").captures_iter(&code).map(|it| it.extract::<1>().1[0]);
+        let names =
+            pattern!(r"\bmod\s+(\w+)\s*;").captures_iter(&code).map(|it| it.extract::<1>().1[0]);
         let modules = names.map(|name| file.folder().join(name));
         modules.flat_map(|module| [module.clone(), module.with_extension("rs")]).collect()
     }

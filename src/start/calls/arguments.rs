@@ -13,6 +13,8 @@ pub type Sample = Vec<Option<(Value, bool)>>;
 pub struct Arguments<'a> {
     pub function: &'a Function,
     pub samples: &'a [Sample],
+    /// The other functions, with their samples.
+    pub others: &'a [(&'a Function, &'a Vec<Sample>)],
     /// For each parameter: the name of the handle that it gets.
     pub handles: &'a [Option<String>],
 }
@@ -40,6 +42,27 @@ fn sides(parameter: &Parameter) -> usize {
 impl Arguments<'_> {
     fn seen(&self, at: usize) -> Vec<&Value> {
         self.samples.iter().filter_map(|sample| Some(&sample.get(at)?.as_ref()?.0)).collect()
+    }
+
+    /// Without samples of its own, those of its like in other functions. A list's order may be a
+    /// precondition of just that function, so lists stay out.
+    fn seen_anywhere(&self, at: usize) -> Vec<&Value> {
+        let own = &self.function.parameters[at];
+        let is_like = |it: &Parameter| {
+            it.kind == own.kind
+                && (matches!(own.kind, Type::Record(_))
+                    || it.name == own.name && own.kind != Type::Any)
+        };
+        let passed = self.others.iter().flat_map(|(function, samples)| {
+            samples.iter().flat_map(|sample| function.parameters.iter().zip(sample))
+        });
+        let like = passed.filter(|it| is_like(it.0)).filter_map(|it| Some(&it.1.as_ref()?.0));
+        match self.samples.is_empty() {
+            true => {
+                like.filter(|it| it.items().is_none() && !matches!(it, Value::Name(_))).collect()
+            }
+            false => self.seen(at),
+        }
     }
 
     /// The two parameters' values in each sample that has both.
@@ -172,7 +195,7 @@ impl Arguments<'_> {
                 entries.value(
                     name,
                     &all[at].kind,
-                    &self.seen(at),
+                    &self.seen_anywhere(at),
                     [0, 1].map(|side| lengths[at][side].as_deref()),
                 )
             };

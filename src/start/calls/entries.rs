@@ -155,6 +155,11 @@ impl Entries<'_> {
                 format!("\"{}\"", self.text(name, &texts, lengths[0]))
             }
             Type::Char | Type::Text => format!("\"{}\"", self.text(name, &texts, lengths[0])),
+            Type::Enum { .. }
+                if texts.len() >= CONVINCING && texts.iter().all(|it| *it == texts[0]) =>
+            {
+                format!("\"{}\"", texts[0])
+            }
             Type::Enum { names, .. } => self.choice(
                 name,
                 names.iter().map(|it| format!("\"{it}\"")).collect(),
@@ -218,6 +223,8 @@ impl Entries<'_> {
             (_, Breadth::Round) => (0, 100),
             _ => (-1000, 1000),
         };
+        let tested = self.vocabulary.least_tested(name).filter(|_| self.breadth > Breadth::Seen);
+        let low = tested.map_or(low, |tested| low.min(tested));
         let reason = match ends {
             [Some(low), Some(high)] => format!("The samples have {low} to {high}."),
             _ => "No sample shows its range.".into(),

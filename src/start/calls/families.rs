@@ -16,6 +16,8 @@ pub struct Known {
     pub functions: Vec<Function>,
     pub samples: Vec<Vec<Sample>>,
     pub is_asked: Vec<bool>,
+    /// Whether the functions that take no object work on one state all the same.
+    pub shares_state: bool,
     is_closed: bool,
 }
 
@@ -23,6 +25,8 @@ pub struct Known {
 pub enum Family {
     Function(usize),
     Class(String),
+    /// All other functions, if they share a state.
+    Module,
 }
 
 /// The templates for each rule.
@@ -105,7 +109,7 @@ impl Known {
             Openness::Declared => true,
         };
         let is_asked = functions.iter().zip(&samples).map(is_asked).collect();
-        Self { functions, samples, is_asked, is_closed: interface.is_closed }
+        Self { functions, samples, is_asked, shares_state: false, is_closed: interface.is_closed }
     }
 
     fn asked(&self) -> impl Iterator<Item = (usize, &Function)> + Clone {
@@ -141,9 +145,8 @@ impl Known {
     pub fn family(&self, at: usize) -> Family {
         let function = &self.functions[at];
         let made = function.returns.class().filter(|_| self.is_object(&function.returns));
-        self.subject(function)
-            .or(made)
-            .map_or(Family::Function(at), |class| Family::Class(class.into()))
+        let alone = if self.shares_state { Family::Module } else { Family::Function(at) };
+        self.subject(function).or(made).map_or(alone, |class| Family::Class(class.into()))
     }
 
     pub fn families(&self) -> Vec<Family> {
@@ -182,6 +185,7 @@ impl Scripts<'_, '_> {
                 (Some(self.known.functions[*at].rule()), self.calls(*at, "", "", 0)?)
             }
             Family::Class(class) => (None, vec![self.sequence(class)?]),
+            Family::Module => (None, vec![self.shared_sequence()?]),
         };
         let opening = String::from_iter(self.others.iter().map(|(.., lines)| &**lines));
         let closing =
@@ -222,7 +226,8 @@ impl Scripts<'_, '_> {
         let handles = handles
             .and_then(|()| function.parameters.iter().map(handle).collect::<Result<Vec<_>, _>>());
         let templates = handles.and_then(|handles| {
-            Arguments { function, samples: &known.samples[at], handles: &handles }
+            let others = Vec::from_iter(known.functions.iter().zip(&known.samples));
+            Arguments { function, samples: &known.samples[at], others: &others, handles: &handles }
                 .templates(self.entries)
         });
         let name = &function.name;
@@ -352,8 +357,13 @@ impl Scripts<'_, '_> {
             } else {
                 "nothing makes its object"
             };
-            let own =
-                known.asked().filter(|(at, _)| known.family(*at) == Family::Class(class.into()));
+            // A class that only holds static methods has a constructor too.
+            let has_statics =
+                known.asked().any(|(_, it)| it.owner == class && it.role == Role::Function);
+            let own = known.asked().filter(|(at, it)| {
+                known.family(*at) == Family::Class(class.into())
+                    && !(has_statics && it.role == Role::Constructor)
+            });
             self.left_out.extend(own.map(|(at, _)| (at, cause.into())));
             return None;
         }
@@ -366,6 +376,20 @@ impl Scripts<'_, '_> {
         );
         let closing = self.closing(class, &object);
         Some(format!("{}{{1..{most} lines {step}}}\n{closing}", opening?).trim_end().into())
+    }
+
+    fn shared_sequence(&mut self) -> Option<String> {
+        let (known, mut opening, mut steps) = (self.known, String::new(), Alternatives::new());
+        for (at, function) in known.asked().filter(|it| known.family(it.0) == Family::Module) {
+            let Some(calls) = self.calls(at, "", "", 0) else { continue };
+            match pattern!("(?i)init|setup|create").is_match(&function.name) {
+                true => opening += &format!("{}\n", calls[0]),
+                false => steps.entry(function.rule()).or_default().extend(calls),
+            }
+        }
+        (!steps.is_empty()).then_some(())?;
+        let step = self.entries.add("call", table(steps), "Each is a rule.");
+        Some(format!("{opening}{{1..{} lines {step}}}", CALLS[0]))
     }
 
     /// A call that gives another object, and one that shows what is in that.

@@ -6,7 +6,7 @@ mod entries;
 mod families;
 mod texts;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Draft, Started};
 use crate::calls::answer::{self, Event};
-use crate::calls::{Interface, Role, Type, Value};
+use crate::calls::{Interface, Role, Type, Value, script};
 use crate::compare::{Compare, Comparison};
 use crate::custom::reference::{Failure, Reference};
 use crate::custom::terms::Solution;
@@ -43,6 +43,8 @@ struct Trial {
     calls: HashMap<usize, (usize, usize)>,
     /// The functions that have returned an object, with its class.
     objects: Vec<(usize, String)>,
+    /// The functions that have been seen to give, print, raise or change something.
+    evident: BTreeSet<usize>,
 }
 
 struct Guessing<'a, 'r> {
@@ -53,7 +55,6 @@ struct Guessing<'a, 'r> {
     jobs: usize,
     left_out: BTreeMap<usize, String>,
     remarks: Vec<String>,
-    may_fail: bool,
 }
 
 type Arms = Vec<(Option<String>, Vec<String>)>;
@@ -71,14 +72,16 @@ pub fn draft(
     let interface = Arc::new(passable);
     tool.terms.calls = Some(interface.clone());
     let reference = Reference::new(tool, None, jobs);
-    let (mut scripts, files) =
-        samples.map(|it| read_samples(it, &all, &reference)).transpose()?.unwrap_or_default();
+    let (mut scripts, files) = samples
+        .map(|it| read_samples(it, [&all, &interface], &reference))
+        .transpose()?
+        .unwrap_or_default();
     let examples = solution
         .own
         .iter()
         .flat_map(|file| file.language.driver().map(|it| it.examples(file)))
         .flatten();
-    scripts.extend(examples.map(|script| usable_lines(&script, &all)));
+    scripts.extend(examples.map(|script| usable_lines(&script, &interface)));
     let code = String::from_iter(solution.own.iter().map(|file| file.code()));
     let uses = |name: &str| {
         code.match_indices(name).filter(|(at, _)| is_whole_word(&code, *at, name)).count()
@@ -96,17 +99,10 @@ pub fn draft(
     let sanitized = reference.sanitized(false);
     let (left_out, remarks, reference) =
         (BTreeMap::new(), Vec::new(), sanitized.as_ref().unwrap_or(&reference));
-    let mut guessing = Guessing {
-        known,
-        interface: &all,
-        reference,
-        entries,
-        jobs,
-        left_out,
-        remarks,
-        may_fail: false,
-    };
+    let mut guessing =
+        Guessing { known, interface: &all, reference, entries, jobs, left_out, remarks };
     reference.tool.program()?;
+    guessing.known.shares_state = guessing.shares_state()?;
     let arms = guessing
         .known
         .families()
@@ -138,13 +134,14 @@ pub fn draft(
     }
     let guesses = with_start(&guessing.entries, &arms);
     let started = Started { guesses: guesses.entries.clone(), remarks };
-    Ok((Draft { keys, may_fail: guessing.may_fail, guesses, samples: files }, started))
+    // A few trials cannot show every call that the solution was not written for.
+    Ok((Draft { keys, may_fail: true, guesses, samples: files }, started))
 }
 
 fn is_whole_word(code: &str, at: usize, word: &str) -> bool {
     let is_letter = |c: char| c.is_alphanumeric() || c == '_';
-    !code[..at].ends_with(is_letter)
-        && !(word.ends_with(is_letter) && code[at + word.len()..].starts_with(is_letter))
+    let goes_on = word.ends_with(is_letter) && code[at + word.len()..].starts_with(is_letter);
+    !code[..at].ends_with(is_letter) && !goes_on
 }
 
 /// A doctest may do more than a script can.
@@ -158,10 +155,11 @@ fn usable_lines(script: &str, interface: &Interface) -> String {
     script.lines().take(200).fold(String::new(), add)
 }
 
-/// The scripts, and their files with any answers as the new folder gets them.
+/// The scripts, and their files with any answers as the new folder gets them. They lose the calls
+/// of functions that are not `passable`.
 fn read_samples(
     path: &Path,
-    interface: &Interface,
+    [all, passable]: [&Interface; 2],
     reference: &Reference,
 ) -> Result<(Vec<String>, Files)> {
     let (folder, pairs) = match path.is_file() {
@@ -173,11 +171,21 @@ fn read_samples(
     };
     ensure!(!pairs.is_empty(), "{} holds no scripts, such as 1.in", path.display());
     let (mut scripts, mut files) = (Vec::new(), Files::new());
-    for (name, answers) in pairs {
+    for (name, mut answers) in pairs {
         let (file, comparison) =
             (folder.join(&name), Comparison::new(Compare::Lines, 1).of_calls(true));
-        let script = stored::read_input(&file)?;
-        interface.calls(&script).with_context(|| file.display().to_string())?;
+        let mut script = stored::read_input(&file)?;
+        let text = String::from_utf8_lossy(&script).into_owned();
+        let has = |interface: &Interface, name: &str| {
+            interface.functions.iter().any(|it| it.name == name)
+        };
+        let statements = script::parse(&text).with_context(|| file.display().to_string())?;
+        if statements.iter().any(|it| has(all, &it.name) && !has(passable, &it.name)) {
+            (script, answers) = (usable_lines(&text, passable).into(), Vec::new());
+        }
+        if passable.calls(&script).with_context(|| file.display().to_string())?.is_empty() {
+            continue;
+        }
         let reply = reference
             .run(&script, Start::Warm, 10.0)
             .with_context(|| format!("on the sample {}", file.display()))?;
@@ -237,6 +245,24 @@ fn with_start(entries: &Entries, arms: &Arms) -> Guesses {
 }
 
 impl<'a> Guessing<'a, '_> {
+    /// Whether some function shows nothing by itself, as `push` does on a stack in a global array.
+    fn shares_state(&mut self) -> Result<bool> {
+        let families = self.known.families();
+        let alone = Vec::from_iter(families.iter().filter(|it| matches!(it, Family::Function(_))));
+        for &family in alone.iter().filter(|_| alone.len() > 1) {
+            let Family::Function(at) = *family else { continue };
+            if matches!(self.known.functions[at].returns, Type::Nothing | Type::Any) {
+                self.guess_types(family)?;
+                let (entries, arms, _) = self.describe(family, Breadth::Seen);
+                let trial = self.try_out(&entries, &arms)?;
+                if trial.calls.contains_key(&at) && !trial.evident.contains(&at) {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
     /// Adds the family's entries, and returns its scripts.
     fn settle(&mut self, family: &Family) -> Result<Arms> {
         self.guess_types(family)?;
@@ -259,7 +285,6 @@ impl<'a> Guessing<'a, '_> {
             } else if breadth > Breadth::Seen && (trial.failure.is_some() || !hopeless.is_empty()) {
                 breadths.next();
             } else if hopeless.is_empty() {
-                self.may_fail |= trial.failure.is_some();
                 self.remarks.extend(trial.failure.map(|it| {
                     format!("Even within the samples' own bounds, {it}. Such calls are left out.")
                 }));
@@ -274,7 +299,7 @@ impl<'a> Guessing<'a, '_> {
                     });
                 self.left_out.extend(hopeless.iter().map(|at| (*at, cause.clone())));
                 hopeless.into_iter().for_each(|at| self.known.is_asked[at] = false);
-                return if matches!(family, Family::Class(_)) {
+                return if !matches!(family, Family::Function(_)) {
                     self.settle(family)
                 } else {
                     Ok(Vec::new())
@@ -416,6 +441,11 @@ impl<'a> Guessing<'a, '_> {
                     let tally = trial.calls.entry(at).or_default();
                     *tally =
                         (tally.0 + 1, tally.1 + usize::from(!bad.contains(&call.statement.line)));
+                    let is_evident = own.iter().any(|it| match &it.event {
+                        Event::Leaves(place, value) => call.arguments.get(place - 1) != Some(value),
+                        event => *event != Event::Returns(Value::None),
+                    });
+                    trial.evident.extend(is_evident.then_some(at));
                     for entry in own {
                         if let (Event::Returns(Value::Other(what)), Type::Any) =
                             (entry.event, &function.returns)

@@ -11,8 +11,12 @@ use crate::text::pattern;
 const MOST_FORMS: usize = 12;
 const SMALL_ALPHABET: usize = 7;
 
-/// The reference's own strings, in the groups in which they stand together.
-pub struct Vocabulary(Vec<Vec<String>>);
+/// What the reference's own text tells of its arguments.
+pub struct Vocabulary {
+    /// Its strings, in the groups in which they stand together.
+    groups: Vec<Vec<String>>,
+    code: String,
+}
 
 impl Vocabulary {
     pub fn of(files: &[SourceFile]) -> Self {
@@ -35,7 +39,19 @@ impl Vocabulary {
                 groups.last_mut().into_iter().for_each(|group| group.push(text.into()));
             }
         }
-        Self(groups)
+        Self { groups, code: files.iter().map(SourceFile::code).collect() }
+    }
+
+    /// 0 or -1, if an `if` sets such a value of this name apart.
+    pub fn least_tested(&self, name: &str) -> Option<i128> {
+        let tests = pattern!(r"\bif\b.*").find_iter(&self.code).map(|it| it.as_str());
+        let comparison = pattern!(r"(\w+) *(==|<=?|>=?) *([01])\b[^.]|\b(0) *(<=?) *(\w+)");
+        let least = |found: regex::Captures| match found.extract().1 {
+            [own, "<" | ">=", "0"] | ["0", "<=", own] => (own == name).then_some(-1),
+            [own, _, "0"] | [own, "<" | ">=", "1"] | ["0", _, own] => (own == name).then_some(0),
+            _ => None,
+        };
+        tests.flat_map(|test| comparison.captures_iter(test)).filter_map(least).min()
     }
 
     /// The words that the reference lists beside this one, and that look like it.
@@ -43,7 +59,7 @@ impl Vocabulary {
         let form = |word: &str| {
             (case(word), word.chars().count().min(3), word.chars().all(char::is_alphabetic))
         };
-        let groups = self.0.iter().filter(|group| group.iter().any(|it| it == word));
+        let groups = self.groups.iter().filter(|group| group.iter().any(|it| it == word));
         groups
             .flatten()
             .map(String::as_str)
@@ -53,7 +69,7 @@ impl Vocabulary {
 
     fn knows(&self, word: &str) -> bool {
         let words = self
-            .0
+            .groups
             .iter()
             .flatten()
             .filter(|it| it.split(' ').count() <= 3 || it.contains(['^', '\\', '%']));
@@ -145,7 +161,7 @@ impl Entries<'_> {
         let mut letters = BTreeSet::from_iter(all.iter().copied());
         let known = letters.iter().filter(|it| {
             self.vocabulary
-                .0
+                .groups
                 .iter()
                 .flatten()
                 .any(|own| own.len() <= SMALL_ALPHABET + 1 && own.contains(**it))

@@ -39,10 +39,11 @@ pub fn build(builder: &mut Builder, sources: &Sources, interface: &Interface) ->
     project.renames_main = true;
     let (mut others, mut standards) = (None, HashMap::new());
     for turn in 1.. {
-        let failure = match plan.link(&mut project, others.as_deref().unwrap_or_default(), &standards)? {
-            Err(failure) if turn < MOST_BUILDS && !failure.was_stopped => failure,
-            built => return Ok(built),
-        };
+        let failure =
+            match plan.link(&mut project, others.as_deref().unwrap_or_default(), &standards)? {
+                Err(failure) if turn < MOST_BUILDS && !failure.was_stopped => failure,
+                built => return Ok(built),
+            };
         // The student's own errors are told as they are.
         if standards.is_empty() {
             for (home, _) in &plan.homes {
@@ -51,7 +52,8 @@ pub fn build(builder: &mut Builder, sources: &Sources, interface: &Interface) ->
                     Err(own) => return project.vouched(home, own).map(Err),
                 };
             }
-            if standards.values().any(|it| [C, Cpp].iter().all(|own| all_standards(*own)[0] != *it)) {
+            if standards.values().any(|it| [C, Cpp].iter().all(|own| all_standards(*own)[0] != *it))
+            {
                 continue;
             }
         }
@@ -69,14 +71,21 @@ impl<'a> Plan<'a> {
     fn new(files: &[&'a SourceFile], interface: &'a Interface) -> Self {
         let mut ranked = driver::by_merit(&C, files, interface);
         ranked.sort_by_key(|(merit, file)| (*merit == 0, is_header(&file.path)));
-        let mut plan = Self { interface, own: C.read(files), homes: Vec::new(), excuses: BTreeMap::new() };
+        let mut plan =
+            Self { interface, own: C.read(files), homes: Vec::new(), excuses: BTreeMap::new() };
         let mut left = Vec::from_iter(0..interface.functions.len());
         for (_, file) in ranked {
             let defined = C.read(&[file]);
-            let is_here = |at: &mut usize| defined.iter().any(|it| it.file.is_some() && it.name == interface.functions[*at].name);
+            let is_here = |at: &mut usize| {
+                defined
+                    .iter()
+                    .any(|it| it.file.is_some() && it.name == interface.functions[*at].name)
+            };
             let is_free = plan.homes.is_empty() || !is_header(&file.path);
             let here = Vec::from_iter(left.extract_if(.., |at| is_free && is_here(at)));
-            plan.homes.extend((!here.is_empty() || plan.homes.is_empty()).then(|| (includer(file, files), here)));
+            plan.homes.extend(
+                (!here.is_empty() || plan.homes.is_empty()).then(|| (includer(file, files), here)),
+            );
         }
         let code = String::from_iter(files.iter().map(|file| file.code()));
         let names = identifiers(&code);
@@ -98,17 +107,25 @@ impl<'a> Plan<'a> {
         let wanted = &self.interface.functions[at];
         let defined = || self.own.iter().filter(|it| it.file.is_some() && !it.signature.is_empty());
         match defined().find(|it| it.name == wanted.name) {
-            Some(own) if own.signature != wanted.signature => wanted.misfit(&format!("it has `{}`", printable(&own.signature))),
-            Some(_) => wanted.misfit("it is not public, or its types are not declared as the assignment has them"),
+            Some(own) if own.signature != wanted.signature => {
+                wanted.misfit(&format!("it has `{}`", printable(&own.signature)))
+            }
+            Some(_) => wanted.misfit(
+                "it is not public, or its types are not declared as the assignment has them",
+            ),
             None => self.interface.lack(wanted.role, &wanted.name, defined().map(|it| &*it.name)),
         }
     }
 
     /// Returns whether the log shows any further function that cannot be called.
     fn excuse(&mut self, log: &str) -> bool {
-        let refused = pattern!(r"tritree-call-(\d+):\d+:\d+: +(?:error|required from)").captures_iter(log);
-        let mut numbers = Vec::from_iter(refused.filter_map(|found| found[1].parse::<usize>().ok()));
-        for missing in pattern!(r"undefined (?:reference to .|symbol: )(?:[\w<>, ]+::)*(\w+)").captures_iter(log) {
+        let refused =
+            pattern!(r"tritree-call-(\d+):\d+:\d+: +(?:error|required from)").captures_iter(log);
+        let mut numbers =
+            Vec::from_iter(refused.filter_map(|found| found[1].parse::<usize>().ok()));
+        for missing in pattern!(r"undefined (?:reference to .|symbol: )(?:[\w<>, ]+::)*(\w+)")
+            .captures_iter(log)
+        {
             let all = self.interface.functions.iter().enumerate();
             numbers.extend(all.filter(|(_, it)| it.name == missing[1]).map(|(at, _)| at));
         }
@@ -120,11 +137,19 @@ impl<'a> Plan<'a> {
     }
 
     /// The other sources that compile, the nearest first.
-    fn others(&self, project: &mut Project<'a, '_>, files: &'a [SourceFile]) -> Result<Vec<Rc<Object<'a>>>> {
+    fn others(
+        &self,
+        project: &mut Project<'a, '_>,
+        files: &'a [SourceFile],
+    ) -> Result<Vec<Rc<Object<'a>>>> {
         let home = self.homes[0].0;
-        let mut files = Vec::from_iter(files.iter().filter(|it| !is_header(&it.path) && self.homes.iter().all(|home| home.0.path != it.path)));
+        let mut files = Vec::from_iter(files.iter().filter(|it| {
+            !is_header(&it.path) && self.homes.iter().all(|home| home.0.path != it.path)
+        }));
         files.sort_by_key(|file| project.parts.fit(&home.path, &file.path));
-        let compiled = files.into_iter().map(|file| project.compile(file, self.dialect(home) == Cpp && Dialect::of(home) == C));
+        let compiled = files
+            .into_iter()
+            .map(|file| project.compile(file, self.dialect(home) == Cpp && Dialect::of(home) == C));
         Ok(compiled.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 
@@ -136,25 +161,48 @@ impl<'a> Plan<'a> {
     ) -> Result<Built> {
         let (functions, mut objects) = (&self.interface.functions, Vec::new());
         let own = self.interface.classes_among(&self.own);
-        let spelled = functions.iter().map(|it| (&*it.owner, it)).chain(own.into_iter().filter(|it| it.0 != it.1.owner));
+        let spelled = functions
+            .iter()
+            .map(|it| (&*it.owner, it))
+            .chain(own.into_iter().filter(|it| it.0 != it.1.owner));
         let classes = spelled.map(|(class, it)| (class.to_owned(), it.spelling.clone())).collect();
         for (home, numbers) in &self.homes {
             let is_cpp = self.dialect(home) == Cpp;
-            let code = Code { is_cpp, classes: &classes, has_streams: is_cpp && home.text.contains("sync_with_stdio") };
-            let calls = numbers.iter().filter(|at| !self.excuses.contains_key(at)).map(|&at| code.call(at, &functions[at]));
+            let code = Code {
+                is_cpp,
+                classes: &classes,
+                has_streams: is_cpp && home.text.contains("sync_with_stdio"),
+            };
+            let calls = numbers
+                .iter()
+                .filter(|at| !self.excuses.contains_key(at))
+                .map(|&at| code.call(at, &functions[at]));
             let text = code.opening(&Vec::from_iter(functions)) + &String::from_iter(calls);
-            let unit = Unit { after: Some(home.path.clone()), ..generated(project, home, self.dialect(home), &text)? };
+            let unit = Unit {
+                after: Some(home.path.clone()),
+                ..generated(project, home, self.dialect(home), &text)?
+            };
             let standard = standards.get(&*home.path).unwrap_or(&all_standards(unit.dialect)[0]);
             match project.compile_unit(home, unit, &[standard])? {
                 Ok(object) => objects.push(object),
                 Err(failure) => return Ok(Err(failure)),
             }
         }
-        let Some(&(home, _)) = self.homes.first() else { return Ok(Err(Failure::from(String::new()))) };
-        let unit = Unit { renames_main: None, include_folders: Vec::new(), ..generated(project, home, C, &self.runtime())? };
+        let Some(&(home, _)) = self.homes.first() else {
+            return Ok(Err(Failure::from(String::new())));
+        };
+        let unit = Unit {
+            renames_main: None,
+            include_folders: Vec::new(),
+            ..generated(project, home, C, &self.runtime())?
+        };
         match project.compile_unit(home, unit, &all_standards(C)[..1])? {
             Ok(runtime) => objects.insert(0, runtime),
-            Err(failure) => return project.vouched(home, failure).and_then(|it| anyhow::bail!("the driver does not build:\n{}", it.log)),
+            Err(failure) => {
+                return project
+                    .vouched(home, failure)
+                    .and_then(|it| anyhow::bail!("the driver does not build:\n{}", it.log));
+            }
         }
         objects.extend_from_slice(others);
         let needed = objects::needed(&Vec::from_iter(objects.iter().map(|it| &it.symbols)));
@@ -165,16 +213,29 @@ impl<'a> Plan<'a> {
     fn runtime(&self) -> String {
         let (declarations, entries): (String, String) = (0..self.interface.functions.len())
             .map(|at| match self.excuses.get(&at) {
-                Some(excuse) => (String::new(), format!("{{0, \"x {}\"}},\n", code::words(&Value::text(excuse)))),
-                None => (format!("void tritree_call_{at}(void);\n"), format!("{{tritree_call_{at}, \"v\"}},\n")),
+                Some(excuse) => (
+                    String::new(),
+                    format!("{{0, \"x {}\"}},\n", code::words(&Value::text(excuse))),
+                ),
+                None => (
+                    format!("void tritree_call_{at}(void);\n"),
+                    format!("{{tritree_call_{at}, \"v\"}},\n"),
+                ),
             })
             .unzip();
         let (header, runtime) = (include_str!("runtime.h"), include_str!("runtime.c"));
-        format!("{header}{runtime}{declarations}const struct tritree_entry tritree_entries[] = {{\n{entries}}};\n")
+        format!(
+            "{header}{runtime}{declarations}const struct tritree_entry tritree_entries[] = {{\n{entries}}};\n"
+        )
     }
 }
 
-fn generated<'a>(project: &mut Project<'a, '_>, home: &'a SourceFile, dialect: Dialect, text: &str) -> Result<Unit> {
+fn generated<'a>(
+    project: &mut Project<'a, '_>,
+    home: &'a SourceFile,
+    dialect: Dialect,
+    text: &str,
+) -> Result<Unit> {
     let source: PathBuf = project.builder.output("tritree-calls.c");
     std::fs::write(project.sources.root.join(&source), text)?;
     Ok(Unit { source, ..project.unit(home, dialect) })
@@ -183,9 +244,12 @@ fn generated<'a>(project: &mut Project<'a, '_>, home: &'a SourceFile, dialect: D
 /// The header that includes this source, as a template's does; or else the file itself.
 fn includer<'a>(file: &'a SourceFile, files: &[&'a SourceFile]) -> &'a SourceFile {
     let name = format!("{}\"", file.path.file_name().unwrap_or_default().display());
-    let is_included = !is_header(&file.path) || file.path.extension().is_some_and(|it| it != "h" && it != "hpp");
+    let is_included =
+        !is_header(&file.path) || file.path.extension().is_some_and(|it| it != "h" && it != "hpp");
     let includes = |other: &&&SourceFile| {
-        is_included && is_header(&other.path) && other.text.lines().any(|it| it.starts_with("#include") && it.contains(&name))
+        is_included
+            && is_header(&other.path)
+            && other.text.lines().any(|it| it.starts_with("#include") && it.contains(&name))
     };
     files.iter().find(includes).unwrap_or(&file)
 }

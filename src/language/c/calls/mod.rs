@@ -31,7 +31,9 @@ fn is_count(name: &str) -> bool {
 /// The parameter through which the function tells how many items it returns.
 fn count_place(function: &Function) -> Option<usize> {
     function.parameters.iter().rposition(|it| {
-        it.is_changeable && is_count(&it.name) && matches!(&it.kind, Type::Pointer(item) if matches!(**item, Type::Int { .. }))
+        it.is_changeable
+            && is_count(&it.name)
+            && matches!(&it.kind, Type::Pointer(item) if matches!(**item, Type::Int { .. }))
     })
 }
 
@@ -39,7 +41,8 @@ impl Driver for Dialect {
     /// A struct that functions work on gets its fields, and a constructor that only zeroes it.
     fn read(&self, files: &[&SourceFile]) -> Vec<Function> {
         let mut functions = read::functions(files);
-        let changed = functions.iter().flat_map(|it| it.parameters.first()).filter(|it| it.is_changeable);
+        let changed =
+            functions.iter().flat_map(|it| it.parameters.first()).filter(|it| it.is_changeable);
         let mut made = Vec::<Function>::new();
         for parameter in changed {
             let Type::Pointer(target) = &parameter.kind else { continue };
@@ -68,7 +71,12 @@ impl Driver for Dialect {
         stub::of(file, functions)
     }
 
-    fn build(&self, builder: &mut Builder, sources: &Sources, interface: &Interface) -> Result<Built> {
+    fn build(
+        &self,
+        builder: &mut Builder,
+        sources: &Sources,
+        interface: &Interface,
+    ) -> Result<Built> {
         build::build(builder, sources, interface)
     }
 }

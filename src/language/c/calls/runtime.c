@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ITEMS = 200000, MOST_BYTES = 1 << 20, SPARE_BYTES = 1 << 14 };
+enum { MOST_ITEMS = 200000, MOST_BYTES = 1 << 20, SPARE_BYTES = 1 << 14, SPARE_ITEMS = 1 << 12 };
 enum { CALLEE, TARGET, RECEIVER, GIVES_VALUE, ARGUMENTS, WATCHED };
 
 struct tritree_literal {
@@ -107,6 +107,18 @@ char *tritree_text(tritree_value value, int is_changeable) {
     if (value->kind == 'N') return NULL;
     char *text = tritree_room(value->length + 1 + (is_changeable ? SPARE_BYTES + 4 * input_bytes : 0), 1);
     return memcpy(text, value->text, (size_t)value->length);
+}
+
+static long spare_items(tritree_value value) { return strchr("ifTF", value->kind) ? SPARE_ITEMS + input_bytes : 0; }
+
+void *tritree_spare(tritree_value value, void *block, long size) {
+    return spare_items(value) ? memcpy(tritree_room(spare_items(value), size), block, (size_t)size) : block;
+}
+
+long tritree_written(tritree_value value, const void *block, long size) {
+    long bytes = spare_items(value) * size;
+    while (bytes && !((const char *)block)[bytes - 1]) bytes--;
+    return (bytes + size - 1) / size;
 }
 
 void tritree_fill(char *array, long size, tritree_value value) {

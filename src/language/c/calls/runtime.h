@@ -15,6 +15,10 @@ const char *tritree_bytes(tritree_value value);
 int tritree_is(tritree_value value, const char *name);
 /* A copy, with room to write a result into if it is changeable. */
 char *tritree_text(tritree_value value, int is_changeable);
+/* If the value is a single number, a copy of its block with room for an array of results; else the block. */
+void *tritree_spare(tritree_value value, void *block, long size);
+/* How many items of such a copy there are before the zeros at its end; 0 for any other block. */
+long tritree_written(tritree_value value, const void *block, long size);
 void tritree_fill(char *array, long size, tritree_value value);
 /* Zeroed, and no leak. */
 void *tritree_room(long count, long size);

@@ -6,6 +6,7 @@ use super::read::{Item, public_members};
 use crate::calls::{Field, Parameter, Record, Type};
 use crate::edits::syntax::{self, Node};
 use crate::language::driver::{generic, squeezed};
+use crate::language::is_header;
 use crate::text::pattern;
 
 const MOST_NESTING: usize = 6;
@@ -37,8 +38,11 @@ impl<'a> Declarator<'a> {
                 "parenthesized_declarator" | "init_declarator" => {}
                 _ => return Self { name: Some(node), ..found },
             }
-            let has_no_field = node.kind().contains("reference") || node.kind().contains("parenthesized");
-            next = node.child_by_field_name("declarator").or(node.named_child(0).filter(|_| has_no_field));
+            let has_no_field =
+                node.kind().contains("reference") || node.kind().contains("parenthesized");
+            next = node
+                .child_by_field_name("declarator")
+                .or(node.named_child(0).filter(|_| has_no_field));
         }
         found
     }
@@ -54,7 +58,10 @@ impl<'a> Declarator<'a> {
 }
 
 /// What the names of types stand for: a struct, class or enum with its body, or a typedef with one declarator.
-pub struct Types<'a>(HashMap<String, (&'a Item<'a>, Node<'a>)>);
+pub struct Types<'a> {
+    known: HashMap<String, (&'a Item<'a>, Node<'a>)>,
+    has_header: bool,
+}
 
 impl<'a> Types<'a> {
     pub fn new(items: &'a [Item<'a>]) -> Self {
@@ -63,20 +70,29 @@ impl<'a> Types<'a> {
             let (node, mut cursor) = (item.node, item.node.walk());
             if let Some(own) = item.defined_type() {
                 let name = item.field(own, "name");
-                known.insert(format!("{} {name}", own.child(0).map_or("", |it| it.kind())), (item, own));
+                known.insert(
+                    format!("{} {name}", own.child(0).map_or("", |it| it.kind())),
+                    (item, own),
+                );
                 known.entry(name.into()).or_insert((item, own));
             }
-            known.extend((node.kind() == "alias_declaration").then(|| (item.field(node, "name").into(), (item, node))));
-            for declarator in node.children_by_field_name("declarator", &mut cursor).filter(|_| node.kind() == "type_definition") {
+            known.extend(
+                (node.kind() == "alias_declaration")
+                    .then(|| (item.field(node, "name").into(), (item, node))),
+            );
+            for declarator in node
+                .children_by_field_name("declarator", &mut cursor)
+                .filter(|_| node.kind() == "type_definition")
+            {
                 let name = Declarator::of(Some(declarator)).name;
                 known.extend(name.map(|name| (item.text(name).into(), (item, declarator))));
             }
         }
-        Self(known)
+        Self { known, has_header: items.iter().any(|it| is_header(&it.file.path)) }
     }
 
     pub fn knows(&self, name: &str) -> bool {
-        self.0.contains_key(name)
+        self.known.contains_key(name)
     }
 
     pub fn result(&self, item: &Item, function: Node, declarator: &Declarator) -> Type {
@@ -107,7 +123,7 @@ impl<'a> Types<'a> {
 
     /// So that it means the same without the reference's includes and `using` lines.
     fn spelled(&self, item: &Item, base: &str) -> String {
-        let word = |found: &regex::Captures| match (&found[1], self.0.get(&found[1])) {
+        let word = |found: &regex::Captures| match (&found[1], self.known.get(&found[1])) {
             (name, _) if item.variables.contains(&name) => "int".into(),
             (name, Some((home, _))) => format!("{}{name}", home.namespace),
             ("bool", _) if item.file.language.name() == "C" => "_Bool".into(),
@@ -125,15 +141,19 @@ impl<'a> Types<'a> {
     fn named(&self, item: &Item, spelling: &str, above: &[usize]) -> Type {
         let spelling = squeezed(&spelling.replace("const ", ""));
         let (head, arguments) = generic(&spelling);
-        let inner = |at: usize| Box::new(self.named(item, arguments.get(at).unwrap_or(&"?"), &[above, &[0]].concat()));
+        let inner = |at: usize| {
+            Box::new(self.named(item, arguments.get(at).unwrap_or(&"?"), &[above, &[0]].concat()))
+        };
         match head {
-            _ if above.len() > MOST_NESTING || spelling.ends_with('*') => Type::Unpassable(spelling.clone()),
+            _ if above.len() > MOST_NESTING || spelling.ends_with('*') => {
+                Type::Unpassable(spelling.clone())
+            }
             _ if item.variables.contains(&head) => Type::integer(32, true),
             "void" => Type::Nothing,
             "bool" | "_Bool" => Type::Bool,
             "char" => Type::Char,
             "float" | "double" | "long double" => Type::Float { is_single: head == "float" },
-            _ if self.knows(head) => self.own(self.0[head].0, self.0[head].1, head, above),
+            _ if self.knows(head) => self.own(self.known[head].0, self.known[head].1, head, above),
             "string" | "string_view" => Type::Text,
             "vector" | "list" | "deque" => Type::List(inner(0)),
             "set" | "unordered_set" => Type::Set(inner(0)),
@@ -150,21 +170,49 @@ impl<'a> Types<'a> {
         match node.kind() {
             "alias_declaration" => self.named(item, item.field(node, "type"), &within),
             "enum_specifier" => {
-                let listed = node.child_by_field_name("body").map(syntax::parts).unwrap_or_default();
-                let is_scoped = node.child(1).is_some_and(|it| ["class", "struct"].contains(&it.kind()));
-                let scope = format!("{}{}", item.namespace, if is_scoped { format!("{name}::") } else { String::new() });
+                let listed =
+                    node.child_by_field_name("body").map(syntax::parts).unwrap_or_default();
+                let is_scoped =
+                    node.child(1).is_some_and(|it| ["class", "struct"].contains(&it.kind()));
+                let scope = format!(
+                    "{}{}",
+                    item.namespace,
+                    if is_scoped { format!("{name}::") } else { String::new() }
+                );
                 // A second name for a value, or their number, is the solution's own affair.
-                let is_own = |it: &&Node| it.kind() == "enumerator" && it.child_by_field_name("value").is_none_or(|it| it.kind() != "identifier");
-                let names = listed.iter().filter(is_own).map(|it| item.field(*it, "name").to_owned());
-                Type::Enum { scope, names: names.filter(|it| !pattern!(r"(?i)(^|_)(max|count|num)(_|$)").is_match(it)).collect() }
+                let is_own = |it: &&Node| {
+                    it.kind() == "enumerator"
+                        && it
+                            .child_by_field_name("value")
+                            .is_none_or(|it| it.kind() != "identifier")
+                };
+                let names =
+                    listed.iter().filter(is_own).map(|it| item.field(*it, "name").to_owned());
+                Type::Enum {
+                    scope,
+                    names: names
+                        .filter(|it| !pattern!(r"(?i)(^|_)(max|count|num)(_|$)").is_match(it))
+                        .collect(),
+                }
             }
             "struct_specifier" | "class_specifier" | "union_specifier" => {
                 let tag = item.field(node, "name");
                 let is_c = item.file.language.name() == "C";
-                let name = if tag.is_empty() { name.into() } else if is_c { format!("struct {tag}") } else { tag.into() };
-                let is_open = node.kind() == "struct_specifier" && !above.contains(&node.id());
+                let name = if tag.is_empty() {
+                    name.into()
+                } else if is_c {
+                    format!("struct {tag}")
+                } else {
+                    tag.into()
+                };
+                // What a header only names is the solution's own affair.
+                let is_hidden = self.has_header && !is_header(&item.file.path);
+                let is_open =
+                    node.kind() == "struct_specifier" && !is_hidden && !above.contains(&node.id());
                 let fields = is_open.then(|| self.fields(item, node, &within)).flatten();
-                fields.map_or(Type::Handle(name.clone()), |fields| Type::Record(Record { name, fields }))
+                fields.map_or(Type::Handle(name.clone()), |fields| {
+                    Type::Record(Record { name, fields })
+                })
             }
             _ => {
                 let declarator = Declarator::of(Some(node));
@@ -184,19 +232,27 @@ impl<'a> Types<'a> {
         for member in public_members(class) {
             (member.kind() == "field_declaration").then_some(())?;
             for declarator in member.children_by_field_name("declarator", &mut member.walk()) {
-                let declarator = Some(Declarator::of(Some(declarator))).filter(|it| it.parameters.is_none())?;
+                let declarator =
+                    Some(Declarator::of(Some(declarator))).filter(|it| it.parameters.is_none())?;
                 let kind = declarator.around(self.named(item, item.field(member, "type"), above));
                 fields.push(Field { name: item.text(declarator.name?).into(), kind, count: None });
             }
         }
         let is_list = |it: &Field| matches!(&it.kind, Type::Pointer(inner) | Type::Array(inner) if **inner != Type::Char);
-        let count = fields.iter().position(|it| matches!(it.kind, Type::Int { .. }) && super::is_count(&it.name));
+        let count = fields
+            .iter()
+            .position(|it| matches!(it.kind, Type::Int { .. }) && super::is_count(&it.name));
         if let (Some(count), 1) = (count, fields.iter().filter(|it| is_list(it)).count()) {
             let count = fields.remove(count).name;
-            fields.iter_mut().filter(|it| is_list(it)).for_each(|it| it.count = Some(count.clone()));
+            fields
+                .iter_mut()
+                .filter(|it| is_list(it))
+                .for_each(|it| it.count = Some(count.clone()));
         }
         let is_value = |it: &Field| {
-            it.kind.obstacle().is_none() && !it.kind.is_opaque() && (it.count.is_some() || !is_list(it) || matches!(it.kind, Type::Array(_)))
+            it.kind.obstacle().is_none()
+                && !it.kind.is_opaque()
+                && (it.count.is_some() || !is_list(it) || matches!(it.kind, Type::Array(_)))
         };
         (!fields.is_empty() && fields.iter().all(is_value)).then_some(fields)
     }
@@ -206,8 +262,13 @@ fn integer(spelling: &str) -> Option<Type> {
     if let Some(found) = pattern!(r"^(u?)int(?:_\w+?)?(8|16|32|64)_t$").captures(spelling) {
         return Some(Type::integer(found[2].parse().ok()?, found[1].is_empty()));
     }
-    let is_integer = pattern!(r"^((un)?signed|short|long|int|char|s?size_t|ptrdiff_t|u?int(max|ptr)_t| )+$").is_match(spelling);
-    let bits = [("char", 8), ("short", 16), ("long", 64), ("_t", 64)].into_iter().find(|it| spelling.contains(it.0));
-    let is_signed = !spelling.contains("unsigned") && !spelling.starts_with(['u']) && spelling != "size_t";
+    let is_integer =
+        pattern!(r"^((un)?signed|short|long|int|char|s?size_t|ptrdiff_t|u?int(max|ptr)_t| )+$")
+            .is_match(spelling);
+    let bits = [("char", 8), ("short", 16), ("long", 64), ("_t", 64)]
+        .into_iter()
+        .find(|it| spelling.contains(it.0));
+    let is_signed =
+        !spelling.contains("unsigned") && !spelling.starts_with(['u']) && spelling != "size_t";
     is_integer.then(|| Type::integer(bits.map_or(32, |it| it.1), is_signed))
 }

@@ -27,7 +27,12 @@ impl Driver for Java {
         read::stub(file, functions)
     }
 
-    fn build(&self, builder: &mut Builder, sources: &Sources, interface: &Interface) -> Result<Built> {
+    fn build(
+        &self,
+        builder: &mut Builder,
+        sources: &Sources,
+        interface: &Interface,
+    ) -> Result<Built> {
         super::build::for_calls(builder, sources, interface)
     }
 }

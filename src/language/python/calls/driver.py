@@ -254,7 +254,7 @@ def main() -> int:
 
     here, (file, name, folders, _) = __file__.rpartition("/")[0], SETUP
     path, *folders = (it if it.startswith("/") else f"{here}/{it}" for it in [file, *folders])
-    sys.path += folders
+    usual_path, sys.path = sys.path, [*sys.path, *folders]
     module, flaw = load(path, name)
     say("v N")
     script = Script(module)
@@ -264,6 +264,7 @@ def main() -> int:
             break
     for error in filter(None, (flaw, script.raised)):
         tell(error, errors)
+    sys.path = usual_path
     return 1 if flaw else 0
 
 
