@@ -98,8 +98,9 @@ impl Moment {
     /// None without a year, and for `01/10/2026`, where either number could be the month.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim().to_lowercase();
+        // In `Oct 1, 2026 11:05`, the year and the time would pass for a date too.
         let Found { before, year, readings, after } =
-            year_first(&text).or_else(|| in_words(&text))?;
+            in_words(&text).filter(|it| it.year.is_some()).or_else(|| year_first(&text))?;
         let date = Date::new(year?, readings[0].0, readings[0].1).ok()?;
         let clock = pattern!(
             r"(?x)^\D*(\d\d?) (?: :(\d\d) (?::(\d\d)(?:\.\d+)?)? | \D{0,2}(\d\d) (?:[^\d+]?(\d\d))? )
@@ -185,6 +186,7 @@ mod tests {
         for (text, expected) in [
             ("2026-09-07 14:37:00.000000000 Z", "2026-09-07T14:37:00Z"),
             ("Oct 1, 2026 1205 AM", "2026-10-01T00:05:00"),
+            ("Oct 1, 2026 11:05 PM", "2026-10-01T23:05:00"),
             ("3 févr. 2026 905", "2026-02-03T09:05:00"),
             ("2026-09-07 14:37:05.000000000 -0700", "2026-09-07T14:37:05-07:00"),
             ("2026-09-07-14-37-05", "2026-09-07T14:37:05"),

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::script::{self, Statement};
 use super::{Mistake, Type, Value};
 use crate::folder::Files;
-use crate::text::quote;
+use crate::text::{pattern, quote};
 
 /// What Python's built-in functions call on a handle, and what Java has for that.
 const PROTOCOLS: [(&str, &[&str]); 6] = [
@@ -123,6 +123,14 @@ impl Function {
     pub fn protocol(&self) -> Option<&'static str> {
         let own = PROTOCOLS.iter().find(|(_, methods)| methods[0] == self.name);
         own.filter(|_| self.role == Role::Method).map(|(name, _)| *name)
+    }
+
+    /// Whether it frees the object that it is given.
+    pub fn is_ending(&self) -> bool {
+        self.role == Role::Function
+            && self.returns == Type::Nothing
+            && matches!(&self.parameters[..], [one] if matches!(one.kind, Type::Pointer(_)))
+            && pattern!("(?i)free|destr|delete|dispose|release|close").is_match(&self.name)
     }
 
     pub fn types(&self) -> impl Iterator<Item = &Type> {

@@ -34,6 +34,9 @@ fn statement(line: usize, text: &str) -> Result<Statement, String> {
     let target = reader.name_before("=").map(String::from);
     reader.takes("new ");
     let receiver = reader.name_before(".").map(String::from);
+    if reader.takes("=") {
+        return Err("a script has no operators; call the method, as in `a.__eq__(b)`".into());
+    }
     let Some(name) = reader.name() else { return reader.missing("the name of a function") };
     let argument = |reader: &mut Reader| {
         let (keyword, value) = (reader.name_before("=").map(String::from), reader.value(0)?);
@@ -49,6 +52,8 @@ fn statement(line: usize, text: &str) -> Result<Statement, String> {
     let statement = Statement { line, target, receiver, name: name.into(), arguments };
     if statement.arguments.is_none() && statement.receiver.is_none() && !statement.is_null() {
         return reader.missing("`(`");
+    } else if statement.arguments.is_none() && reader.takes("=") {
+        return Err("a script cannot set a field; call a method that does".into());
     } else if reader.takes(".") {
         return Err(
             "a line has one call; give its result a name, and use that on the next line".into()

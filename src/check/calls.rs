@@ -75,7 +75,7 @@ impl Checker<'_> {
     ) {
         self.contrast(case, &seen.output, |all| {
             let shown = all.iter().filter(|it| !it.due.is_empty() || !it.done.is_empty());
-            let last = all.iter().find(|it| it.done.iter().any(|it| it.event == Event::Stops));
+            let last = all.iter().find(|it| it.ends_script());
             let shown = shown.filter(|it| {
                 last.is_none_or(|last| it.call.statement.line <= last.call.statement.line)
             });
@@ -98,6 +98,11 @@ impl Checker<'_> {
             finding.notes.extend(is_withheld.then_some(told));
         });
     }
+}
+
+/// Of a function that cannot be called for this reason.
+pub(super) fn mistake_of(reason: &str) -> &'static str {
+    UNCALLABLE[usize::from(!reason.starts_with("There is no"))]
 }
 
 fn uncallable(entries: &[Entry]) -> Option<&str> {
@@ -127,10 +132,7 @@ fn short(shown: impl ToString) -> String {
 fn sentence(contrast: &Contrast, account: &str) -> (String, Option<&'static str>) {
     let (Contrast { call, due, done }, text) = (contrast, short(contrast.call.statement.call()));
     if let Some(reason) = uncallable(done) {
-        return (
-            format!("{reason}."),
-            Some(UNCALLABLE[usize::from(!reason.starts_with("There is no"))]),
-        );
+        return (format!("{reason}."), Some(mistake_of(reason)));
     } else if done.iter().any(|it| it.event == Event::Stops) {
         let how = if account.is_empty() { "The program ends within it." } else { account };
         return (format!("`{text}` does not return. {how}"), None);

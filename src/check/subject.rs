@@ -18,6 +18,8 @@ pub struct Observation {
     pub remark: Option<String>,
     /// Whether it ended with an uncaught exception.
     pub threw: bool,
+    /// Why the function that frees an object could not be called.
+    pub unended: Option<String>,
     pub ran_out_of_stack: bool,
     /// The line of the program's own code at which it crashed, where the runtime tells.
     pub site: Option<String>,

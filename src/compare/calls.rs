@@ -12,16 +12,18 @@ pub enum Laxity {
     Collection,
     Truth,
     Exception,
+    Spacing,
 }
 
 impl Laxity {
-    pub const ALL: [Self; 3] = [Self::Collection, Self::Truth, Self::Exception];
+    pub const ALL: [Self; 4] = [Self::Collection, Self::Truth, Self::Exception, Self::Spacing];
 
     pub fn what(self) -> &'static str {
         match self {
             Self::Collection => "the kind of a collection, as a tuple for a list",
             Self::Truth => "having a number and a truth value for each other",
             Self::Exception => "the kind of an exception",
+            Self::Spacing => "the white space in what is printed",
         }
     }
 }
@@ -37,10 +39,12 @@ pub struct Contrast<'c> {
 pub(super) fn outline(answer: &[u8]) -> Vec<u8> {
     let mut text = String::from_utf8_lossy(answer)
         .replace("set()", "")
+        .replace("\\n", "")
+        .replace("\\t", "")
         .replace("True", "1")
         .replace("False", "0");
     text.retain(|sign| !"[](){},".contains(sign));
-    crate::text::pattern!(r"(?m)^raises .*").replace_all(&text, "raises").as_bytes().into()
+    crate::text::pattern!(r"(?m)^raises .*").replace_all(&text, "raises").replace(' ', "").into()
 }
 
 impl Comparison {
@@ -85,6 +89,8 @@ impl Comparison {
                 (Event::Prints(due), Event::Prints(done)) => {
                     self.texts_agree(due.as_bytes(), done.as_bytes())
                         || done.strip_suffix('\n') == Some(due)
+                        || self.is_lax(Laxity::Spacing)
+                            && due.split_whitespace().eq(done.split_whitespace())
                 }
                 (Event::Leaves(at, due), Event::Leaves(own, done)) => {
                     at == own && self.places_agree(due, done)
@@ -191,6 +197,11 @@ impl Comparison {
 impl Contrast<'_> {
     pub fn differs(&self) -> bool {
         self.due != self.done
+    }
+
+    pub fn ends_script(&self) -> bool {
+        let is_assignment = self.call.statement.target.is_some();
+        self.done.iter().any(|it| it.event == Event::Stops || is_assignment && it.event.is_result())
     }
 
     /// Whether the call raises where it should not at all.

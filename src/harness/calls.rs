@@ -23,6 +23,9 @@ use crate::text;
 
 /// On the reference's standard error, with a line, a function and an exception that it did not mean.
 pub const ACCIDENT: &str = "tritree: accident ";
+/// On a submission's, with why the function that frees an object cannot be called. Every script may
+/// end with that one, so it is a flaw, and spoils no answer.
+pub const UNENDED: &str = "\ntritree: unended ";
 
 pub struct Calls {
     interface: Arc<Interface>,
@@ -209,6 +212,13 @@ impl Harness for Calls {
             let event = self.result(&call, &record);
             if self.is_reference {
                 self.keep_what_counts(&call, &mut record);
+            } else if let Event::Uncallable(reason) = &event
+                && call.function.is_some_and(|(_, it)| {
+                    it.is_ending() && it.parameters[0].kind.class().is_some()
+                })
+            {
+                outcome.stderr.extend(format!("{UNENDED}{reason}").bytes());
+                continue;
             }
             if let Event::Raises(classes) = &event
                 && self.is_reference

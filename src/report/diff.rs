@@ -23,6 +23,8 @@ pub enum Compare {
     Lines,
     /// As `Lines`, and the last empty line may be missing too.
     Paragraphs,
+    /// As `Lines`, of literals. Their blanks are ours, or stand within quotes.
+    Values,
     Tokens,
 }
 
@@ -309,7 +311,8 @@ impl Differ {
     }
 
     fn excerpt<'a>(&self, units: &'a [Unit], changed: &'a [bool], focus: usize) -> Excerpt<'a> {
-        Excerpt { units, changed, focus, ascii_expected: self.ascii_expected }
+        let marks_blanks = self.options.compare != Compare::Values;
+        Excerpt { units, changed, focus, ascii_expected: self.ascii_expected, marks_blanks }
     }
 
     fn unmarked(&self, number: usize, line: &[u8], is_cut: bool) -> Line {

@@ -86,7 +86,7 @@ impl Evidence {
             true => diff(&finding.actual, finding.truncated),
             false => {
                 let options = Options {
-                    compare,
+                    compare: Compare::Values,
                     actual_is_cut: false,
                     rows: room.diff_rows,
                     width: room.width,

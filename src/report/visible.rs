@@ -49,8 +49,14 @@ impl Line {
 
     /// The start of a line, with nothing marked.
     pub fn plain(number: usize, bytes: &[u8], width: usize) -> Self {
-        Excerpt { units: &units(bytes), changed: &[], focus: 0, ascii_expected: false }
-            .line(number, width)
+        Excerpt {
+            units: &units(bytes),
+            changed: &[],
+            focus: 0,
+            ascii_expected: false,
+            marks_blanks: false,
+        }
+        .line(number, width)
     }
 
     pub fn text(&self) -> String {
@@ -79,6 +85,8 @@ pub struct Excerpt<'a> {
     pub focus: usize,
     /// If so, a changed letter of another script is likely a look-alike, and is spelled out.
     pub ascii_expected: bool,
+    /// Whether a changed blank gets a sign.
+    pub marks_blanks: bool,
 }
 
 impl Excerpt<'_> {
@@ -142,7 +150,9 @@ impl Excerpt<'_> {
         match self.units[at] {
             Unit::MissingNewline => sign("«no newline»".into()),
             Unit::InvalidByte(byte) => sign(format!("«0x{byte:02X}»")),
-            Unit::Char(' ') if changed || at == 0 || at >= blanks_from => sign(BLANK.into()),
+            Unit::Char(' ') if changed && self.marks_blanks || at == 0 || at >= blanks_from => {
+                sign(BLANK.into())
+            }
             Unit::Char(character)
                 if is_invisible(character)
                     || matches!(character, '«' | '»' | '…' | BLANK)

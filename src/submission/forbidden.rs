@@ -71,6 +71,28 @@ pub fn uses<'w>(file: &SourceFile, words: &'w [String]) -> BTreeSet<(usize, &'w 
     uses
 }
 
+/// The lines that only a start of the file as a program would run, such as a student's own tests.
+pub fn lines_of_main(file: &SourceFile) -> BTreeSet<usize> {
+    let tree = file.language.profile().idiom.and_then(|idiom| syntax::parse(idiom, &file.text));
+    let nodes = Vec::from_iter(tree.iter().flat_map(|tree| syntax::descendants(tree.root_node())));
+    let text = |node: Node| syntax::text(node, &file.text);
+    let is_guard = |it: &Node| pattern!(r"^__name__\s*==\s*.__main__.$").is_match(text(*it));
+    let guards = nodes.iter().filter(|it| syntax::condition(**it).as_ref().is_some_and(is_guard));
+    let mut idle = Vec::from_iter(guards.filter_map(|it| it.child_by_field_name("consequence")));
+    let is_live = |it: &&Node| !syntax::ancestors(**it).any(|above| idle.contains(&above));
+    let named = nodes.iter().filter(|it| it.kind() == "identifier" && text(**it) == "main");
+    if let [name] = Vec::from_iter(named.filter(is_live))[..] {
+        let function = syntax::ancestors(*name).find(|it| syntax::is_function(*it));
+        idle.extend(function.filter(|it| syntax::function_name(*it) == Some(*name)));
+    }
+    // A line that is shared with other code stays.
+    let is_beside = |it: &&Node| {
+        it.child_count() == 0 && !syntax::ancestors(**it).any(|above| idle.contains(&above))
+    };
+    let shared = BTreeSet::from_iter(nodes.iter().filter(is_beside).map(|it| syntax::line(*it)));
+    idle.iter().flat_map(|it| syntax::lines(*it)).filter(|it| !shared.contains(it)).collect()
+}
+
 /// For what has no tree, as a macro's body.
 fn in_tokens<'w>(
     file: &SourceFile,

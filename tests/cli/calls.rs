@@ -39,7 +39,7 @@ fn a_python_function_gets_its_smallest_call_its_line_and_a_repair() {
         return;
     }
     let scratch = example("lists");
-    let report = edited(&scratch, "lists.py", &[("item < x", "item <= x")], "");
+    let report = edited(&scratch, "lists.py", &[("item < x", "item <= x")], "--hints repair");
     let finding = only(&report);
     says(finding, "`search(0, [0])` returned 1; it must return 0");
     assert_eq!(finding["calls"][0]["actual"], "1");
@@ -104,6 +104,10 @@ fn a_forbidden_name_counts_in_code_only() {
     let scratch = example("lists");
     let check = |body: &str| edited(&scratch, "lists.py", &[(DEDUP, body)], "--hints none");
     assert_eq!(check(&format!("{DEDUP}  # no bisect"))["score"], 100.0);
+    assert_eq!(
+        check(&format!("{DEDUP}\nif __name__ == '__main__':\n    import bisect"))["score"],
+        100.0
+    );
     let report = check(&format!("import bisect; {DEDUP}"));
     assert_eq!((&only(&report)["kind"], &report["score"]), (&json!("forbidden"), &json!(50.0)));
     assert_eq!(only(&report)["locations"][0]["line"], 14);
@@ -244,4 +248,61 @@ fn a_provided_driver_and_its_data_replace_the_students_own() {
     assert_eq!(edited(&scratch, "total.py", &[], "")["score"], 100.0);
     let report = edited(&scratch, "total.py", &[("sum(numbers)", "1 // 0")], "--hints crash");
     assert_eq!(only(&report)["locations"][0]["file"], "total.py");
+}
+
+#[test]
+fn a_state_that_outlives_a_call_or_is_shared_by_objects_is_found() {
+    if !have("python3") {
+        return;
+    }
+    let scratch = Scratch::new();
+    let source = "def twice(items: list[int]) -> list[int]:\n    all = []\n    all += items * 2\n    return all\n\
+        class Bag:\n    def __init__(self): self.items = []\n    def add(self, x: int) -> None: self.items.append(x)\n    \
+        def count(self) -> int: return len(self.items)\n";
+    scratch.write("bag.py", source);
+    succeed(&scratch, "new task --reference bag.py");
+    let kept = [("list[int]) ->", "list[int], all=[]) ->"), ("    all = []\n", "")];
+    assert!(!earned(&edited(&scratch, "bag.py", &kept, ""), "twice"));
+    let report = edited(&scratch, "bag.py", &[("self.items = []", "Bag.items = []")], "");
+    assert!(!earned(&report, "Bag.two-objects") && earned(&report, "twice"), "{report:#}");
+}
+
+#[test]
+fn a_list_behind_the_address_of_its_head_is_graded_without_the_function_that_frees_it() {
+    if !have("cc") {
+        return;
+    }
+    let scratch = Scratch::new();
+    let source = r#"#include <stdio.h>
+#include <stdlib.h>
+struct node { int x; struct node *next; };
+void push(struct node **head, int x) { struct node *n = malloc(sizeof *n); n->x = x; n->next = *head; *head = n; }
+void show(struct node *n) { for (; n; n = n->next) printf("%d ", n->x); puts("."); }
+void free_list(struct node *n) { if (n) free_list(n->next); free(n); }
+"#;
+    scratch.write("list.c", source);
+    succeed(&scratch, "new task --reference list.c");
+    assert_eq!(
+        edited(&scratch, "list.c", &[("n->next = *head", "n->next = 0")], "")["verdict"],
+        "fail"
+    );
+    assert_eq!(edited(&scratch, "list.c", &[("\"%d \"", "\"%d  \"")], "")["score"], 95.0);
+    let report = edited(&scratch, "list.c", &[(source.lines().last().unwrap(), "")], "");
+    says(only(&report), "There is no function `free_list`");
+    assert_eq!(report["score"], 90.0);
+}
+
+#[test]
+fn functions_on_a_global_state_get_sequences_and_a_rare_crash_narrows_nothing() {
+    if !have("cc") {
+        return;
+    }
+    let scratch = Scratch::new();
+    let source = "static int all[999], top;\nvoid push(int x) { all[top++] = x; }\n\
+        int pop(void) { return top ? all[--top] : 0; }\n\
+        int largest(const int *a, int n) { int m = a[0]; while (n--) if (a[n] > m) m = a[n]; return m; }\n";
+    scratch.write("all.c", source);
+    succeed(&scratch, "new task --reference all.c");
+    assert!(!earned(&edited(&scratch, "all.c", &[("m = a[0]", "m = 0")], ""), "largest"));
+    assert_eq!(edited(&scratch, "all.c", &[("all[--top]", "all[top - 1]")], "")["verdict"], "fail");
 }

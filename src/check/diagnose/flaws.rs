@@ -9,6 +9,7 @@ use anyhow::Result;
 use super::Diagnosis;
 use super::describe::SEED_ONLY;
 use super::isolate::Fault;
+use crate::check::calls::mistake_of;
 use crate::check::form::Form;
 use crate::check::runs::{Mode, Run, RunId};
 use crate::check::subject::Misuse::{Leak, Stray, Unset};
@@ -27,12 +28,27 @@ impl<'a> Diagnosis<'a> {
         if self.runs.checker.assignment.scoring().is_some() {
             return Ok(Vec::new());
         }
+        let unended = self.unended(form);
         let flaws = [
             self.memory_error(form, false)?,
-            self.memory_error(form, true)?,
+            self.memory_error(form, true)?.filter(|_| unended.is_none()).or(unended),
             self.uncaught_exception(cases, form)?,
         ];
         Ok(flaws.into_iter().flatten().collect())
+    }
+
+    /// Nothing is freed if the function for that cannot be called.
+    fn unended(&self, form: &Form) -> Option<Finding> {
+        let all = self.runs.all.iter().enumerate().filter(|it| it.1.seen.unended.is_some());
+        let (run, shown) = all.min_by_key(|(_, it)| (!is_right(form, it), it.case.bulk()))?;
+        let reason = shown.seen.unended.as_ref()?;
+        Some(Finding {
+            kind: Kind::Crash,
+            flaw: Some(Flaw::Leak),
+            message: format!("{reason}."),
+            mistake: Some(mistake_of(reason).into()),
+            ..self.describe(&Fault { run, origin: run, ..Fault::default() })
+        })
     }
 
     fn memory_error(&mut self, form: &Form, is_leak: bool) -> Result<Option<Finding>> {

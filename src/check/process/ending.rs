@@ -6,6 +6,7 @@ use regex::Regex;
 
 use crate::check::Checker;
 use crate::check::subject::Observation;
+use crate::harness::calls::UNENDED;
 use crate::language::{self, Sign};
 use crate::result::Kind;
 use crate::sandbox::{Ending, Limits, MAX_PROCESSES, MAX_THREADS, Outcome};
@@ -61,6 +62,8 @@ fn untidy_exit(status: i32, stderr: &str) -> Option<String> {
 
 pub fn observe(outcome: Outcome, checker: &Checker, is_wrapper: bool) -> Observation {
     let stderr = text::escape_invalid(&outcome.stderr);
+    let mut pieces = stderr.split(UNENDED);
+    let (stderr, unended) = (pieces.next().unwrap_or_default(), pieces.last().map(text::printable));
     let stderr: String =
         stderr.split_inclusive('\n').filter(|line| !Sign::Noise.is_in(line)).collect();
     let ending = match outcome.ending {
@@ -110,6 +113,7 @@ pub fn observe(outcome: Outcome, checker: &Checker, is_wrapper: bool) -> Observa
         account,
         remark: untidy.as_ref().map(remark),
         threw: untidy.as_deref() == Some(WITH_EXCEPTION),
+        unended,
         ran_out_of_stack: Sign::UnevenOverflow.is_in(&stderr),
         site: language::ALL.iter().find_map(|it| it.crash_key(&stderr)).map(String::from),
         stderr: stderr_end(checker, &stderr),

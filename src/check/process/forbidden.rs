@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use crate::assignment::Terms;
 use crate::language::recipe::Recipe;
 use crate::result::{Finding, Flaw, Kind, Location};
 use crate::submission::{forbidden, sources};
@@ -12,13 +13,18 @@ use crate::text::{self, MIB};
 
 const MOST_LOCATIONS: usize = 5;
 
-pub fn find(recipe: &Recipe, provided: &[PathBuf], words: &[String]) -> Result<Option<Finding>> {
+pub fn find(recipe: &Recipe, provided: &[PathBuf], terms: &Terms) -> Result<Option<Finding>> {
+    let words = &terms.forbidden;
     let own = recipe.own_files(provided).into_iter().filter(|_| !words.is_empty());
     let files =
         own.map(|path| Ok((path.clone(), text::read_file(&recipe.root.join(path), 32 * MIB)?)));
     let (mut locations, mut used) = (Vec::new(), BTreeSet::new());
     for file in sources::of_code(files.collect::<Result<_>>()?) {
-        for (line, word) in forbidden::uses(&file, words) {
+        let idle =
+            terms.calls.as_ref().map(|_| forbidden::lines_of_main(&file)).unwrap_or_default();
+        for (line, word) in
+            forbidden::uses(&file, words).into_iter().filter(|it| !idle.contains(&it.0))
+        {
             used.insert(format!("`{word}`"));
             locations.extend((locations.len() < MOST_LOCATIONS).then(|| {
                 Location {

@@ -56,7 +56,7 @@ pub fn check(
     }
     let terms = checker.assignment.terms();
     let forbidden = match &process.running.launch().recipe {
-        Some(recipe) => forbidden::find(recipe, &program.provided, &terms.forbidden)?,
+        Some(recipe) => forbidden::find(recipe, &program.provided, terms)?,
         None if terms.forbidden.is_empty() => None,
         None => {
             return Ok((

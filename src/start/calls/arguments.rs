@@ -1,7 +1,7 @@
 //! The template for the arguments of one call, with the ties between them that C needs or the samples show.
 
 use super::entries::Entries;
-use crate::calls::{Function, Parameter, Type, Value};
+use crate::calls::{Function, Parameter, Role, Type, Value};
 use crate::text::pattern;
 
 /// So many samples make an order between two numbers a precondition.
@@ -37,6 +37,11 @@ fn sides(parameter: &Parameter) -> usize {
         }
         _ => 0,
     }
+}
+
+fn is_for_result(parameter: &Parameter) -> bool {
+    parameter.is_changeable
+        && pattern!("(?i)(^|_)(out|res(ult)?s?$|buf|de?st)").is_match(&parameter.name)
 }
 
 impl Arguments<'_> {
@@ -103,6 +108,7 @@ impl Arguments<'_> {
                     .all(|(list, count)| length(list, side).map(|it| it as f64) == count.number())
         };
         match self.seen(list).is_empty() {
+            true if is_for_result(&all[list]) && sides(&all[list]) == 1 => None,
             true => {
                 wholes.into_iter().filter(is_count).nth(side).filter(|_| side < sides(&all[list]))
             }
@@ -117,7 +123,14 @@ impl Arguments<'_> {
     /// drawn first, and the arguments.
     pub fn templates(&self, entries: &mut Entries) -> Result<Vec<(String, String)>, String> {
         let all = &self.function.parameters;
-        let is_given = |at: usize| !all[at].is_optional || !self.seen(at).is_empty();
+        // Other functions' optional parameters may be the solution's own, as for a recursion.
+        let is_open = |at: usize| {
+            let is_plain = all[at].kind != Type::Any
+                && all[at].kind.class().is_none()
+                && all[at].kind.obstacle().is_none();
+            self.function.role == Role::Constructor && self.samples.is_empty() && is_plain
+        };
+        let is_given = |at: usize| !all[at].is_optional || !self.seen(at).is_empty() || is_open(at);
         let (mut written, mut drawn) = (vec![None::<String>; all.len()], Vec::<String>::new());
         let mut lengths = vec![[None::<String>, None]; all.len()];
         for (list, side) in (0..all.len())
@@ -209,6 +222,12 @@ impl Arguments<'_> {
             self.samples.iter().map(|it| Vec::from_iter(it.iter().map(|it| Some(it.as_ref()?.1)))),
         );
         choices.extend(choices.is_empty().then_some(usual));
+        let given = (0..all.len()).take_while(|&at| is_given(at)).count();
+        choices.extend(
+            self.samples
+                .is_empty()
+                .then(|| (0..all.len()).map(|at| (at < given).then_some(false)).collect()),
+        );
         choices.sort();
         choices.dedup();
         let template = |choice: &Vec<Option<bool>>| {
@@ -230,7 +249,7 @@ impl Arguments<'_> {
     fn place(&self, at: usize) -> Option<String> {
         let (own, seen) = (&self.function.parameters[at], self.seen(at));
         let Type::Pointer(item) = &own.kind else { return None };
-        let is_named_so = seen.is_empty() && pattern!("(?i)out|res|buf|de?st").is_match(&own.name);
+        let is_named_so = seen.is_empty() && is_for_result(own);
         match **item {
             _ if !own.is_changeable => None,
             Type::Char => (is_named_so

@@ -216,7 +216,14 @@ impl Entries<'_> {
                     _ => (low.min(1), top),
                 }
             }
-            (_, Breadth::Seen) => (1, 8),
+            (_, Breadth::Seen) => {
+                if is_count {
+                    (0, 10)
+                } else {
+                    (1, 8)
+                }
+            }
+            _ if name == "n" => (0, if self.breadth == Breadth::Wide { 1000 } else { 20 }),
             _ if is_size || is_count => {
                 (i128::from(is_size), if self.breadth == Breadth::Wide { 20 } else { 12 })
             }
@@ -348,8 +355,12 @@ impl Entries<'_> {
         let is_mixed = |list: &&[Value]| list.iter().any(|it| family(it) != family(&list[0]));
         let has_places =
             counts.iter().all(|it| *it == counts[0]) && lengths[0].is_none() && !lists.is_empty();
+        // One tuple of like items may as well be a sequence.
+        let different = BTreeSet::from_iter(seen.iter().map(|it| it.to_string())).len();
+        let is_pair = counts.first() == Some(&2) && items.iter().all(|it| it.items().is_none());
+        let is_shape = different > 2 || is_pair || lists.iter().any(is_mixed);
         if has_places
-            && (is_tuple && counts[0] <= 4
+            && (is_tuple && counts[0] <= 4 && is_shape
                 || *item == Type::Any && lists.len() > 1 && lists.iter().all(is_mixed))
         {
             return self.fixed(

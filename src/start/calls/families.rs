@@ -10,6 +10,7 @@ use crate::text::pattern;
 
 /// The most calls on an object that changes, and on one that does not.
 const CALLS: [usize; 2] = [150, 3];
+const SECOND: &str = "second";
 
 /// The functions, and what the samples show of each.
 pub struct Known {
@@ -131,7 +132,7 @@ impl Known {
         let asked = || self.asked().map(|it| it.1).filter(|it| !it.signature.is_empty());
         kind.is_opaque()
             || kind.class().is_some()
-                && asked().any(|it| is_changed(it) && !ends(it))
+                && asked().any(|it| is_changed(it) && !it.is_ending())
                 && asked().any(is_set_up)
     }
 
@@ -152,19 +153,11 @@ impl Known {
     pub fn families(&self) -> Vec<Family> {
         let mut all = Vec::new();
         // A result that is a value is read at once, so nothing is left to free.
-        for (at, _) in self.asked().filter(|(_, it)| !(self.is_closed && ends(it))) {
+        for (at, _) in self.asked().filter(|(_, it)| !(self.is_closed && it.is_ending())) {
             all.extend(Some(self.family(at)).filter(|it| !all.contains(it)));
         }
         all
     }
-}
-
-/// Whether it is the end of the object that it is given.
-fn ends(function: &Function) -> bool {
-    function.role == Role::Function
-        && function.returns == Type::Nothing
-        && matches!(&function.parameters[..], [one] if matches!(one.kind, Type::Pointer(_)))
-        && pattern!("(?i)free|destr|delete|dispose|release|close").is_match(&function.name)
 }
 
 /// Writes the entries for one family.
@@ -182,7 +175,12 @@ impl Scripts<'_, '_> {
     pub fn of(&mut self, family: &Family) -> Option<(Option<String>, Vec<String>)> {
         let (rule, bodies) = match family {
             Family::Function(at) => {
-                (Some(self.known.functions[*at].rule()), self.calls(*at, "", "", 0)?)
+                let (function, mut calls) =
+                    (&self.known.functions[*at], self.calls(*at, "", "", 0)?);
+                let calls = if calls.len() == 1 { calls.remove(0).into() } else { calls.into() };
+                let reason = "It comes once or twice, to show any state that a call leaves behind.";
+                let call = self.entries.add(&format!("{}_call", function.name), calls, reason);
+                (Some(function.rule()), vec![format!("{{1..2 lines {call}}}")])
             }
             Family::Class(class) => (None, vec![self.sequence(class)?]),
             Family::Module => (None, vec![self.shared_sequence()?]),
@@ -195,7 +193,7 @@ impl Scripts<'_, '_> {
 
     fn closing(&self, class: &str, name: &str) -> String {
         let mut own = self.known.asked().filter(|(_, it)| {
-            self.known.is_closed && ends(it) && self.known.subject(it) == Some(class)
+            self.known.is_closed && it.is_ending() && self.known.subject(it) == Some(class)
         });
         own.next().map(|(_, it)| format!("{}({name})\n", it.name)).unwrap_or_default()
     }
@@ -314,7 +312,7 @@ impl Scripts<'_, '_> {
             .filter(|(at, it)| is_public && it.role == Role::Field && !known.is_asked[*at]);
         let steps = known.asked().chain(fields).filter(is_own);
         steps
-            .filter(|(_, it)| !(known.is_closed && (ends(it) || it.name.contains("init"))))
+            .filter(|(_, it)| !(known.is_closed && (it.is_ending() || it.name.contains("init"))))
             .map(|(at, _)| at)
             .collect()
     }
@@ -337,15 +335,11 @@ impl Scripts<'_, '_> {
             let function = &known.functions[at];
             let made = function.returns.class().filter(|_| function.returns.is_opaque());
             let calls = match made {
-                Some(made)
-                    if made == class
-                        && matches!(function.returns, Type::Pointer(_))
-                        && function.role == Role::Function =>
-                {
+                Some(made) if made == class && replaces_its_object(function) => {
                     self.calls(at, &object, &format!("{object} = "), 0)
                 }
                 Some(made) => self.looked_at(at, &object, made),
-                None => self.calls(at, &object, "", 0),
+                None => self.calls(at, &object, "", 0).map(|all| self.with_look_at_other(at, all)),
             };
             calls
                 .into_iter()
@@ -369,6 +363,17 @@ impl Scripts<'_, '_> {
         }
         let changes = |at: &usize| known.functions[*at].returns == Type::Nothing || known.is_closed;
         let most = CALLS[usize::from(!members.iter().any(changes) && members.len() < 3)];
+        let filler = members.iter().copied().find(|&at| {
+            let function = &known.functions[at];
+            function.returns == Type::Nothing
+                && function.parameters.iter().any(|it| it.kind.class().is_none())
+        });
+        let second = filler.and_then(|at| self.second_object(class, at));
+        steps.extend(
+            second.map(|lines| {
+                (format!("{}.two-objects", class.trim_start_matches("struct ")), lines)
+            }),
+        );
         let step = self.entries.add(
             &format!("{}_call", class.trim_start_matches("struct ")),
             table(steps),
@@ -392,8 +397,15 @@ impl Scripts<'_, '_> {
         Some(format!("{opening}{{1..{} lines {step}}}", CALLS[0]))
     }
 
-    /// A call that gives another object, and one that shows what is in that.
-    fn looked_at(&mut self, at: usize, object: &str, class: &str) -> Option<Vec<String>> {
+    /// Work on another object shows a state that is static, and should be each object's own.
+    fn second_object(&mut self, class: &str, filler: usize) -> Option<Vec<String>> {
+        let (opening, closing) = (self.opening(class, SECOND, 0)?, self.closing(class, SECOND));
+        let lines = |call: String| format!("{opening}{call}\n{closing}").trim_end().to_owned();
+        Some(self.calls(filler, SECOND, "", 0)?.into_iter().map(lines).collect())
+    }
+
+    /// The entry for the calls that show what an object holds.
+    fn look(&mut self, class: &str, object: &str) -> Option<String> {
         let shows = |it: &Function| {
             it.parameters.len() == usize::from(it.role == Role::Function)
                 && it.returns != Type::Nothing
@@ -401,16 +413,49 @@ impl Scripts<'_, '_> {
         };
         let mut looks = Vec::new();
         for look in self.members(class).into_iter().filter(|&it| shows(&self.known.functions[it])) {
-            looks.extend(self.calls(look, "result", "", 0).into_iter().flatten());
+            looks.extend(self.calls(look, object, "", 0).into_iter().flatten());
         }
-        if looks.is_empty() {
-            self.left_out
-                .push((at, format!("no call shows what the `{class}` holds that it returns")));
+        (!looks.is_empty()).then(|| self.entries.add("look", looks.into(), "What shows an object."))
+    }
+
+    /// A call may change an object that it is given, as a transfer does.
+    fn with_look_at_other(&mut self, at: usize, calls: Vec<String>) -> Vec<String> {
+        let function = &self.known.functions[at];
+        let passed = function.parameters.iter().filter_map(|it| it.kind.class());
+        let class = passed.skip(usize::from(function.role == Role::Function)).last();
+        let other = self.others.iter().find(|it| Some(&*it.0) == class).cloned();
+        let look = other.and_then(|(class, name, _)| self.look(&class, &name));
+        let look = look.map(|it| format!("\n{{{it}}}")).unwrap_or_default();
+        calls.into_iter().map(|call| call + &look).collect()
+    }
+
+    /// A call that gives another object, and one that shows what is in that.
+    fn looked_at(&mut self, at: usize, object: &str, class: &str) -> Option<Vec<String>> {
+        let Some(look) = self.look(class, "result") else {
+            let cause = format!("no call shows what the `{class}` holds that it returns");
+            self.left_out.push((at, cause));
             return None;
-        }
-        let look = self.entries.add("look", looks.into(), "What shows the result.");
-        let closing = self.closing(class, "result");
+        };
+        let is_part = finds(&self.known.functions[at]);
+        let closing = if is_part { String::new() } else { self.closing(class, "result") };
         let lines = |call: String| format!("{call}\n{{{look}}}\n{closing}").trim_end().to_owned();
         Some(self.calls(at, object, "result = ", 0)?.into_iter().map(lines).collect())
     }
+}
+
+/// Whether the object that it returns is a part of the one that it is given.
+fn finds(function: &Function) -> bool {
+    let name = function.name.to_lowercase();
+    pattern!("find|search|lookup|get|min|max|next|succ|pred|middle|nth|last|first|ancestor")
+        .is_match(&name)
+        && !pattern!("insert|add|push|delete|remove").is_match(&name)
+}
+
+/// As in `tree = insert(tree, 3)`.
+fn replaces_its_object(function: &Function) -> bool {
+    matches!(function.returns, Type::Pointer(_))
+        && function.role == Role::Function
+        && function.parameters.iter().any(|it| it.kind.is_opaque() && it.is_changeable)
+        && !finds(function)
+        && !pattern!("(?i)copy|clone|dup($|licate$)").is_match(&function.name)
 }

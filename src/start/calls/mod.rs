@@ -39,6 +39,8 @@ const MOST_CHOICES: usize = 27;
 #[derive(Default)]
 struct Trial {
     failure: Option<String>,
+    /// Whether it was slow, or a result grows so fast with `n` that a plainer solution would be.
+    is_strained: bool,
     /// For each function: how often it was called, and how often that went well.
     calls: HashMap<usize, (usize, usize)>,
     /// The functions that have returned an object, with its class.
@@ -277,17 +279,21 @@ impl<'a> Guessing<'a, '_> {
             let is_hopeless = |(_, (all, good)): &(&usize, &(usize, usize))| *good == 0 && *all > 2;
             let hopeless =
                 Vec::from_iter(trial.calls.iter().filter(is_hopeless).map(|(at, _)| *at));
+            // A failure that is rare, as on an empty list, only has those calls left out.
+            let is_common = trial.failure.is_some()
+                && trial.calls.values().any(|(all, good)| 3 * good < 2 * all);
+            let is_too_wide =
+                trial.is_strained || is_common || trial.calls.is_empty() || !hopeless.is_empty();
             if before != self.known.functions {
                 let moved = self.known.families().into_iter().find(
                     |it| matches!(family, Family::Function(at) if self.known.family(*at) == *it),
                 );
                 return self.settle(&moved.unwrap_or(family.clone()));
-            } else if breadth > Breadth::Seen && (trial.failure.is_some() || !hopeless.is_empty()) {
+            } else if breadth > Breadth::Seen && is_too_wide {
                 breadths.next();
             } else if hopeless.is_empty() {
-                self.remarks.extend(trial.failure.map(|it| {
-                    format!("Even within the samples' own bounds, {it}. Such calls are left out.")
-                }));
+                self.remarks
+                    .extend(trial.failure.map(|it| format!("Some calls are left out: {it}.")));
                 self.left_out.extend(left_out);
                 self.entries.all = entries.all;
                 return Ok(arms);
@@ -423,6 +429,7 @@ impl<'a> Guessing<'a, '_> {
                     Err(Err(ours)) => return Err(ours),
                     Err(Ok(failure)) => {
                         hangs += usize::from(failure.is_hang);
+                        trial.is_strained |= failure.is_hang;
                         let line = failure.line.unwrap_or(calls.len());
                         let call = script.lines().nth(line.saturating_sub(1)).unwrap_or_default();
                         let what = if failure.is_hang {
@@ -441,10 +448,14 @@ impl<'a> Guessing<'a, '_> {
                     let tally = trial.calls.entry(at).or_default();
                     *tally =
                         (tally.0 + 1, tally.1 + usize::from(!bad.contains(&call.statement.line)));
-                    let is_evident = own.iter().any(|it| match &it.event {
-                        Event::Leaves(place, value) => call.arguments.get(place - 1) != Some(value),
-                        event => *event != Event::Returns(Value::None),
-                    });
+                    let is_huge = |it: &answer::Entry| {
+                        pattern!(r"[^.\d]\d{16}|^\d{16}").is_match(&it.event.to_string())
+                            || it.event.to_string().len() > 4000
+                    };
+                    trial.is_strained |= self.known.samples[at].is_empty()
+                        && function.parameters.iter().any(|it| it.name == "n")
+                        && own.iter().any(is_huge);
+                    let is_evident = own.iter().any(|it| it.event != Event::Returns(Value::None));
                     trial.evident.extend(is_evident.then_some(at));
                     for entry in own {
                         if let (Event::Returns(Value::Other(what)), Type::Any) =
@@ -478,6 +489,30 @@ impl<'a> Guessing<'a, '_> {
             (0..functions.len()).filter(is_helper).map(|at| format!("`{}`", functions[at].rule())),
         );
         let helpers = (!helpers.is_empty()).then(|| format!("Taken for the solution's own helpers, and left out: {}. A sample that calls one brings it in.", helpers.join(", ")));
-        left_out.chain(helpers).chain(self.remarks.iter().cloned()).collect()
+        let unasked = (0..functions.len()).filter(|&at| {
+            let own = &functions[at];
+            !self.known.is_asked[at]
+                && own.role == Role::Method
+                && own.openness == crate::calls::Openness::Unlikely
+                && !self.interface.is_closed
+        });
+        let optional = (0..functions.len())
+            .filter(|&at| self.known.is_asked[at] && functions[at].role != Role::Constructor)
+            .flat_map(|at| {
+                let is_sampled =
+                    move |place: usize| self.known.samples[at].iter().any(|it| it[place].is_some());
+                let all = functions[at].parameters.iter().enumerate();
+                all.filter(move |(place, it)| it.is_optional && !is_sampled(*place))
+                    .map(move |(_, it)| format!("`{}` of `{}`", it.name, functions[at].name))
+            });
+        let unused =
+            Vec::from_iter(unasked.map(|at| format!("`{}`", functions[at].rule())).chain(optional));
+        let unused = (!unused.is_empty()).then(|| {
+            format!(
+                "Not tried, since the statement may not ask for it: {}. A sample brings it in.",
+                unused.join(", ")
+            )
+        });
+        left_out.chain(helpers).chain(unused).chain(self.remarks.iter().cloned()).collect()
     }
 }

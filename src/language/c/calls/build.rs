@@ -107,6 +107,9 @@ impl<'a> Plan<'a> {
         let wanted = &self.interface.functions[at];
         let defined = || self.own.iter().filter(|it| it.file.is_some() && !it.signature.is_empty());
         match defined().find(|it| it.name == wanted.name) {
+            Some(own) if wanted.spelling.contains('<') && !own.spelling.contains('<') => {
+                wanted.misfit(&format!("`{}` must be a template", wanted.owner))
+            }
             Some(own) if own.signature != wanted.signature => {
                 wanted.misfit(&format!("it has `{}`", printable(&own.signature)))
             }

@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 
+use super::types::ADDRESS;
 use crate::calls::{Function, Parameter, Role, Type, Value, wire};
 
 /// The standard exceptions, each before those that it derives from.
@@ -128,6 +129,13 @@ impl Code<'_> {
         let (setup, expression) = match kind {
             Type::Handle(class) => {
                 (String::new(), format!("*({}*)tritree_handle({given})", self.class(class)))
+            }
+            Type::Pointer(_) if spelling == ADDRESS => {
+                let cast = kind
+                    .class()
+                    .filter(|_| self.is_cpp)
+                    .map(|it| format!("({}**)", self.class(it)));
+                (String::new(), format!("{}tritree_address({given})", cast.unwrap_or_default()))
             }
             Type::Pointer(_) if kind.is_opaque() => {
                 let cast =

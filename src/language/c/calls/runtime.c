@@ -84,6 +84,9 @@ long tritree_length(tritree_value value) { return value->length; }
 const char *tritree_bytes(tritree_value value) { return value->text; }
 int tritree_is(tritree_value value, const char *name) { return value->kind == 's' && !strcmp(value->text, name); }
 void *tritree_handle(tritree_value value) { return value->kind == 'h' ? handles[index_of(value)] : NULL; }
+void *tritree_address(tritree_value handle) {
+    return handle->kind == 'h' ? (void *)&handles[index_of(handle)] : tritree_room(1, sizeof *handles);
+}
 void *tritree_receiver(void) { return handles[index_of(&statement[RECEIVER])]; }
 int tritree_gives_value(void) { return statement[GIVES_VALUE].kind == 'T'; }
 

@@ -24,6 +24,7 @@ void tritree_fill(char *array, long size, tritree_value value);
 void *tritree_room(long count, long size);
 void tritree_forget(const void *block);
 void *tritree_handle(tritree_value value);
+void *tritree_address(tritree_value handle);
 void *tritree_receiver(void);
 int tritree_argument_count(void);
 int tritree_gives_value(void);

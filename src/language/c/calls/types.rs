@@ -10,6 +10,8 @@ use crate::language::is_header;
 use crate::text::pattern;
 
 const MOST_NESTING: usize = 6;
+/// The spelling of a parameter that gets the address of a handle, as `struct node **head` does.
+pub const ADDRESS: &str = "&";
 
 /// What stands around a declared name.
 #[derive(Default)]
@@ -108,6 +110,12 @@ impl<'a> Types<'a> {
             Type::Array(_) => Type::Unpassable(whole),
             kind => kind,
         };
+        let (kind, is_address) = match kind {
+            Type::Pointer(handle) if matches!(*handle, Type::Pointer(_)) && handle.is_opaque() => {
+                (*handle, true)
+            }
+            kind => (kind, false),
+        };
         let is_constant = syntax::parts(node).iter().any(|it| item.text(*it) == "const");
         let is_place = declarator.is_reference || matches!(kind, Type::Pointer(_));
         // The rows of an array of arrays lie end to end.
@@ -115,7 +123,11 @@ impl<'a> Types<'a> {
         Parameter {
             name: declarator.name.map_or("", |name| item.text(name)).into(),
             kind,
-            spelling: self.spelled(item, base) + &"*".repeat(stars),
+            spelling: if is_address {
+                ADDRESS.into()
+            } else {
+                self.spelled(item, base) + &"*".repeat(stars)
+            },
             is_changeable: is_place && !is_constant,
             is_optional: node.child_by_field_name("default_value").is_some(),
         }
