@@ -135,6 +135,7 @@ fn operation(editor: &mut Editor, node: Node, operator: Node) {
                 editor.replace(node, rejoined(editor, node, sign, rival), Kind::Operator);
             }
         }
+        "+" | "-" if is_statement => editor.replace(operator, format!("{sign}="), Kind::Operator),
         "+" | "-" => editor.replace(node, first, Kind::Bound),
         "/" => {
             if let Some(cast) = editor.idiom.as_decimal {

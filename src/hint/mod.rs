@@ -35,7 +35,8 @@ use crate::parallel;
 use crate::result::{Finding, Flaw, Kind, Repair, Report};
 use crate::submission::{Program, Site};
 use crate::suite::Case;
-use evidence::{Evidence, Source};
+use crate::text::pattern;
+use evidence::{Evidence, Source, Stop};
 use hinter::Hinter;
 use sanitizer::Gravity;
 use wrong_output::Lead;
@@ -175,6 +176,14 @@ fn find_site(
         (_, true) => hang::site(hinter, case)?,
         _ => None,
     };
-    site.into_iter().for_each(|site| evidence.add_site(site, Source::Site, 1.0));
+    // A function that raises on purpose has gone wrong before that line.
+    let is_meant = |site: &Stop| {
+        let line = hinter.code.line(site.place).unwrap_or_default();
+        hinter.checker.comparison.is_of_calls() && pattern!(r"^\s*(raise|throw)\b").is_match(line)
+    };
+    if let Some(site) = site {
+        let source = if is_meant(&site) { Source::Writer } else { Source::Site };
+        evidence.add_site(site, source, 1.0);
+    }
     Ok(())
 }

@@ -306,3 +306,33 @@ fn functions_on_a_global_state_get_sequences_and_a_rare_crash_narrows_nothing() 
     assert!(!earned(&edited(&scratch, "all.c", &[("m = a[0]", "m = 0")], ""), "largest"));
     assert_eq!(edited(&scratch, "all.c", &[("all[--top]", "all[top - 1]")], "")["verdict"], "fail");
 }
+
+#[test]
+fn a_random_function_is_left_out_and_a_meant_exception_is_not_blamed() {
+    if !have("python3") {
+        return;
+    }
+    let scratch = Scratch::new();
+    let source = "import random\ndef roll() -> int:\n    return random.randint(1, 99)\n\
+        def half(x: int) -> int:\n    rest = x % 2\n    if rest:\n        raise ValueError()\n    return x // 2\n";
+    scratch.write("dice.py", source);
+    let warned = succeed(&scratch, "new task --reference dice.py").stderr;
+    assert!(warned.contains("`roll` is left out: its results are random"), "{warned}");
+    let report = edited(&scratch, "dice.py", &[("x % 2", "x % 2 + 1")], "--hints repair");
+    assert_eq!(report["findings"][0]["locations"][0]["line"], 5);
+}
+
+#[test]
+fn an_enum_may_lack_a_name_that_no_call_needs_and_rows_of_unknown_length_are_not_compared() {
+    if !have("cc") {
+        return;
+    }
+    let scratch = Scratch::new();
+    let source = "enum sign { MINUS, PLUS, UNUSED };\nenum sign sign(int x) { return x < 0 ? MINUS : PLUS; }\n\
+        struct grid { int size; int **rows; };\nstruct grid make(void) { struct grid g = {0}; return g; }\n";
+    scratch.write("sign.c", source);
+    let warned = succeed(&scratch, "new task --reference sign.c").stderr;
+    assert!(warned.contains("`make` is left out"), "{warned}");
+    let own = ("MINUS, PLUS, UNUSED", "PLUS, MINUS");
+    assert_eq!(edited(&scratch, "sign.c", &[own], "")["score"], 100.0);
+}

@@ -280,9 +280,9 @@ impl Arguments<'_> {
             .captures(written[earlier].as_ref()?)
             .filter(|_| self.is_whole(at) && self.is_whole(earlier))?[1]
             .to_owned();
-        let is_range = pattern!("(?i)^(lo|min|start|from|first|begin|left)")
+        let is_range = pattern!("(?i)^(lo|min|from|first|left)|start|begin")
             .is_match(&all[earlier].name)
-            && pattern!("(?i)^(hi|max|end|to|last|stop|up|right)").is_match(&all[at].name);
+            && pattern!("(?i)^(hi|max|end|to|last|stop|up|right)|end$").is_match(&all[at].name);
         let orders = Vec::from_iter(
             self.pairs(earlier, at).into_iter().map(|(one, other)| one.order(other)),
         );

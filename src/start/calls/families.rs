@@ -208,6 +208,7 @@ impl Scripts<'_, '_> {
     ) -> Option<Vec<String>> {
         let (known, function) = (self.known, &self.known.functions[at]);
         let mut is_passed = object.is_empty() || function.role != Role::Function;
+        let mut passed = Vec::new();
         let handle = |parameter: &crate::calls::Parameter| match parameter
             .kind
             .class()
@@ -215,7 +216,8 @@ impl Scripts<'_, '_> {
         {
             Some(_) if !std::mem::replace(&mut is_passed, true) => Ok(Some(object.to_owned())),
             Some(class) if !parameter.is_optional => self
-                .other(class, depth)
+                .other(class, &passed, depth)
+                .inspect(|name| passed.push(name.clone()))
                 .map(Some)
                 .ok_or(format!("nothing makes the `{class}` that it takes")),
             _ => Ok(None),
@@ -242,8 +244,11 @@ impl Scripts<'_, '_> {
             .ok()
     }
 
-    fn other(&mut self, class: &str, depth: usize) -> Option<String> {
-        if let Some((_, name, _)) = self.others.iter().find(|it| it.0 == class) {
+    /// An object that is none of those `passed` already.
+    fn other(&mut self, class: &str, passed: &[String], depth: usize) -> Option<String> {
+        if let Some((_, name, _)) =
+            self.others.iter().find(|it| it.0 == class && !passed.contains(&it.1))
+        {
             return Some(name.clone());
         }
         let name = format!("other{}", "_".repeat(self.others.len() + depth));

@@ -4,50 +4,30 @@
 mod arguments;
 mod entries;
 mod families;
+mod samples;
 mod texts;
+mod trial;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::{Draft, Started};
-use crate::calls::answer::{self, Event};
-use crate::calls::{Interface, Role, Type, Value, script};
-use crate::compare::{Compare, Comparison};
-use crate::custom::reference::{Failure, Reference};
+use crate::calls::{Interface, Role, Type};
+use crate::custom::reference::Reference;
 use crate::custom::terms::Solution;
 use crate::custom::tool::Tool;
 use crate::description::infer::{self, Breadth, Guesses};
-use crate::folder::Files;
-use crate::parallel;
-use crate::submission::Start;
-use crate::suite::{pairing, stored};
-use crate::text::{self, MAX_OUTPUT, pattern};
+use crate::text::pattern;
 use entries::Entries;
 use families::{Family, Known, Scripts};
+use samples::{read_samples, usable_lines};
 use texts::Vocabulary;
 
-/// How many scripts a guess is tried on, and how long each may take the reference.
-const TRIED: u64 = 48;
-const SECONDS: f64 = 0.25;
 /// Of the choices of types for parameters of which nothing is known.
 const MOST_CHOICES: usize = 27;
-
-/// What a family's scripts did to the reference.
-#[derive(Default)]
-struct Trial {
-    failure: Option<String>,
-    /// Whether it was slow, or a result grows so fast with `n` that a plainer solution would be.
-    is_strained: bool,
-    /// For each function: how often it was called, and how often that went well.
-    calls: HashMap<usize, (usize, usize)>,
-    /// The functions that have returned an object, with its class.
-    objects: Vec<(usize, String)>,
-    /// The functions that have been seen to give, print, raise or change something.
-    evident: BTreeSet<usize>,
-}
 
 struct Guessing<'a, 'r> {
     known: Known,
@@ -146,78 +126,6 @@ fn is_whole_word(code: &str, at: usize, word: &str) -> bool {
     !code[..at].ends_with(is_letter) && !goes_on
 }
 
-/// A doctest may do more than a script can.
-fn usable_lines(script: &str, interface: &Interface) -> String {
-    let add = |kept: String, line: &str| {
-        let line = pattern!(r"^print\((.*\))\)$").replace(line, "$1");
-        Some(format!("{kept}{line}\n"))
-            .filter(|it| interface.calls(it.as_bytes()).is_ok())
-            .unwrap_or(kept)
-    };
-    script.lines().take(200).fold(String::new(), add)
-}
-
-/// The scripts, and their files with any answers as the new folder gets them. They lose the calls
-/// of functions that are not `passable`.
-fn read_samples(
-    path: &Path,
-    [all, passable]: [&Interface; 2],
-    reference: &Reference,
-) -> Result<(Vec<String>, Files)> {
-    let (folder, pairs) = match path.is_file() {
-        true => (
-            path.parent().unwrap_or(path),
-            vec![(path.file_name().unwrap_or_default().into(), Vec::new())],
-        ),
-        false => (path, pairing::pair(&stored::list(path)?).cases),
-    };
-    ensure!(!pairs.is_empty(), "{} holds no scripts, such as 1.in", path.display());
-    let (mut scripts, mut files) = (Vec::new(), Files::new());
-    for (name, mut answers) in pairs {
-        let (file, comparison) =
-            (folder.join(&name), Comparison::new(Compare::Lines, 1).of_calls(true));
-        let mut script = stored::read_input(&file)?;
-        let text = String::from_utf8_lossy(&script).into_owned();
-        let has = |interface: &Interface, name: &str| {
-            interface.functions.iter().any(|it| it.name == name)
-        };
-        let statements = script::parse(&text).with_context(|| file.display().to_string())?;
-        if statements.iter().any(|it| has(all, &it.name) && !has(passable, &it.name)) {
-            (script, answers) = (usable_lines(&text, passable).into(), Vec::new());
-        }
-        if passable.calls(&script).with_context(|| file.display().to_string())?.is_empty() {
-            continue;
-        }
-        let reply = reference
-            .run(&script, Start::Warm, 10.0)
-            .with_context(|| format!("on the sample {}", file.display()))?;
-        for name in answers {
-            let (file, bytes) =
-                (folder.join(&name), text::read_file(&folder.join(&name), MAX_OUTPUT)?);
-            let stored = text::normalize(&bytes)?;
-            ensure!(
-                comparison
-                    .stored_agrees(&reply.output, &stored)
-                    .with_context(|| file.display().to_string())?,
-                "{} disagrees with the reference: {}. Mend one of them",
-                file.display(),
-                stored::first_difference(&reply.output, &stored)
-            );
-            files.push((Path::new("samples").join(name), bytes));
-        }
-        scripts.push(String::from_utf8_lossy(&script).into());
-        files.push((
-            Path::new("samples").join(if path.is_file() {
-                name.with_extension("in")
-            } else {
-                name
-            }),
-            script,
-        ));
-    }
-    Ok((scripts, files))
-}
-
 fn with_start(entries: &Entries, arms: &Arms) -> Guesses {
     let (mut entries, mut named, mut plain) =
         (entries.clone(), BTreeMap::<_, Vec<_>>::new(), Vec::new());
@@ -268,6 +176,13 @@ impl<'a> Guessing<'a, '_> {
     /// Adds the family's entries, and returns its scripts.
     fn settle(&mut self, family: &Family) -> Result<Arms> {
         self.guess_types(family)?;
+        for at in self.random_functions(family)? {
+            self.left_out.insert(at, "its results are random".into());
+            self.known.is_asked[at] = false;
+        }
+        if matches!(family, Family::Function(at) if !self.known.is_asked[*at]) {
+            return Ok(Vec::new());
+        }
         let mut breadths = [Breadth::Wide, Breadth::Round, Breadth::Seen].into_iter().peekable();
         while let Some(&breadth) = breadths.peek() {
             let (entries, arms, left_out) = self.describe(family, breadth);
@@ -395,82 +310,6 @@ impl<'a> Guessing<'a, '_> {
             }
             (parameter.kind, choice) = (kinds[choice % 3].clone(), choice / 3);
         }
-    }
-
-    fn try_out(&self, entries: &Entries, arms: &Arms) -> Result<Trial> {
-        let mut trial = Trial::default();
-        let Some(description) =
-            infer::describe(&with_start(entries, arms)).filter(|_| !arms.is_empty())
-        else {
-            return Ok(Trial { failure: arms.first().map(|_| "no script fits".into()), ..trial });
-        };
-        let description = description.with_phases(true);
-        // The first few numbers are those of large cases.
-        let scripts = Vec::from_iter(
-            [3, 7]
-                .into_iter()
-                .chain(1000..1000 + TRIED)
-                .filter_map(|it| description.generate(0, it)),
-        );
-        let mut hangs = 0;
-        for batch in scripts.chunks(2 * self.jobs) {
-            let replies = parallel::map(batch, self.jobs, |script| {
-                self.reference.run(script.as_bytes(), Start::Warm, SECONDS)
-            });
-            for (script, reply) in batch.iter().zip(replies) {
-                let calls = self.interface.calls(script.as_bytes()).with_context(|| {
-                    format!("in the guessed script {}", text::quote(script.as_bytes()))
-                })?;
-                let (results, bad) = match reply.map_err(|error| error.downcast::<Failure>()) {
-                    Ok(reply) => (
-                        answer::by_call(answer::parse_output(&reply.output), &calls),
-                        Vec::from_iter(reply.accidents.iter().map(|it| it.line)),
-                    ),
-                    Err(Err(ours)) => return Err(ours),
-                    Err(Ok(failure)) => {
-                        hangs += usize::from(failure.is_hang);
-                        trial.is_strained |= failure.is_hang;
-                        let line = failure.line.unwrap_or(calls.len());
-                        let call = script.lines().nth(line.saturating_sub(1)).unwrap_or_default();
-                        let what = if failure.is_hang {
-                            "the reference is slow".into()
-                        } else {
-                            failure.cause
-                        };
-                        trial
-                            .failure
-                            .get_or_insert(format!("{what}, on {}", text::quote(call.as_bytes())));
-                        (vec![Vec::new(); line.min(calls.len())], vec![line])
-                    }
-                };
-                for (call, own) in calls.iter().zip(results) {
-                    let Some((at, function)) = call.function else { continue };
-                    let tally = trial.calls.entry(at).or_default();
-                    *tally =
-                        (tally.0 + 1, tally.1 + usize::from(!bad.contains(&call.statement.line)));
-                    let is_huge = |it: &answer::Entry| {
-                        pattern!(r"[^.\d]\d{16}|^\d{16}").is_match(&it.event.to_string())
-                            || it.event.to_string().len() > 4000
-                    };
-                    trial.is_strained |= self.known.samples[at].is_empty()
-                        && function.parameters.iter().any(|it| it.name == "n")
-                        && own.iter().any(is_huge);
-                    let is_evident = own.iter().any(|it| it.event != Event::Returns(Value::None));
-                    trial.evident.extend(is_evident.then_some(at));
-                    for entry in own {
-                        if let (Event::Returns(Value::Other(what)), Type::Any) =
-                            (entry.event, &function.returns)
-                        {
-                            trial.objects.push((at, what.trim_end_matches(" object").into()));
-                        }
-                    }
-                }
-            }
-            if hangs > 3 {
-                break;
-            }
-        }
-        Ok(trial)
     }
 
     fn remarks(&self) -> Vec<String> {

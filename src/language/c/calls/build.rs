@@ -1,7 +1,7 @@
 //! Links the driver with the student's files. A function that cannot be called is left out, so
 //! that the others are still graded.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -28,6 +28,8 @@ struct Plan<'a> {
     own: Vec<Function>,
     /// The files that the calls' code is compiled with, each with the numbers of its functions.
     homes: Vec<(&'a SourceFile, Vec<usize>)>,
+    /// All that its code names.
+    names: BTreeSet<String>,
     /// Why a function cannot be called, by its number.
     excuses: BTreeMap<usize, String>,
 }
@@ -71,8 +73,15 @@ impl<'a> Plan<'a> {
     fn new(files: &[&'a SourceFile], interface: &'a Interface) -> Self {
         let mut ranked = driver::by_merit(&C, files, interface);
         ranked.sort_by_key(|(merit, file)| (*merit == 0, is_header(&file.path)));
-        let mut plan =
-            Self { interface, own: C.read(files), homes: Vec::new(), excuses: BTreeMap::new() };
+        let code = String::from_iter(files.iter().map(|file| file.code()));
+        let names = identifiers(&code).into_iter().map(String::from).collect();
+        let mut plan = Self {
+            interface,
+            names,
+            own: C.read(files),
+            homes: Vec::new(),
+            excuses: BTreeMap::new(),
+        };
         let mut left = Vec::from_iter(0..interface.functions.len());
         for (_, file) in ranked {
             let defined = C.read(&[file]);
@@ -87,11 +96,10 @@ impl<'a> Plan<'a> {
                 (!here.is_empty() || plan.homes.is_empty()).then(|| (includer(file, files), here)),
             );
         }
-        let code = String::from_iter(files.iter().map(|file| file.code()));
-        let names = identifiers(&code);
         for at in left {
             let Function { name, role, .. } = &interface.functions[at];
-            match (names.contains(&**name) || *role == Role::Constructor, plan.homes.first_mut()) {
+            match (plan.names.contains(name) || *role == Role::Constructor, plan.homes.first_mut())
+            {
                 (true, Some((_, numbers))) => numbers.push(at),
                 _ => _ = plan.excuses.insert(at, plan.reason(at)),
             }
@@ -174,6 +182,7 @@ impl<'a> Plan<'a> {
             let code = Code {
                 is_cpp,
                 classes: &classes,
+                names: &self.names,
                 has_streams: is_cpp && home.text.contains("sync_with_stdio"),
             };
             let calls = numbers

@@ -1,7 +1,7 @@
 //! The code for one call: it converts the arguments, calls the program's own function as that is
 //! declared, and writes the result. All its names start with `tritree_`, or with `_t`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::types::ADDRESS;
 use crate::calls::{Function, Parameter, Role, Type, Value, wire};
@@ -18,6 +18,8 @@ pub struct Code<'a> {
     pub is_cpp: bool,
     /// What the program calls each class, with its namespace and type arguments.
     pub classes: &'a HashMap<String, String>,
+    /// Those in the program's code. Its enums may lack names that only the reference needs.
+    pub names: &'a BTreeSet<String>,
     /// Whether C++'s own output may lag behind C's.
     pub has_streams: bool,
 }
@@ -202,6 +204,7 @@ impl Code<'_> {
             Type::Enum { scope, names } => {
                 let named = names
                     .iter()
+                    .filter(|it| self.names.contains(*it))
                     .map(|name| format!("tritree_is({value}, \"{name}\") ? {scope}{name} : "));
                 format!("{place} = {}{cast}(int)tritree_number({value});", String::from_iter(named))
             }
@@ -417,7 +420,7 @@ impl Code<'_> {
                 "{{ std::string _ts({value}); tritree_say_text(_ts.c_str(), -(long)_ts.size()); }}"
             ),
             Type::Enum { scope, names } => {
-                let named = names.iter().map(|name| {
+                let named = names.iter().filter(|it| self.names.contains(*it)).map(|name| {
                     format!("if ({value} == {scope}{name}) {} else ", say(&Value::text(name)))
                 });
                 format!("{}tritree_say_number((long){value});", String::from_iter(named))

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::types::{Declarator, Types};
+use super::types::{Declarator, Types, has_rows};
 use crate::calls::{Function, Openness, Role, Type};
 use crate::edits::syntax::{self, Node, Tree};
 use crate::language::driver::squeezed;
@@ -217,7 +217,7 @@ fn counted(function: Function) -> Function {
     let Type::Pointer(item) = &function.returns else { return function };
     let is_known = **item == Type::Char
         || item.class().is_some() && !matches!(**item, Type::Pointer(_))
-        || super::count_place(&function).is_some();
+        || super::count_place(&function).is_some() && !has_rows(&function.returns);
     let unknown = || Type::Unpassable("a pointer to items whose number it does not tell".into());
     if is_known { function } else { Function { returns: unknown(), ..function } }
 }

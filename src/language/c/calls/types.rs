@@ -264,10 +264,17 @@ impl<'a> Types<'a> {
         let is_value = |it: &Field| {
             it.kind.obstacle().is_none()
                 && !it.kind.is_opaque()
+                && !has_rows(&it.kind)
                 && (it.count.is_some() || !is_list(it) || matches!(it.kind, Type::Array(_)))
         };
         (!fields.is_empty() && fields.iter().all(is_value)).then_some(fields)
     }
+}
+
+/// Whether it leads to rows of numbers, whose length nothing tells.
+pub fn has_rows(kind: &Type) -> bool {
+    let is_row = |it: &&Type| matches!(it, Type::Pointer(cell) if **cell != Type::Char && cell.class().is_none());
+    matches!(kind, Type::Pointer(_) | Type::Array(_)) && kind.inner().iter().any(is_row)
 }
 
 fn integer(spelling: &str) -> Option<Type> {
