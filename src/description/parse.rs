@@ -10,6 +10,10 @@ use super::tree::{self, Node, NodeId, Tree, Value};
 use super::{Description, Entry, EntryId, Latest, List, MAX_DEPTH, Piece};
 use crate::text::quote;
 
+/// How many junctions are remembered, and how many values each; forgetting one only costs time.
+const MOST_JUNCTIONS: usize = 1 << 14;
+const MOST_BOUND: usize = 16;
+
 impl Description {
     /// Blanks and line breaks may be as people type them, unless broken lines are inputs too. The
     /// error says where the input stops fitting.
@@ -257,10 +261,15 @@ impl<'a> Parser<'a> {
     /// Alternatives that read the same text would each have the rest tried, which doubles with every item.
     fn is_first_to_join(&mut self, bindings: usize) -> bool {
         let State { stack, at, swallowed, .. } = self.state.clone();
+        self.events.push(Event::Close(at));
+        if self.bindings.len() - bindings > MOST_BOUND {
+            return true;
+        } else if self.joined.len() >= MOST_JUNCTIONS {
+            self.joined.clear();
+        }
         let bound =
             self.bindings[bindings..].iter().filter_map(|(id, _)| Some((*id, self.latest[*id]?)));
         let junction = (stack.as_ref().map(Rc::as_ptr), at, swallowed, bound.collect());
-        self.events.push(Event::Close(at));
         self.joined.insert(junction, stack).is_none()
     }
 
