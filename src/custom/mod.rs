@@ -335,7 +335,9 @@ impl Oracle for Custom<'_> {
         }
         let (mut trace, alternatives) = described.unwrap_or_default();
         let fitting = self.definition.narrowed.iter().filter(|(_, narrowed)| narrowed.fits(input));
-        let called = self.rules_called(input);
+        let calls =
+            self.terms.calls.as_ref().map(|it| it.calls(input.as_bytes()).unwrap_or_default());
+        let called = self.rules_called(calls.as_deref().unwrap_or_default());
         let names = alternatives.into_iter().chain(fitting.map(|(rule, _)| *rule));
         for line in names.chain(reported.iter().chain(&called).map(String::as_str)) {
             let (name, detail) = line.split_once(' ').unwrap_or((line, ""));
@@ -344,7 +346,7 @@ impl Oracle for Custom<'_> {
                 None => trace.note("", intern(line)),
             }
         }
-        if self.shows_effect(input) {
+        if calls.is_none_or(|calls| self.shows_effect(input, &calls)) {
             trace.show();
         }
         Some(trace)

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 
-use super::Custom;
 use super::reference::{Accident, Failure, Reply};
+use super::{Answers, Custom};
 use crate::assignment::Draft;
 use crate::assignment::shrink::{Shrinker, join_lines};
 use crate::calls::answer::{self, Event};
-use crate::calls::{Interface, Value};
+use crate::calls::{Call, Interface, Value};
 use crate::description::Description;
 use crate::text;
 
@@ -140,10 +140,14 @@ impl Custom<'_> {
     /// Of a script that the description does not know: each call by itself, with the lines that
     /// name its objects.
     pub(super) fn propose_excerpts(&self, shrinker: &mut Shrinker) {
-        let (script, lines) = (shrinker.best().to_owned(), shrinker.best_lines());
-        let is_unknown = self.describes().is_some_and(|it| it.validate(&script).is_err());
-        let calls = self.terms.calls.as_ref().filter(|_| is_unknown);
-        let calls = calls.and_then(|it| it.calls(script.as_bytes()).ok()).unwrap_or_default();
+        let Some((interface, description)) = self.terms.calls.as_ref().zip(self.describes()) else {
+            return;
+        };
+        if description.validate(shrinker.best()).is_ok() {
+            return;
+        }
+        let calls = interface.calls(shrinker.best().as_bytes()).unwrap_or_default();
+        let lines = shrinker.best_lines();
         for last in (0..calls.len()).take(MOST_EXCERPTS) {
             let (mut names, mut kept) = (BTreeSet::new(), Vec::new());
             for call in calls[..=last].iter().rev() {
@@ -160,20 +164,17 @@ impl Custom<'_> {
     }
 
     /// Calls show what they have done only if one of them has a result.
-    pub(super) fn shows_effect(&self, input: &str) -> bool {
-        let Some((interface, answers)) = self.terms.calls.as_ref().zip(self.answers.as_ref())
-        else {
-            return true;
+    pub(super) fn shows_effect(&self, input: &str, calls: &[Call]) -> bool {
+        let has_output = |answers: &Answers| {
+            answers.reply(input.as_bytes()).is_ok_and(|it| !it.output.is_empty())
         };
-        interface.calls(input.as_bytes()).is_ok_and(|all| all.iter().any(|it| it.gives_value))
-            || answers.reply(input.as_bytes()).is_ok_and(|it| !it.output.is_empty())
+        calls.iter().any(|it| it.gives_value) || self.answers.as_ref().is_none_or(has_output)
     }
 
-    /// The rules that are named after the functions which the script calls.
-    pub(super) fn rules_called(&self, script: &str) -> Vec<String> {
-        let calls =
-            self.terms.calls.iter().flat_map(|it| it.calls(script.as_bytes()).unwrap_or_default());
-        let rules = BTreeSet::from_iter(calls.filter_map(|call| Some(call.function?.1.rule())));
+    /// The rules that are named after the functions of these calls.
+    pub(super) fn rules_called(&self, calls: &[Call]) -> Vec<String> {
+        let rules =
+            BTreeSet::from_iter(calls.iter().filter_map(|call| Some(call.function?.1.rule())));
         rules
             .into_iter()
             .filter(|name| self.definition.rules.iter().any(|rule| rule.name == name))

@@ -113,7 +113,7 @@ impl Known {
         Self { functions, samples, is_asked, shares_state: false, is_closed: interface.is_closed }
     }
 
-    fn asked(&self) -> impl Iterator<Item = (usize, &Function)> + Clone {
+    pub fn asked(&self) -> impl Iterator<Item = (usize, &Function)> + Clone {
         self.functions.iter().enumerate().filter(|(at, _)| self.is_asked[*at])
     }
 

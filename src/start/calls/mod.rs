@@ -99,19 +99,10 @@ pub fn draft(
         reference.tool.title,
         remarks.join(" ")
     );
-    let asked = || {
-        guessing
-            .known
-            .functions
-            .iter()
-            .zip(&guessing.known.is_asked)
-            .filter(|it| *it.1)
-            .map(|it| it.0)
-    };
     let is_single =
         |it: &Type| it.find(&|it| (*it == Type::Float { is_single: true }).then_some(())).is_some();
     let mut keys = String::from("calls = true\n");
-    if asked().flat_map(|it| it.types()).any(is_single) {
+    if guessing.known.asked().flat_map(|(_, it)| it.types()).any(is_single) {
         keys += "# A `float` has about seven digits.\ntolerance = 1e-5\n";
     }
     let guesses = with_start(&guessing.entries, &arms);
@@ -303,8 +294,8 @@ impl<'a> Guessing<'a, '_> {
                 .is_match(&parameter.name)
             {
                 kinds.rotate_right(1);
-            } else if pattern!("(?i)s$|^(a|arr|array|lst|list|seq|data)$").is_match(&parameter.name)
-                && parameter.name != "a"
+            } else if pattern!("(?i)s$|^((?-i:A)|arr|array|lst|list|seq|data)$")
+                .is_match(&parameter.name)
             {
                 kinds.rotate_left(1);
             }

@@ -116,8 +116,8 @@ impl Guessing<'_, '_> {
                     *tally =
                         (tally.0 + 1, tally.1 + usize::from(!bad.contains(&call.statement.line)));
                     let is_huge = |it: &answer::Entry| {
-                        pattern!(r"[^.\d]\d{16}|^\d{16}").is_match(&it.event.to_string())
-                            || it.event.to_string().len() > 4000
+                        let written = it.event.to_string();
+                        pattern!(r"[^.\d]\d{16}|^\d{16}").is_match(&written) || written.len() > 4000
                     };
                     trial.is_strained |= self.known.samples[at].is_empty()
                         && function.parameters.iter().any(|it| it.name == "n")
