@@ -15,6 +15,7 @@ compile_error!("tritree-check needs a Unix system; on Windows, use WSL");
 mod assignment;
 mod audit;
 mod builtin;
+mod bundle;
 mod cache;
 mod calls;
 mod check;

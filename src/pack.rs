@@ -16,7 +16,7 @@ use crate::language;
 use crate::mark::Scheme;
 use crate::sandbox::toolchains;
 use crate::suite::stored::RULES_ENDING;
-use crate::suite::{Case, Suite};
+use crate::suite::{Case, Suite, parts};
 
 const CASES: &str = "cases";
 const PROVIDED: &str = "provided";
@@ -97,10 +97,15 @@ impl Custom<'_> {
                 .transpose()?
                 .map(|it| ("files".into(), it)),
         );
-        let (Some(checker), Some(value)) = (&self.checker, &self.definition.keys.checker) else {
+        let named = [
+            ("checker", &self.definition.keys.checker),
+            ("interactor", &self.definition.keys.interactor),
+        ];
+        let named = named.into_iter().find_map(|(role, value)| Some((role, value.as_deref()?)));
+        let Some((checker, (role, value))) = self.judging_tool().zip(named) else {
             return Ok(Vec::new());
         };
-        keys.insert("checker".into(), value.as_str().into());
+        keys.insert(role.into(), value.into());
         if self.definition.keys.checker_protocol == Protocol::Testlib {
             keys.insert("checker-protocol".into(), "testlib".into());
         }
@@ -114,13 +119,13 @@ impl Custom<'_> {
         let inside = |(file, bytes): (PathBuf, Vec<u8>)| {
             ensure!(
                 solution.iter().all(|it| it.0 != file) || is_data(&file),
-                "the checker needs {}, which is part of the reference; a pack must not hold that",
+                "the {role} needs {}, which is part of the reference; a pack must not hold that",
                 file.display()
             );
             ensure!(
                 file != self.folder.join(self.file.file_name().unwrap_or_default())
                     && !hidden.iter().any(|it| file.starts_with(it)),
-                "the checker needs {}, which students may not see",
+                "the {role} needs {}, which students may not see",
                 file.display()
             );
             let name = file.strip_prefix(&self.folder).ok().filter(|name| !name.starts_with(".."));
@@ -155,6 +160,10 @@ fn terms(terms: &Terms, keys: &mut Table) -> Result<Files> {
         set("signatures", STUB.into());
         set("keep-arguments", interface.keeps_arguments.into());
         files.extend(within(STUB, interface.stub.clone()));
+    }
+    if let Some(command) = &terms.command {
+        set("outputs", command.outputs.clone().into());
+        set("exit-status", command.has_status.into());
     }
     if !terms.forbidden.is_empty() {
         set("forbid", terms.forbidden.clone().into());
@@ -191,7 +200,11 @@ impl<'a> Pack<'a> {
         );
         for (number, case) in (1..).zip(&cases) {
             let path = |ending| Path::new(CASES).join(format!("{number:03}.{ending}"));
-            files.extend([(path("in"), case.input.clone()), (path("out"), case.expected.clone())]);
+            files.extend(parts::files_of(
+                &format!("{CASES}/{number:03}"),
+                case,
+                assignment.interactor().is_some(),
+            ));
             if let Some(trace) = case.trace(assignment).filter(|_| !rubric.rules.is_empty()) {
                 let shown = trace
                     .facts

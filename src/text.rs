@@ -130,6 +130,20 @@ pub fn escape_invalid(bytes: &[u8]) -> String {
     text
 }
 
+/// Eight bytes a line, each line after its offset.
+pub fn hex_dump(bytes: &[u8], first_offset: usize) -> String {
+    let line = |(row, bytes): (usize, &[u8])| {
+        let bytes = String::from_iter(bytes.iter().map(|byte| format!(" {byte:02x}")));
+        format!("{:04x}:{bytes}\n", first_offset + 8 * row)
+    };
+    bytes.chunks(8).enumerate().map(line).collect()
+}
+
+/// A file's text, or else its bytes in hexadecimal.
+pub fn readable(bytes: &[u8]) -> String {
+    if crate::bundle::is_text(bytes) { escape_invalid(bytes) } else { hex_dump(bytes, 0) }
+}
+
 /// Text for one line of a terminal: control characters and invisible ones become escapes.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
@@ -145,6 +159,7 @@ pub fn printable(text: &str) -> String {
 /// A short, printable excerpt in backquotes, for messages.
 pub fn quote(bytes: &[u8]) -> String {
     const SHOWN: usize = 60;
+    let bytes = crate::bundle::plain(bytes);
     let more = if bytes.len() > SHOWN { "…" } else { "" };
     let head = escape_invalid(&bytes[..bytes.len().min(SHOWN)]);
     format!("`{}{more}`", printable(&head))

@@ -4,6 +4,7 @@ use std::path::Path;
 
 /// The modules of one entry may import each other.
 const LAYERS: &[&str] = &[
+    "bundle",
     "text",
     "dates",
     "parallel",

@@ -26,6 +26,8 @@ pub struct Judgement {
     pub is_right: bool,
     pub message: Option<String>,
     pub score: Option<f64>,
+    /// A share of the case's full score.
+    pub multiplier: Option<f64>,
 }
 
 #[derive(Debug, Clone, Copy)]

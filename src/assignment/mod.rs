@@ -15,6 +15,7 @@ use std::cmp::Reverse;
 use anyhow::Result;
 
 use crate::compare::Comparison;
+use crate::harness::Interactor;
 pub use judging::{CaseResult, FileNames, Given, Judged, Judgement, Scored, Scoring};
 use model::Model;
 use readings::Readings;
@@ -69,6 +70,16 @@ pub trait Oracle: Send + Sync {
 
     fn has_judge(&self) -> bool {
         false
+    }
+
+    /// With one, an input is its secret, and a case's answer is a right program's dialogue.
+    fn interactor(&self) -> Option<&dyn Interactor> {
+        None
+    }
+
+    /// Whether students may see an input at all.
+    fn shows_inputs(&self) -> bool {
+        true
     }
 
     fn accepts(&self, judged: &Judged, comparison: &Comparison) -> Result<Judgement> {

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::assignment::Oracle;
 use crate::assignment::trace::Trace;
+use crate::bundle;
 use crate::custom::Custom;
 use crate::suite::Case;
 use crate::text::pattern;
@@ -46,8 +47,8 @@ impl Custom<'_> {
         }
         oddest.extend(cases.last().filter(|last| oddest.iter().all(|it| it.input != last.input)));
         let oddity = |case: &Case| Oddity {
-            input: text::escape_invalid(&case.input),
-            answer: text::escape_invalid(&case.expected),
+            input: text::escape_invalid(&bundle::plain(&case.input)),
+            answer: text::escape_invalid(&bundle::plain(&case.expected)),
             unlike_samples: features(case.trace(self))
                 .difference(&sampled)
                 .map(|it| it.to_string())

@@ -14,7 +14,7 @@ use crate::assignment::{Judged, LARGE_INPUT};
 use crate::compare::slips::{self, Example, Lenient};
 use crate::result::Kind;
 use crate::suite::Case;
-use crate::{parallel, text};
+use crate::{bundle, parallel, text};
 
 /// How many wrong outputs slips are read off, and how many of the sets found are tried on all.
 const SAMPLE: usize = 48;
@@ -174,7 +174,15 @@ impl<'a> Form<'a> {
 
 fn examples<'c>(cases: &[&'c Case]) -> Vec<Example<'c>> {
     let small = cases.iter().filter(|case| case.input.len() < LARGE_INPUT || cases.len() < SAMPLE);
-    small.map(|case| (&case.input[..], &case.expected[..])).collect()
+    // Each text of an answer is one example, beside the longest that it may be made from.
+    let examples = small.flat_map(|case| {
+        let input = bundle::contents(&case.input).into_iter().max_by_key(|it| it.len());
+        let texts = bundle::contents(&case.expected)
+            .into_iter()
+            .filter(|it| it.len() == case.expected.len() || !it.is_empty());
+        texts.map(move |answer| (input.unwrap_or_default(), answer))
+    });
+    examples.collect()
 }
 
 /// The strict form, and then the admitted ones that would let some of these cases pass.
@@ -182,7 +190,7 @@ pub fn candidates<'a>(runs: &mut Runs<'a>, cases: &[&Case]) -> Result<Vec<Form<'
     let (checker, strict) = (runs.checker, Form::strict(runs.checker));
     let is_wrong = |&id: &RunId| runs.all[id].failure == Some(Kind::WrongOutput);
     let mut wrong = Vec::from_iter(cases.iter().filter_map(|it| runs.result(it)).filter(is_wrong));
-    if wrong.is_empty() || checker.assignment.scoring().is_some() {
+    if wrong.is_empty() || checker.assignment.scoring().is_some() || checker.is_dialogue() {
         return Ok(vec![strict]);
     }
     wrong.sort_by_cached_key(|&id| runs.all[id].case.bulk());

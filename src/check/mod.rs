@@ -5,6 +5,7 @@ mod diagnose;
 mod examine;
 mod form;
 mod marking;
+mod parts;
 mod pattern;
 mod process;
 mod runs;

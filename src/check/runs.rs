@@ -12,10 +12,10 @@ use super::Checker;
 use super::subject::{Observation, Subject};
 use crate::assignment::trace::Trace;
 use crate::assignment::{Judgement, LARGE_INPUT};
-use crate::parallel;
 use crate::result::Kind;
 use crate::submission::{Order, Start};
 use crate::suite::Case;
+use crate::{bundle, parallel};
 
 const SHORTEST_LIMIT: f64 = 0.1;
 /// After this many disagreements with a fresh process, warm failures count for nothing.
@@ -194,9 +194,10 @@ impl<'a> Runs<'a> {
         failure.into_iter().for_each(|kind| self.checker.narrow_to_calls(&case, &mut seen, kind));
         // Thousands of these are kept.
         let worth = 16 * (case.expected.len() + case.input.len()) + 4096;
-        if seen.output.len() > worth || failure.is_none() && self.checker.comparison.is_of_calls() {
+        let short = bundle::shortened(&seen.output, worth);
+        if short.is_some() || failure.is_none() && self.checker.comparison.is_of_calls() {
             seen.output =
-                if failure.is_some() { &seen.output[..worth] } else { &case.expected }.into();
+                short.filter(|_| failure.is_some()).unwrap_or_else(|| case.expected.clone());
             seen.cut = failure.is_some();
         }
         if failure.is_none() && !seen.threw || mode != Mode::Confirm {

@@ -9,8 +9,7 @@ use anyhow::{Result, ensure};
 use super::checking::with_checking;
 use super::session::Session;
 use super::{Outcome, terminal, watch};
-use crate::assignment::Assignment;
-use crate::check::Io;
+use crate::check::{Checker, Io};
 use crate::custom::until_settled;
 use crate::hint::{self, Level};
 use crate::report::{self, Format};
@@ -144,7 +143,12 @@ fn check(
                 .filter(|folder| !report.findings.is_empty() || folder.exists())
             {
                 let assignment = checking.checker.assignment;
-                corpus::write(folder, assignment, report.seed, &failures(&report, assignment)?)?;
+                corpus::write(
+                    folder,
+                    assignment,
+                    report.seed,
+                    &failures(&report, &checking.checker)?,
+                )?;
             }
             // In a terminal, the findings need not wait for the hints.
             if format == Format::Text {
@@ -188,12 +192,11 @@ pub fn warn_of_gaps(unprotected: &[String]) {
     }
 }
 
-fn failures(report: &Report, assignment: &dyn Assignment) -> Result<Vec<Case>> {
+fn failures(report: &Report, checker: &Checker) -> Result<Vec<Case>> {
     let mut cases = Vec::new();
     for (number, finding) in (1..).zip(&report.findings).filter(|(_, it)| it.has_input()) {
         let name = finding.rule.as_deref().unwrap_or(finding.kind.name()).replace('.', "-");
-        let input = finding.raw_input().to_vec();
-        let expected = assignment.solve(&input)?.output;
+        let Case { input, expected, .. } = checker.case_of(finding)?;
         cases.push(Case::new(format!("{number:02}-{name}"), input, expected));
     }
     Ok(cases)

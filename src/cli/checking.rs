@@ -28,7 +28,11 @@ pub fn with_checking<T>(
     work: impl FnOnce(&Checking, Prepared) -> Result<T>,
 ) -> Result<T> {
     let (started, settings, jobs) = (Instant::now(), &session.flags, session.jobs());
-    let request = Request { command: command.map(String::from), ..settings.running.request(path) };
+    let source = path.map(|path| session.source_of(path));
+    let request = Request {
+        command: command.map(String::from),
+        ..settings.running.request(source.as_deref())
+    };
     let loaded = session.load()?;
     let assignment = &*loaded.assignment;
     let secrets = session.secrets(&loaded, hidden, path);

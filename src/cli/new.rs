@@ -50,7 +50,8 @@ pub fn run(flags: Flags) -> Result<()> {
         let started =
             start::write_assignment(&flags.dir, &given, session.workspace()?, session.jobs())?;
         started.remarks.iter().for_each(|remark| terminal::warn(remark));
-        text += "Guessed this input:\n";
+        let has_guessed = !started.guesses.is_empty();
+        text.extend(has_guessed.then_some("Guessed this input:\n"));
         for guess in started.guesses {
             let value = guess
                 .value
@@ -61,7 +62,7 @@ pub fn run(flags: Flags) -> Result<()> {
                 printable(&format!("{} = {value}  # {}", guess.name, guess.reason))
             );
         }
-        text += "Hold the ranges against your statement. ";
+        text.extend(has_guessed.then_some("Hold the ranges against your statement. "));
     } else {
         copies::write(&flags.dir, &flags.from.unwrap_or_default())?;
     }

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use super::session::Session;
 use super::terminal;
 use crate::assignment::Assignment;
+use crate::bundle::Bundle;
 use crate::settings::Topic;
 use crate::suite::stored;
 use crate::text::{self, MAX_INPUT};
@@ -34,10 +35,7 @@ pub fn file(path: &Option<PathBuf>) -> Option<&Path> {
 /// The input as programs get it, and what to call it.
 pub fn read(path: Option<&Path>, assignment: &dyn Assignment) -> Result<(Vec<u8>, String)> {
     if let Some(path) = path {
-        return Ok((
-            stored::as_fed(stored::read_input(path)?, assignment),
-            path.display().to_string(),
-        ));
+        return Ok((stored::read_alone(path, assignment)?, path.display().to_string()));
     }
     // A command starts anew if the reference takes an answer back, and a stream cannot be read twice.
     static READ: OnceLock<Vec<u8>> = OnceLock::new();
@@ -65,7 +63,16 @@ pub fn run(flags: Flags) -> Result<()> {
         );
     }
     let (input, name) = read(from, &*assignment)?;
-    let answer = assignment.solve(&input).context(name.clone())?;
+    let mut answer = assignment.solve(&input).context(name.clone())?;
+    if let Some(Bundle { status, files, stream, .. }) = Bundle::parse(&answer.output) {
+        let written = files.iter().map(|(name, bytes)| {
+            format!("writes {} to `{name}`", text::count(bytes.len(), "byte"))
+        });
+        let deeds = Vec::from_iter(written.chain(status.map(|it| format!("exits with {it}"))));
+        answer.remark = (!deeds.is_empty())
+            .then(|| text::printable(&format!("the reference {}", deeds.join(", "))));
+        answer.output = stream;
+    }
     match to {
         Some(path) => match std::fs::write(path, &answer.output) {
             Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => {}

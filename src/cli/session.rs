@@ -33,6 +33,8 @@ pub struct Session {
     /// Known once the assignment is loaded.
     comparison: OnceCell<Comparison>,
     terms: OnceCell<Terms>,
+    /// A package's own submissions, and where they lie with its constants filled in.
+    examples: Option<(PathBuf, PathBuf)>,
     /// Made only when needed: `run` must work where nothing can be written.
     workspace: OnceCell<Workspace>,
 }
@@ -54,7 +56,7 @@ impl Session {
     pub fn with(mut settings: Settings) -> Result<Self> {
         let (place, workspace) =
             (settings.assignment_file().map(Place::of).transpose()?, OnceCell::new());
-        let terms = OnceCell::new();
+        let (terms, mut examples) = (OnceCell::new(), None);
         match &place {
             Some(Place::File(file)) => {
                 settings = settings.over(Settings::read(file, definition::KEYS)?)
@@ -64,7 +66,9 @@ impl Session {
                 let package = Package::load(path, workspace.get_or_init(|| made))?;
                 let keys = package.settings(settings.running.time_limit.is_none())?;
                 settings = settings.over(keys.try_into()?);
-                terms.get_or_init(|| package.included());
+                let own = package.terms()?;
+                terms.get_or_init(|| own);
+                examples = Some((package.folder.join("submissions"), package.submissions()?));
             }
             None => {}
         }
@@ -82,6 +86,7 @@ impl Session {
             place,
             comparison: OnceCell::new(),
             terms,
+            examples,
             workspace,
         })
     }
@@ -91,6 +96,14 @@ impl Session {
             Some(workspace) => Ok(workspace),
             None => terminal::workspace().map(|made| self.workspace.get_or_init(|| made)),
         }
+    }
+
+    /// What to build for the submission at this path.
+    pub fn source_of(&self, path: &Path) -> PathBuf {
+        let filled = self.examples.as_ref().filter(|it| it.0 != it.1).and_then(|(own, filled)| {
+            Some(filled.join(path.canonicalize().ok()?.strip_prefix(own).ok()?))
+        });
+        filled.unwrap_or(path.into())
     }
 
     pub fn jobs(&self) -> usize {

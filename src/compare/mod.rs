@@ -2,6 +2,7 @@
 
 pub mod calls;
 mod numbers;
+pub mod parts;
 pub mod slips;
 
 use std::borrow::Cow;
@@ -130,7 +131,7 @@ impl Comparison {
         if self.is_of_calls() {
             self.answers_agree(expected, actual)
         } else {
-            self.texts_agree(expected, actual)
+            self.agree_by(expected, actual, &|a, b| self.texts_agree(a, b))
         }
     }
 

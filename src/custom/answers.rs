@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, bail, ensure};
+use sha2::{Digest, Sha256};
 
 use super::reference::{Failure, Reference, Reply};
 use super::tool::LIMITS;
@@ -65,7 +66,12 @@ pub struct Answers<'a> {
 
 impl<'a> Answers<'a> {
     pub fn new(reference: Reference<'a>, comparison: Option<Comparison>, may_fail: bool) -> Self {
-        let fingerprint = reference.tool.fingerprint();
+        let mut fingerprint = reference.tool.fingerprint();
+        if let Some(interactor) = &reference.interactor {
+            fingerprint = text::hex_digest(Sha256::new_with_prefix(
+                fingerprint + &interactor.tool.fingerprint(),
+            ));
+        }
         let is_data = |file: &PathBuf| file.extension().is_none_or(|ending| ending != "toml");
         let dated = |file: PathBuf| {
             let found = file.metadata().ok().filter(|found| found.is_file())?;

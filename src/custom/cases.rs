@@ -242,7 +242,8 @@ impl Custom<'_> {
         if let Some(objection) = self.objection(input, &reply)? {
             return leave_out(objection);
         }
-        let start = String::from_utf8_lossy(&reply.output[..reply.output.len().min(48)]);
+        let output = crate::bundle::plain(&reply.output);
+        let start = String::from_utf8_lossy(&output[..output.len().min(48)]);
         let is_own =
             |word: &str| !input.windows(word.len()).take(2000).any(|it| it == word.as_bytes());
         let shape = |word: &str| {

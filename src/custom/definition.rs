@@ -10,7 +10,8 @@ use toml::{Spanned, Value};
 use crate::assignment::FileNames;
 use crate::assignment::rubric::{Rule, Tier};
 use crate::assignment::trace::intern;
-use crate::description::{Description, Mistake};
+use crate::bundle::{self, ARGS};
+use crate::description::{Description, Frame, Mistake};
 use crate::settings_file::{self, closest};
 use crate::text::{self, printable};
 
@@ -19,7 +20,7 @@ pub const FILE: &str = "assignment.toml";
 pub const KEYS: &[&str] = &[
     "name", "reference", "generator", "validator", "samples", "malformed", "checker", "checker-protocol",
     "files", "input", "rules", "reference-may-fail", "guessed", "longest-line", "provided", "starts", "forbid",
-    "forbid-cost", "leaks", "calls", "keep-arguments", "signatures",
+    "forbid-cost", "leaks", "calls", "keep-arguments", "signatures", "args", "data", "outputs", "exit-status", "interactor",
 ];
 const MAX_RULES: usize = 200;
 
@@ -58,6 +59,11 @@ pub struct Keys {
     pub keep_arguments: bool,
     /// In a pack: the folder of the stub, which stands for the reference's declarations.
     pub signatures: Option<String>,
+    pub outputs: Vec<String>,
+    pub exit_status: bool,
+    pub interactor: Option<String>,
+    args: Option<Value>,
+    data: Entries,
     longest_line: Option<usize>,
     input: Option<Entries>,
     rules: Option<Entries>,
@@ -67,6 +73,7 @@ pub struct Keys {
 pub struct Definition {
     pub keys: Keys,
     pub description: Option<Description>,
+    pub frame: Frame,
     /// The text of all its entries, in which the calls of a script stand.
     pub templates: String,
     pub rules: Vec<Rule>,
@@ -85,8 +92,95 @@ struct RuleKeys {
     idle: bool,
 }
 
-/// In the order of the file, each with its line.
-fn in_order(entries: Entries, source: &str) -> Vec<(usize, String, Value)> {
+/// Its line, its name and its value.
+type Entry = (usize, String, Value);
+
+impl Keys {
+    /// Those of `[input]`, `args` and `[data]` together; none if there is no description.
+    fn take_entries(&mut self, source: &str) -> Result<(Frame, Option<Vec<Entry>>)> {
+        let is_bare = |name: &Spanned<String>| !source[name.span()].starts_with(['"', '\'']);
+        if let Some((name, _)) =
+            self.data.iter().find(|(name, value)| value.is_table() && is_bare(name))
+        {
+            bail!(
+                "in [data]: put the file name that starts with `{}` in quotes",
+                printable(name.get_ref())
+            );
+        }
+        let data = in_order(std::mem::take(&mut self.data), source);
+        let frame = Frame {
+            has_args: self.args.is_some(),
+            files: data.iter().map(|it| it.1.clone()).collect(),
+        };
+        self.refuse_conflicts(&frame)?;
+        let mut entries = self.input.take().map(|entries| in_order(entries, source));
+        let line =
+            source.lines().position(|it| it.trim_start_matches([' ', '[']).starts_with(ARGS));
+        let args = self.args.take().map(|value| (line.unwrap_or(0) + 1, ARGS.to_owned(), value));
+        for (line, name, value) in args.into_iter().chain(data) {
+            let entries = entries.get_or_insert_default();
+            let shown = printable(&name);
+            ensure!(
+                bundle::is_inner_name(&name),
+                "line {line}: `{shown}` is no name of a file within the run's folder"
+            );
+            let is_inside = |other: &String| Path::new(other).starts_with(&name) && *other != name;
+            ensure!(
+                !frame.files.iter().any(is_inside),
+                "line {line}: `{shown}` is a file and a folder at once"
+            );
+            ensure!(
+                name != "start" && entries.iter().all(|it| it.1 != name),
+                "line {line}: `{shown}` is also an entry of [input]; rename one"
+            );
+            entries.push((line, name, value));
+        }
+        let lacks_start =
+            |it: &&mut Vec<Entry>| !frame.is_empty() && it.iter().all(|it| it.1 != "start");
+        entries
+            .iter_mut()
+            .filter(lacks_start)
+            .for_each(|it| it.push((0, "start".into(), "".into())));
+        Ok((frame, entries))
+    }
+
+    fn refuse_conflicts(&self, frame: &Frame) -> Result<()> {
+        for pattern in &self.outputs {
+            let shown = printable(pattern);
+            ensure!(
+                bundle::is_inner_name(pattern),
+                "`outputs` has `{shown}`, which is not within the run's folder"
+            );
+            glob::Pattern::new(pattern)
+                .map_err(|it| anyhow!("`outputs` has `{shown}`: {}", it.msg))?;
+        }
+        let (has_parts, is_interactive) =
+            (self.exit_status || !self.outputs.is_empty(), self.interactor.is_some());
+        let has_files = self.files.is_some();
+        let conflicts = [
+            (
+                self.calls && (has_parts || !frame.is_empty() || is_interactive),
+                "`calls` goes with none of `args`, [data], `outputs`, `exit-status` and `interactor`, since the input is a script",
+            ),
+            (
+                is_interactive && (has_parts || has_files || self.checker.is_some()),
+                "`interactor` goes with none of `checker`, `files`, `outputs` and `exit-status`, since it alone judges",
+            ),
+            (
+                has_files && (!frame.files.is_empty() || !self.outputs.is_empty()),
+                "`files` goes with neither [data] nor `outputs`; name all the files there",
+            ),
+            (
+                self.generator.is_some() && !frame.is_empty(),
+                "`generator` goes with neither `args` nor [data], since it prints only standard input",
+            ),
+        ];
+        conflicts.into_iter().find(|it| it.0).map_or(Ok(()), |it| bail!(it.1))
+    }
+}
+
+/// In the order of the file.
+fn in_order(entries: Entries, source: &str) -> Vec<Entry> {
     let mut entries = Vec::from_iter(entries);
     entries.sort_by_key(|(name, _)| name.span().start);
     let line = |name: &Spanned<String>| {
@@ -96,7 +190,7 @@ fn in_order(entries: Entries, source: &str) -> Vec<(usize, String, Value)> {
 }
 
 /// `value.tie = "..."` without quotes around its name is a table `value` to TOML.
-fn flatten((line, name, value): (usize, String, Value)) -> Vec<(usize, String, Value)> {
+fn flatten((line, name, value): Entry) -> Vec<Entry> {
     match value {
         Value::Table(group)
             if !name.contains('.')
@@ -136,13 +230,13 @@ impl Definition {
             [&keys.input, &keys.rules].into_iter().flatten().flat_map(|entries| entries.values());
         let templates = values.map(|value| format!("{value}\n").replace("\\n", "\n")).collect();
         let is_of_calls = keys.calls;
-        let input = keys.input.take().map(|entries| in_order(entries, &source));
+        let (frame, input) = keys.take_entries(&source)?;
         let (is_malformed, longest_line) = (keys.malformed, keys.longest_line);
         let entries = Vec::from_iter(
             input.iter().flatten().map(|(_, name, value)| (name.clone(), value.clone())),
         );
         let describe = |entries: &[(String, Value)]| {
-            Description::new(entries).map(|it| {
+            Description::framed(entries, &frame).map(|it| {
                 it.with_broken_lines(is_malformed)
                     .with_longest_line(longest_line)
                     .with_phases(is_of_calls)
@@ -172,8 +266,15 @@ impl Definition {
             .iter()
             .filter_map(|(name, value)| Some((intern(name), number(value)?)))
             .collect();
-        let mut definition =
-            Self { keys, description, templates, rules: Vec::new(), narrowed: Vec::new(), points };
+        let mut definition = Self {
+            keys,
+            description,
+            frame,
+            templates,
+            rules: Vec::new(),
+            narrowed: Vec::new(),
+            points,
+        };
         match listed {
             Some(listed) => listed.into_iter().try_for_each(|(line, name, value)| {
                 let added = definition.add_rule(&name, value, &entries);
@@ -232,7 +333,7 @@ impl Definition {
                 }
                 changed.push((new.clone(), value.clone()));
             }
-            let narrowed = Description::new(&changed)
+            let narrowed = Description::framed(&changed, &self.frame)
                 .map_err(|it| anyhow!(printable(&format!("`{}`: {}", it.entry, it.cause))))?;
             self.narrowed.push((
                 rule.name,

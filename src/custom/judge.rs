@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::definition::Protocol;
 use super::tool::Tool;
 use crate::assignment::{Judged, Judgement};
+use crate::bundle::Bundle;
 use crate::language::Sign;
 use crate::sandbox::Ending;
 use crate::text;
@@ -61,7 +62,15 @@ fn run(
     let folder = checker.workspace.folder("judge-")?;
     let [input, answer, output, feedback] =
         ["input", "answer", "output", "feedback/"].map(|name| folder.path().join(name));
-    fs::write(&input, judged.input)?;
+    let case = Bundle::read(judged.input);
+    fs::write(&input, &case.stream)?;
+    // As a stored case has them.
+    case.args
+        .iter()
+        .try_for_each(|line| fs::write(input.with_extension("args"), format!("{line}\n")))?;
+    for (name, bytes) in &case.files {
+        crate::folder::write_file(&input.with_extension("files").join(name), bytes)?;
+    }
     fs::write(&answer, judged.expected)?;
     let (files, stdin) = match protocol {
         Protocol::Kattis => {
@@ -94,17 +103,27 @@ fn run(
             anyhow::bail!("{}; a checker must exit with {due}", checker.failure(&outcome));
         }
     };
-    let read = |name| fs::read(feedback.join(name)).ok().map(|bytes| text::escape_invalid(&bytes));
-    let message = match protocol {
-        Protocol::Kattis => {
-            read("teammessage.txt").or(read("judgemessage.txt").filter(|_| is_outspoken))
-        }
-        Protocol::Testlib => Some(stderr.into()),
+    let judgement = match protocol {
+        Protocol::Kattis => from_feedback(&|name| fs::read(feedback.join(name)).ok(), is_outspoken),
+        Protocol::Testlib => Judgement { message: message(&stderr), ..Judgement::default() },
     };
-    let message = message.map(|text| String::from_iter(text.trim().chars().take(LONGEST_MESSAGE)));
-    let score = read("score.txt").and_then(|text| text.trim().parse().ok());
-    Ok((
-        said,
-        Judgement { is_right: false, message: message.filter(|text| !text.is_empty()), score },
-    ))
+    Ok((said, judgement))
+}
+
+fn message(text: &str) -> Option<String> {
+    Some(String::from_iter(text.trim().chars().take(LONGEST_MESSAGE)))
+        .filter(|text| !text.is_empty())
+}
+
+/// What the files of a feedback folder say. A score that is no number is NaN.
+pub fn from_feedback(read: &dyn Fn(&str) -> Option<Vec<u8>>, is_outspoken: bool) -> Judgement {
+    let read = |name| read(name).map(|bytes| text::escape_invalid(&bytes));
+    let number = |name| read(name).map(|text| text.trim().parse().unwrap_or(f64::NAN));
+    let said = read("teammessage.txt").or(read("judgemessage.txt").filter(|_| is_outspoken));
+    Judgement {
+        is_right: false,
+        message: said.as_deref().and_then(message),
+        score: number("score.txt"),
+        multiplier: number("score_multiplier.txt"),
+    }
 }

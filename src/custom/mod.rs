@@ -3,8 +3,10 @@
 pub mod answers;
 mod cases;
 pub mod definition;
+pub mod interactor;
 pub mod judge;
 mod needs;
+mod parts;
 pub mod reference;
 mod samples;
 mod scripts;
@@ -14,8 +16,8 @@ pub mod vetting;
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use sha2::{Digest, Sha256};
@@ -28,16 +30,19 @@ use crate::assignment::{
     Answer, Assignment, Draft, FileNames, Generator, Given, Judged, Judgement, Oracle, Steering,
     Terms,
 };
+use crate::bundle::{self, Bundle};
 use crate::cache::{self, Memo};
 use crate::calls::Role;
 use crate::compare::{Compare, Comparison};
 use crate::description::{Description, infer};
+use crate::harness::Interactor;
 use crate::sandbox::{Ending, Workspace};
 use crate::text::hex_digest;
 use crate::text::pattern;
 use answers::Answers;
 pub use answers::until_settled;
 use definition::Definition;
+use interactor::Host;
 use reference::{Failure, Reference, Reply};
 use tool::Tool;
 use vetting::Vetting;
@@ -82,6 +87,7 @@ pub struct Custom<'a> {
     pub generator: Option<Tool<'a>>,
     validator: Option<Tool<'a>>,
     pub checker: Option<Tool<'a>>,
+    pub interactor: Option<Arc<Host<'a>>>,
     verdicts: Memo<bool>,
     pub samples: Vec<Given>,
     /// What each sample of a pack exercises, as its reference would have reported it.
@@ -125,9 +131,13 @@ impl<'a> Custom<'a> {
         );
         let reference = tool("reference", &keys.reference)?;
         let terms = terms::read(&definition, reference.as_ref(), &folder).with_context(within)?;
+        let interactor =
+            tool("interactor", &keys.interactor)?.map(|it| Arc::new(Host::new(it, jobs)));
         let reference = reference.map(|mut tool| {
             tool.terms = terms.clone();
-            Reference::new(tool, keys.files.clone(), jobs)
+            let mut reference = Reference::new(tool, keys.files.clone(), jobs);
+            reference.interactor.clone_from(&interactor);
+            reference
         });
         let comparison = comparison.clone().of_calls(keys.calls);
         let (generator, validator) =
@@ -153,7 +163,7 @@ impl<'a> Custom<'a> {
         narrowed
             .chain(&mut definition.description)
             .for_each(|it| it.constants.clone_from(&constants));
-        let unique = checker.is_none().then(|| comparison.clone());
+        let unique = (checker.is_none() && interactor.is_none()).then(|| comparison.clone());
         let answers = reference
             .map(|reference| Answers::new(reference, unique, definition.keys.reference_may_fail));
         Ok(Self {
@@ -166,6 +176,7 @@ impl<'a> Custom<'a> {
             generator,
             validator,
             checker,
+            interactor,
             verdicts,
             samples: Vec::new(),
             recorded: HashMap::new(),
@@ -180,7 +191,16 @@ impl<'a> Custom<'a> {
 
     fn tools(&self) -> impl Iterator<Item = &Tool<'a>> {
         let reference = self.answers.as_ref().map(|answers| &answers.reference.tool);
-        reference.into_iter().chain(&self.generator).chain(&self.validator).chain(&self.checker)
+        reference
+            .into_iter()
+            .chain(&self.generator)
+            .chain(&self.validator)
+            .chain(self.judging_tool())
+    }
+
+    /// The checker or the interactor.
+    pub fn judging_tool(&self) -> Option<&Tool<'a>> {
+        self.checker.as_ref().or(self.interactor.as_ref().map(|it| &it.tool))
     }
 
     /// The file, its folder, its programs, and the answers that are kept.
@@ -201,6 +221,9 @@ impl<'a> Custom<'a> {
             let fits = description.validate(&String::from_utf8_lossy(input));
             fits.map_err(|cause| anyhow!("this does not fit the assignment's [input]: {cause}"))?;
         }
+        if !self.definition.frame.is_empty() || bundle::is_bundle(input) {
+            parts::validate(input, self.describes().map(|_| &self.definition.frame))?;
+        }
         self.ask_validator(input)
     }
 
@@ -208,7 +231,7 @@ impl<'a> Custom<'a> {
     fn ask_validator(&self, input: &[u8]) -> Result<()> {
         self.terms.calls.iter().try_for_each(|it| it.calls(input).map(drop))?;
         let Some(validator) = &self.validator else { return Ok(()) };
-        let ask = || match validator.run(input, |_| {})? {
+        let ask = || match validator.run_on_case(input, None)? {
             outcome if matches!(outcome.ending, Ending::Exited(_) | Ending::Signalled(_)) => {
                 Ok(matches!(outcome.ending, Ending::Exited(0 | 42)))
             }
@@ -226,6 +249,7 @@ impl<'a> Custom<'a> {
 
     /// Otherwise a program that ends its last line would fail for the reference's omission.
     pub fn as_answer(&self, mut output: Vec<u8>) -> Vec<u8> {
+        // The output is the last part of a bundle.
         let is_open = self.comparison.mode != Compare::Exact
             && output.last().is_some_and(|&last| last != b'\n');
         output.extend(is_open.then_some(b'\n'));
@@ -296,11 +320,14 @@ impl Oracle for Custom<'_> {
         let open = self.samples.iter().filter(|it| !it.input.ends_with(b"\n")).count();
         let without =
             input.strip_suffix(b"\n").filter(|rest| !rest.is_empty() && !rest.ends_with(b"\n"));
+        let without =
+            without.filter(|_| bundle::contents(input).last().is_some_and(|it| !it.is_empty()));
         without.filter(|_| 2 * open > self.samples.len()).unwrap_or(input)
     }
 
     fn ends_in_error(&self, input: &[u8], answer: &[u8]) -> bool {
-        if self.terms.calls.is_some() {
+        // An uncaught exception has a status too, which is no way to give the one that is asked for.
+        if self.terms.calls.is_some() || self.terms.has_status() {
             return false;
         }
         let last_line =
@@ -314,7 +341,9 @@ impl Oracle for Custom<'_> {
 
     fn refusal(&self, input: &[u8]) -> Option<String> {
         // A teacher's own case knows better than a guess, and a script says itself what it means.
-        let verdict = if self.is_guessed() || self.terms.calls.is_some() {
+        // No description can say that a file is absent, or what a binary one holds.
+        let verdict = if self.is_guessed() || self.terms.calls.is_some() || bundle::is_bundle(input)
+        {
             self.ask_validator(input)
         } else {
             self.validate(input)
@@ -353,18 +382,30 @@ impl Oracle for Custom<'_> {
     }
 
     fn judge(&self, judged: &Judged) -> Result<Option<Judgement>> {
+        if let Some(interactor) = &self.interactor {
+            return interactor.judge(judged, true).map(Some);
+        }
         // The reference's own answer needs no second opinion.
-        let checker = self
-            .checker
-            .as_ref()
-            .filter(|_| judged.output != judged.expected || !self.has_reference());
-        checker
-            .map(|it| judge::ask(it, self.definition.keys.checker_protocol, judged, &[], true))
-            .transpose()
+        let is_due = judged.output != judged.expected || !self.has_reference();
+        let Some(checker) = self.checker.as_ref().filter(|_| is_due) else { return Ok(None) };
+        let ask =
+            |judged| judge::ask(checker, self.definition.keys.checker_protocol, judged, &[], true);
+        let Some(due) = Bundle::parse(judged.expected) else { return ask(judged).map(Some) };
+        // It judges the output, and the other parts are compared.
+        let done = Bundle::read(judged.output);
+        let rest = Bundle { stream: due.stream.clone(), ..done.clone() };
+        if !self.comparison.differences(&due, &rest).is_empty() {
+            return Ok(Some(Judgement::default()));
+        }
+        ask(&Judged { expected: &due.stream, output: &done.stream, ..*judged }).map(Some)
     }
 
     fn has_judge(&self) -> bool {
-        self.checker.is_some()
+        self.judging_tool().is_some()
+    }
+
+    fn interactor(&self) -> Option<&dyn Interactor> {
+        self.interactor.as_deref().map(|it| it as _)
     }
 
     fn file_names(&self) -> Option<&FileNames> {
@@ -449,10 +490,8 @@ impl Assignment for Custom<'_> {
         let rules = Vec::from_iter(
             self.definition.rules.iter().map(|it| (it.name, it.tier, it.prerequisite, it.is_idle)),
         );
-        let checker = self
-            .checker
-            .as_ref()
-            .map(|it| (it.fingerprint(), self.definition.keys.checker_protocol));
+        let checker =
+            self.judging_tool().map(|it| (it.fingerprint(), self.definition.keys.checker_protocol));
         let reference =
             self.answers.as_ref().filter(|_| !rules.is_empty()).map(|it| &it.fingerprint);
         hex_digest(Sha256::new_with_prefix(format!(

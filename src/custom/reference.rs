@@ -7,11 +7,13 @@ use anyhow::Result;
 use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
+use super::interactor::Host;
 use super::tool::Tool;
-use crate::assignment::FileNames;
+use crate::assignment::{FileNames, Judged};
+use crate::bundle::{self, Bundle};
 use crate::calls::answer;
 use crate::harness::calls::ACCIDENT;
-use crate::harness::{Calls, Convention, Stdio};
+use crate::harness::{Calls, Command, Convention, Stdio};
 use crate::language::{self, Sign};
 use crate::sandbox::{self, Ending, Outcome, Sink};
 use crate::submission::{Order, Running, Start};
@@ -68,6 +70,7 @@ impl std::error::Error for Failure {}
 pub struct Reference<'a> {
     pub tool: Tool<'a>,
     pub files: Option<FileNames>,
+    pub interactor: Option<Arc<Host<'a>>>,
     jobs: usize,
     /// One for each way in which it might do its I/O, and the one that has proved right.
     ways: OnceLock<Vec<Running<'a>>>,
@@ -76,12 +79,23 @@ pub struct Reference<'a> {
 
 impl<'a> Reference<'a> {
     pub fn new(tool: Tool<'a>, files: Option<FileNames>, jobs: usize) -> Self {
-        Self { tool, files, jobs, ways: OnceLock::new(), settled: OnceLock::new() }
+        Self {
+            tool,
+            files,
+            interactor: None,
+            jobs,
+            ways: OnceLock::new(),
+            settled: OnceLock::new(),
+        }
     }
 
     /// The same from other sources or by another build.
     pub fn variant(&self, tool: Tool<'a>) -> Self {
-        Self { settled: self.settled.clone(), ..Self::new(tool, self.files.clone(), self.jobs) }
+        Self {
+            settled: self.settled.clone(),
+            interactor: self.interactor.clone(),
+            ..Self::new(tool, self.files.clone(), self.jobs)
+        }
     }
 
     /// Built with the address and undefined-behaviour sanitizers, if it is C or C++ and they work here.
@@ -90,8 +104,9 @@ impl<'a> Reference<'a> {
         let recipe = self.tool.program().ok()?.launches[0].recipe.as_ref()?;
         let (entry, teller) = (&recipe.sources[0], recipe.language.profile().unread_teller?);
         // A driver, ours or the teacher's, does the reading.
-        let is_driven =
-            self.tool.terms.calls.is_some() || self.tool.program().ok()?.provided.contains(entry);
+        let is_driven = self.tool.terms.calls.is_some()
+            || self.interactor.is_some()
+            || self.tool.program().ok()?.provided.contains(entry);
         let teller = if is_driven { "" } else { teller };
         let entry = if source.is_dir() { source.join(entry) } else { source.clone() };
         let text = text::decode_leniently(&std::fs::read(&entry).unwrap_or_default()) + teller;
@@ -120,14 +135,31 @@ impl<'a> Reference<'a> {
 
     /// A failure of its own is a [`Failure`].
     pub fn run(&self, input: &[u8], start: Start, cpu_seconds: f64) -> Result<Reply> {
-        let outcome =
+        let mut outcome =
             self.outcome(&Order { input, keep: usize::MAX, start, seconds: Some(cpu_seconds) })?;
-        if !self.is_orderly(&outcome) {
-            let is_hang = matches!(outcome.ending, Ending::OutOfTime | Ending::Idle);
+        if !self.is_orderly(&outcome) && !self.is_refusal(input, &outcome) {
+            let is_hang =
+                matches!(outcome.ending, Ending::OutOfTime | Ending::Idle | Ending::Deadlock);
             let (cause, is_flood) =
                 (self.tool.failure(&outcome).to_string(), outcome.ending == Ending::TooMuchOutput);
             let line = answer::split_at_stop(&outcome.output).1;
             return Err(Failure { cause, is_hang, is_flood, line }.into());
+        }
+        if let Some(interactor) = &self.interactor {
+            let judged = Judged { name: "", input, expected: b"", output: &outcome.output };
+            let rejection = |said: Option<String>| {
+                format!(
+                    "the interactor rejects {}{}",
+                    self.tool.title,
+                    said.map(|it| format!(": {}", text::printable(&it))).unwrap_or_default()
+                )
+            };
+            let cause = match interactor.judge(&judged, true) {
+                Ok(judgement) => (!judgement.is_right).then(|| rejection(judgement.message)),
+                Err(failure) => Some(failure.to_string()),
+            };
+            cause.map_or(Ok(()), |cause| Err(Failure { cause, ..Failure::default() }))?;
+            outcome.output = Bundle::read(&outcome.output).stream;
         }
         let calls = self.tool.terms.calls.as_ref();
         calls
@@ -162,7 +194,16 @@ impl<'a> Reference<'a> {
         }
     }
 
-    /// One for each way in which it might do its I/O.
+    /// A command may refuse its arguments with a status alone, but not with a shell's for a crash.
+    fn is_refusal(&self, input: &[u8], outcome: &Outcome) -> bool {
+        let stderr = String::from_utf8_lossy(&outcome.stderr);
+        (self.tool.terms.has_status() || bundle::is_bundle(input))
+            && matches!(outcome.ending, Ending::Exited(..126 | 160..))
+            && !Sign::Uncaught.is_in(&stderr)
+            && !Sign::Sanitizer.is_in(&stderr)
+    }
+
+    /// One for each way in which it might do its I/O, and a last for cases with parts.
     fn make_ways(&self) -> Result<Vec<Running<'a>>> {
         if let Some(interface) = &self.tool.terms.calls {
             let mut running = self.tool.running(self.jobs, false)?;
@@ -170,7 +211,9 @@ impl<'a> Reference<'a> {
             return Ok(vec![running]);
         }
         let arguments = Regex::new(r"argv\s*\[|sys\.argv|args\s*[\[.(]|fileinput")?;
+        let is_command = self.tool.terms.command.is_some() || self.interactor.is_some();
         let takes_files = self.tool.source.is_some()
+            && !is_command
             && self.tool.arguments().is_empty()
             && self.tool.sources().iter().any(|(_, bytes)| arguments.is_match(bytes));
         let fixed = self
@@ -179,13 +222,20 @@ impl<'a> Reference<'a> {
             .map(|files| [Convention::of_files(files.input.is_some(), files.output.is_some())]);
         let conventions =
             fixed.as_ref().map_or(&CONVENTIONS[..if takes_files { 3 } else { 1 }], |it| it);
-        let running = |&convention| {
-            let mut running = self.tool.running(self.jobs, self.files.is_some())?;
-            let fixed_names = self.files.as_ref().map(names);
-            running.choose(0, Arc::new(Stdio { convention, fixed_names }));
+        let running = |(&convention, has_files)| {
+            let mut running = self.tool.running(self.jobs, has_files)?;
+            let stdio = Stdio { convention, fixed_names: self.files.as_ref().map(names) };
+            let line = self.tool.terms.command.clone().unwrap_or_default();
+            running.choose(0, Arc::new(Command { stdio, line }));
             Ok(running)
         };
-        conventions.iter().map(running).collect()
+        let has_files = self.files.is_some() || self.tool.terms.has_answer_parts();
+        conventions
+            .iter()
+            .map(|it| (it, has_files))
+            .chain([(&conventions[0], true)])
+            .map(running)
+            .collect()
     }
 
     fn outcome(&self, order: &Order) -> Result<Outcome> {
@@ -193,8 +243,12 @@ impl<'a> Reference<'a> {
             Some(ways) => ways,
             None => self.make_ways().map(|made| self.ways.get_or_init(|| made))?,
         };
-        if let Some(&way) = self.settled.get().or((ways.len() == 1).then_some(&0)) {
-            return Ok(ways[way].run_with(order, &self.tool.arguments())?.0);
+        let of_parts = bundle::is_bundle(order.input).then_some(ways.len() - 1);
+        if let Some(way) =
+            of_parts.or(self.settled.get().copied()).or((ways.len() <= 2).then_some(0))
+        {
+            let interactor = self.interactor.as_deref().map(|it| it as _);
+            return Ok(ways[way].run_against(interactor, order, &self.tool.arguments())?.0);
         }
         // A file that it writes says most; what it prints without arguments may be its usage.
         let mut outcomes = Vec::new();

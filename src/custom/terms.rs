@@ -12,6 +12,7 @@ use super::tool::Tool;
 use crate::assignment::{Provided, Terms};
 use crate::calls::{Function, Interface, Openness, Role};
 use crate::folder::Files;
+use crate::harness::CommandLine;
 use crate::language::driver::Driver;
 use crate::language::{self, is_header};
 use crate::submission::files::stem;
@@ -210,12 +211,16 @@ pub fn read(definition: &Definition, reference: Option<&Tool>, folder: &Path) ->
     {
         bail!("`starts` names {}, which is not among the provided files", lacking.display());
     }
+    let (data, outputs) = (definition.frame.files.clone(), keys.outputs.clone());
+    let command = CommandLine { data, outputs, has_status: keys.exit_status };
     Ok(Terms {
+        command: (command.has_parts() || !definition.frame.is_empty()).then_some(command),
         calls: calls.transpose()?,
         provided: provided.clone().map(|path| Provided::Folder { path, starts }),
         forbidden: keys.forbid.clone(),
         forbid_cost: keys.forbid_cost.unwrap_or(FORBID_COST),
         leaks: keys.leaks,
+        ..Terms::default()
     })
 }
 
@@ -226,6 +231,7 @@ pub fn fingerprint(terms: &Terms) -> String {
         "{:?}",
         (asked, &terms.forbidden, terms.forbid_cost, terms.leaks)
     ));
+    terms.command.iter().for_each(|command| hasher.update(format!("{command:?}")));
     if let Some(Provided::Folder { path, starts }) = &terms.provided {
         for (name, bytes) in files_of(path).unwrap_or_default() {
             hasher.update(format!("{name:?} {starts:?} {}", bytes.len()));

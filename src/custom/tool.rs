@@ -3,15 +3,16 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use sha2::{Digest, Sha256};
 
 use super::needs::{self, Reach};
 use crate::assignment::Terms;
+use crate::harness::{Command, Interactor, Stdio};
 use crate::language::{self, Sign, installed};
-use crate::sandbox::{Ending, Limits, Outcome, Policy, Workspace, toolchains};
+use crate::sandbox::{self, Ending, Limits, Outcome, Policy, Workspace, toolchains};
 use crate::submission::{
     self, Found, Launch, Order, Prepared, Program, Request, Running, Site, Start,
 };
@@ -49,6 +50,7 @@ pub struct Tool<'a> {
     /// They last as long as the process, since warm workers borrow them.
     built: OnceLock<Result<&'a Program, String>>,
     running: OnceLock<Running<'a>>,
+    on_cases: OnceLock<Running<'a>>,
 }
 
 impl<'a> Tool<'a> {
@@ -83,6 +85,7 @@ impl<'a> Tool<'a> {
             workspace,
             built: OnceLock::new(),
             running: OnceLock::new(),
+            on_cases: OnceLock::new(),
         };
         if !is_source {
             tool.command()?;
@@ -229,7 +232,12 @@ impl<'a> Tool<'a> {
     pub fn running(&self, jobs: usize, has_files: bool) -> Result<Running<'a>> {
         let mut running = Running::new(self.program()?, self.workspace, LIMITS, jobs);
         running.stderr_part = STDERR_PART;
-        let neighbours = self.neighbours();
+        let mut neighbours = self.neighbours();
+        // What an earlier run by hand has left there must not be written through a link.
+        let outputs = self.terms.command.as_ref().map_or(&[][..], |it| &it.outputs);
+        neighbours.retain(|it| {
+            !it.file_name().is_some_and(|name| holds_output(outputs, &name.to_string_lossy()))
+        });
         // Links to its neighbours keep the files that one run makes away from the next.
         let needs_own_folder = self.source.is_none()
             || neighbours.len() > MOST_NEIGHBOURS
@@ -280,6 +288,31 @@ impl<'a> Tool<'a> {
         Ok(running.run_with(&order, &arguments)?.0)
     }
 
+    /// A fresh run with the case's arguments, files and input.
+    pub fn run_on_case(&self, case: &[u8], interactor: Option<&dyn Interactor>) -> Result<Outcome> {
+        if !crate::bundle::is_bundle(case) && interactor.is_none() {
+            return self.run(case, |_| {});
+        }
+        let running = match self.on_cases.get() {
+            Some(running) => running,
+            None => {
+                let mut running = self.running(1, true)?;
+                running.choose(
+                    0,
+                    Arc::new(Command { stdio: Stdio::STREAMS, line: Default::default() }),
+                );
+                self.on_cases.get_or_init(|| running)
+            }
+        };
+        let order = Order {
+            input: case,
+            keep: usize::MAX,
+            start: Start::Plain,
+            seconds: Some(self.cpu_seconds),
+        };
+        Ok(running.run_against(interactor, &order, &self.arguments())?.0)
+    }
+
     /// A copy of it in a folder of its own, with another text for one of its sources.
     pub fn edited(&self, file: &Path, text: &[u8]) -> Result<Self> {
         let source = self.source.as_deref().context("a command has no sources")?;
@@ -313,6 +346,9 @@ impl<'a> Tool<'a> {
             Ending::OutOfTime | Ending::Idle => {
                 format!("did not end within {} s", decimal(self.cpu_seconds))
             }
+            Ending::Deadlock => {
+                "and the interactor wait for each other; does each flush its output?".into()
+            }
             _ => "passed its limit of memory (2 GiB), output (64 MiB) or processes".into(),
         };
         let stderr = text::escape_invalid(&outcome.stderr);
@@ -327,6 +363,12 @@ impl<'a> Tool<'a> {
         let last_words = last_words.map(|line| format!(": {}", text::printable(line.trim_end())));
         anyhow!("{} {how}{}", self.title, last_words.unwrap_or_default())
     }
+}
+
+/// Whether the file or folder of this name matches a pattern, or the first part of one.
+fn holds_output(patterns: &[String], name: &str) -> bool {
+    let starts = patterns.iter().map(|it| it.split('/').next().unwrap_or_default().to_owned());
+    sandbox::is_output(&Vec::from_iter(starts), name)
 }
 
 /// Has a script run from where it lies, and not from its copy, since it may look around itself.

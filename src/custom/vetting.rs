@@ -167,7 +167,9 @@ impl Custom<'_> {
 
     /// Fails if all these inputs, and any others that can be found, get the same answer.
     pub fn refuse_one_answer(&self, inputs: &[&[u8]]) -> Result<()> {
-        let Some(answers) = &self.answers else { return Ok(()) };
+        let Some(answers) = self.answers.as_ref().filter(|_| self.interactor.is_none()) else {
+            return Ok(());
+        };
         let given = inputs
             .iter()
             .map(|it| it.to_vec())
@@ -196,8 +198,8 @@ pub fn refuse_one_answer(answers: &Answers, inputs: impl Iterator<Item = Vec<u8>
     if seen.len() >= if is_no_answer { 2 } else { CONVINCING } {
         let said = if output.is_empty() { "nothing".into() } else { text::quote(&output) };
         bail!(
-            "{} writes {said} for each of {}, so it would let wrong programs pass. It gets no arguments but a case's files; \
-             if it is right, add a sample with another answer",
+            "{} writes {said} for each of {}, so it would let wrong programs pass. Arguments, output files and a status count only \
+             with the keys `args`, `outputs` and `exit-status`; if it is right, add a sample with another answer",
             answers.reference.tool.title,
             count(seen.len(), "input")
         );

@@ -22,7 +22,7 @@ mod values;
 use std::collections::BTreeSet;
 
 use expression::Expression;
-pub use notation::Mistake;
+pub use notation::{Frame, Mistake};
 use pattern::Pattern;
 
 /// The most bytes in a generated input; and in the two that reach for the bounds of all counts.

@@ -73,7 +73,9 @@ impl Description {
     /// One edit in one line, as a slip of the finger would make it.
     pub(super) fn break_line(&self, input: &str, dice: &mut Dice) -> String {
         let mut lines: Vec<Vec<char>> = input.lines().map(|line| line.chars().collect()).collect();
-        let index = dice.below(lines.len());
+        let is_own = |&at: &usize| !lines[at].contains(&crate::bundle::MARK);
+        let own = Vec::from_iter((0..lines.len()).filter(is_own));
+        let index = own.get(dice.below(own.len())).copied().unwrap_or(usize::MAX);
         let Some(line) = lines.get_mut(index) else { return "\n".into() };
         let signs = Vec::from_iter(
             input.chars().filter(|c| c.is_ascii_punctuation()).take(12).chain([' ', 'x', '1']),

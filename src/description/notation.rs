@@ -9,6 +9,7 @@ use super::expression::Expression;
 use super::pattern::Pattern;
 use super::{Description, Entry, EntryId, List, Piece};
 use crate::assignment::trace::intern;
+use crate::bundle::{self, ARGS, FILE, STREAM};
 use crate::settings_file::closest;
 
 const MAX_ENTRIES: usize = 2000;
@@ -34,21 +35,49 @@ pub struct Mistake {
     pub cause: String,
 }
 
+/// Which entries, beside `start`, are parts of a case.
+#[derive(Debug, Clone, Default)]
+pub struct Frame {
+    /// Whether the entry `args` is one.
+    pub has_args: bool,
+    pub files: Vec<String>,
+}
+
+impl Frame {
+    pub fn is_empty(&self) -> bool {
+        !self.has_args && self.files.is_empty()
+    }
+}
+
 impl Description {
     pub fn new(source: &Source) -> Result<Self, Mistake> {
+        Self::framed(source, &Frame::default())
+    }
+
+    /// Of bundles, unless the frame is empty.
+    pub fn framed(source: &Source, frame: &Frame) -> Result<Self, Mistake> {
         let names: Vec<&str> = source.iter().map(|(name, _)| intern(name)).collect();
         let start = names.iter().position(|name| *name == "start").ok_or_else(|| Mistake {
             entry: String::new(),
             cause: "there is no entry `start`, which is the whole input".into(),
         })?;
         let entries = vec![Entry::Template(Vec::new()); names.len()];
-        let mut reader = Reader { named: names.len(), names, entries, current: "" };
+        let mut reader = Reader {
+            named: names.len(),
+            names,
+            entries,
+            current: "",
+            has_bytes: !frame.is_empty(),
+        };
         for (id, (name, value)) in source.iter().enumerate() {
             reader.current = reader.names[id];
             let entry =
                 reader.entry(value).map_err(|cause| Mistake { entry: name.clone(), cause })?;
             reader.entries[id] = entry;
         }
+        let whole = (!frame.is_empty()).then(|| reader.whole(frame, start)).transpose();
+        let start =
+            whole.map_err(|cause| Mistake { entry: String::new(), cause })?.unwrap_or(start);
         let Reader { names, entries, .. } = reader;
         let (constants, least, is_count, is_drawn) = Default::default();
         Self {
@@ -73,9 +102,30 @@ struct Reader {
     /// How many of the first entries have a name of their own.
     named: usize,
     current: &'static str,
+    /// Whether a case can hold bytes that are no text.
+    has_bytes: bool,
 }
 
 impl Reader {
+    fn whole(&mut self, frame: &Frame, start: EntryId) -> Result<EntryId, String> {
+        let (heading, mut pieces) =
+            (|label: &str| Piece::Literal(bundle::heading(label)), Vec::new());
+        if frame.has_args {
+            pieces.extend([
+                heading(ARGS),
+                Piece::Field(self.find(ARGS)?),
+                Piece::Literal("\n".into()),
+            ]);
+        }
+        for name in &frame.files {
+            pieces.extend([heading(&format!("{FILE}{name}")), Piece::Field(self.find(name)?)]);
+        }
+        pieces.extend([heading(STREAM), Piece::Field(start)]);
+        self.entries.push(Entry::Template(pieces));
+        self.names.push(self.names[start]);
+        Ok(self.entries.len() - 1)
+    }
+
     fn find(&self, name: &str) -> Result<EntryId, String> {
         let known = &self.names[..self.named];
         known.iter().position(|known| *known == name).ok_or_else(|| {
@@ -114,7 +164,7 @@ impl Reader {
 
     fn string(&mut self, text: &str) -> Result<Entry, String> {
         if let Some(inner) = text.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) {
-            return Pattern::new(inner).map(Entry::Text);
+            return Pattern::new(inner, self.has_bytes).map(Entry::Text);
         }
         let Some((_, [low, high])) = RANGE.captures(text).map(|found| found.extract()) else {
             let is_half = text.matches('.').count() >= 2

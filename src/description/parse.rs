@@ -30,7 +30,8 @@ impl Description {
 
     fn parse_as(&self, input: &str, is_loose: bool) -> Result<Tree, String> {
         let is_too_long = |line: &str| {
-            self.longest_line.is_some_and(|most| line.trim_end().chars().count() > most)
+            let own = line.split(crate::bundle::MARK).next().unwrap_or_default();
+            self.longest_line.is_some_and(|most| own.trim_end().chars().count() > most)
         };
         if let Some(at) = self.longest_line.and_then(|_| input.lines().position(is_too_long)) {
             return Err(format!("line {} is longer than `longest-line` allows", at + 1));

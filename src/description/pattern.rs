@@ -8,13 +8,22 @@ use regex_automata::{Anchored, MatchKind, nfa::thompson};
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use crate::assignment::dice::Dice;
+use crate::bundle;
 
 const MOST_BYTES: usize = 8 << 20;
 /// How far `*` and `+` go.
 const UNBOUNDED: usize = 200;
 
 #[derive(Debug, Clone)]
-pub struct Pattern(Arc<(Hir, dense::DFA<Vec<u32>>)>);
+pub struct Pattern(Arc<Compiled>);
+
+#[derive(Debug)]
+struct Compiled {
+    hir: Hir,
+    dfa: dense::DFA<Vec<u32>>,
+    /// Whether it is of any bytes, which stand as they do in a bundle, and not of printable text.
+    is_binary: bool,
+}
 
 /// How one text is drawn.
 #[derive(Clone, Copy)]
@@ -32,7 +41,9 @@ impl Manner {
 }
 
 impl Pattern {
-    pub fn new(source: &str) -> Result<Self, String> {
+    /// If it `may_be_binary`, a pattern is so by naming a byte as `\xNN`.
+    pub fn new(source: &str, may_be_binary: bool) -> Result<Self, String> {
+        let is_binary = may_be_binary && source.is_ascii() && source.contains(r"\x");
         let config = syntax::Config::new().unicode(!source.is_ascii()).utf8(false).nest_limit(40);
         let hir = syntax::parse_with(source, &config).map_err(|error| {
             let cause = error.to_string();
@@ -54,29 +65,35 @@ impl Pattern {
         let dfa =
             dense::Builder::new().configure(config).build_from_nfa(&nfa).or(Err(too_large))?;
         match hir.properties().minimum_len() {
-            Some(_) => Ok(Self(Arc::new((hir, dfa)))),
+            Some(_) => Ok(Self(Arc::new(Compiled { hir, dfa, is_binary }))),
             None => Err("no text matches the regular expression".into()),
         }
     }
 
     pub fn fewest_bytes(&self) -> usize {
-        self.0.0.properties().minimum_len().unwrap_or(0)
+        self.0.hir.properties().minimum_len().unwrap_or(0)
     }
 
     /// The lengths of the starts of `text` that match, shortest first.
     pub fn lengths(&self, text: &str) -> Vec<usize> {
-        let dfa = &self.0.1;
+        let dfa = &self.0.dfa;
         let Ok(mut state) = dfa.start_state(&start::Config::new().anchored(Anchored::Yes)) else {
             return Vec::new();
         };
         let mut lengths = Vec::new();
-        for length in 0..=text.len() {
-            if dfa.is_match_state(dfa.next_eoi_state(state)) && text.is_char_boundary(length) {
+        // No text reaches into the next part of a bundle.
+        for (length, character) in text.char_indices().chain([(text.len(), bundle::MARK)]) {
+            if dfa.is_match_state(dfa.next_eoi_state(state)) {
                 lengths.push(length);
             }
-            let Some(&byte) = text.as_bytes().get(length) else { break };
-            state = dfa.next_state(state, byte);
-            if dfa.is_dead_state(state) {
+            state = match bundle::byte_of(character).filter(|_| self.0.is_binary) {
+                Some(byte) => dfa.next_state(state, byte),
+                None => character
+                    .encode_utf8(&mut [0; 4])
+                    .bytes()
+                    .fold(state, |it, byte| dfa.next_state(it, byte)),
+            };
+            if character == bundle::MARK || dfa.is_dead_state(state) {
                 break;
             }
         }
@@ -89,19 +106,27 @@ impl Pattern {
 
     /// How many texts match, or at least a million.
     pub fn variety(&self) -> u128 {
-        variety(&self.0.0)
+        variety(&self.0.hir, self.0.is_binary)
     }
 
     pub fn draw(&self, dice: &mut Dice, manner: Manner) -> String {
         let mut text = String::new();
-        draw(&self.0.0, dice, manner, &mut text);
+        draw((&self.0.hir, self.0.is_binary), dice, manner, &mut text);
         text
     }
 }
 
 /// The printable ones if there are any, letters first.
-fn characters(class: &Class) -> Vec<char> {
+fn characters(class: &Class, is_binary: bool) -> Vec<char> {
     let all: Vec<char> = match class {
+        Class::Bytes(class) if is_binary => {
+            let mut all = Vec::from_iter(class.iter().flat_map(|it| it.start()..=it.end()));
+            // Those that programs mistake for an end come first.
+            all.sort_by_key(|byte| {
+                b"\0\xff\n\r\x1a".iter().position(|it| it == byte).unwrap_or(usize::MAX)
+            });
+            return all.into_iter().map(bundle::char_of).collect();
+        }
         Class::Unicode(class) => {
             class.iter().flat_map(|it| it.start()..=it.end()).take(400).collect()
         }
@@ -117,27 +142,30 @@ fn characters(class: &Class) -> Vec<char> {
     if printable.is_empty() { all } else { printable }
 }
 
-fn draw(hir: &Hir, dice: &mut Dice, manner: Manner, text: &mut String) {
+fn draw((hir, is_binary): (&Hir, bool), dice: &mut Dice, manner: Manner, text: &mut String) {
     let pick = |choices: &[char], dice: &mut Dice| {
-        let index = dice.below(manner.alphabet.min(choices.len()));
+        let alphabet = if is_binary && manner.alphabet >= 200 { 256 } else { manner.alphabet };
+        let index = dice.below(alphabet.min(choices.len()));
         // Far apart, so that a small alphabet can mix letters, digits and signs.
-        let place = if manner.alphabet >= choices.len() {
-            index
-        } else {
-            manner.offset * (index + 1) + index
-        };
+        let place =
+            if alphabet >= choices.len() { index } else { manner.offset * (index + 1) + index };
         choices.get(place % choices.len().max(1)).copied()
     };
     match hir.kind() {
         HirKind::Empty | HirKind::Look(_) => {}
+        HirKind::Literal(bytes) if is_binary => {
+            text.extend(bytes.0.iter().copied().map(bundle::char_of))
+        }
         HirKind::Literal(bytes) => text.push_str(&String::from_utf8_lossy(&bytes.0)),
-        HirKind::Class(class) => text.extend(pick(&characters(class), dice)),
-        HirKind::Capture(group) => draw(&group.sub, dice, manner, text),
-        HirKind::Concat(parts) => parts.iter().for_each(|part| draw(part, dice, manner, text)),
+        HirKind::Class(class) => text.extend(pick(&characters(class, is_binary), dice)),
+        HirKind::Capture(group) => draw((&group.sub, is_binary), dice, manner, text),
+        HirKind::Concat(parts) => {
+            parts.iter().for_each(|part| draw((part, is_binary), dice, manner, text))
+        }
         HirKind::Alternation(arms) => {
             let arm =
                 if manner.extra == 0 && manner.alphabet == 1 { 0 } else { dice.below(arms.len()) };
-            draw(&arms[arm], dice, manner, text);
+            draw((&arms[arm], is_binary), dice, manner, text);
         }
         HirKind::Repetition(repeat) => {
             let fewest = repeat.min as usize;
@@ -145,22 +173,23 @@ fn draw(hir: &Hir, dice: &mut Dice, manner: Manner, text: &mut String) {
             let most = most.min(fewest.saturating_add(manner.extra));
             let times = if manner.is_longest { most } else { dice.within(fewest..=most) };
             if let HirKind::Class(class) = repeat.sub.kind() {
-                let choices = characters(class);
+                let choices = characters(class, is_binary);
                 return text.extend((0..times).filter_map(|_| pick(&choices, dice)));
             }
             let inner = Manner { extra: manner.extra.min(12), ..manner };
             for _ in 0..times {
                 if text.len() < super::MAX_BYTES {
-                    draw(&repeat.sub, dice, inner, text);
+                    draw((&repeat.sub, is_binary), dice, inner, text);
                 }
             }
         }
     }
 }
 
-fn variety(hir: &Hir) -> u128 {
+fn variety(hir: &Hir, is_binary: bool) -> u128 {
+    let variety = |inner| variety(inner, is_binary);
     let many = match hir.kind() {
-        HirKind::Class(class) => characters(class).len() as u128,
+        HirKind::Class(class) => characters(class, is_binary).len() as u128,
         HirKind::Capture(group) => variety(&group.sub),
         HirKind::Concat(parts) => parts.iter().map(variety).fold(1, u128::saturating_mul),
         HirKind::Alternation(arms) => arms.iter().map(variety).sum(),

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use super::{Harness, Invocation, Locate};
 use crate::calls::answer::{self, Entry, Event};
 use crate::calls::{Call, Interface, Role, Value, wire};
-use crate::sandbox::{FileNames, Outcome, Sink};
+use crate::sandbox::Outcome;
 use crate::text;
 
 /// On the reference's standard error, with a line, a function and an exception that it did not mean.
@@ -193,8 +193,7 @@ fn callee(call: &Call) -> Value {
 
 impl Harness for Calls {
     fn invoke<'c>(&self, case: &'c [u8], words: &[OsString], _: Locate) -> Invocation<'c> {
-        let (input, files) = (self.words(case, &self.mark).into(), FileNames::default());
-        Invocation { argv: words.into(), input, input_in_file: false, files, answer: Sink::Stdout }
+        Invocation::plain(words.into(), self.words(case, &self.mark).into())
     }
 
     fn debugger_input(&self, case: &[u8]) -> Option<Vec<u8>> {

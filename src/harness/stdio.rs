@@ -77,6 +77,10 @@ pub struct Stdio {
     pub fixed_names: Option<FileNames>,
 }
 
+impl Stdio {
+    pub const STREAMS: Self = Self { convention: Convention::Stdio, fixed_names: None };
+}
+
 impl Harness for Stdio {
     fn invoke<'c>(&self, case: &'c [u8], words: &[OsString], locate: Locate) -> Invocation<'c> {
         let (convention, files) = (self.convention, self.fixed_names.clone().unwrap_or_default());
@@ -85,6 +89,6 @@ impl Harness for Stdio {
             None => convention.arguments(words, locate(&files.input), locate(&files.output)),
         };
         let (input_in_file, answer) = (convention.reads_file(), convention.sink());
-        Invocation { argv, input: case.into(), input_in_file, files, answer }
+        Invocation { input_in_file, files, answer, ..Invocation::plain(argv, case.into()) }
     }
 }

@@ -8,8 +8,11 @@ use anyhow::{Context, Result, ensure};
 
 use super::hinter::Hinter;
 use super::variant::Variant;
+use crate::bundle::Bundle;
 use crate::check::{Checked, Checker};
+use crate::folder::write_file;
 use crate::harness::Invocation;
+use crate::harness::dialogue::Hearing;
 use crate::language::recipe::{Aim, Debugging, quoted};
 use crate::result::Finding;
 use crate::sandbox::FileNames;
@@ -37,15 +40,37 @@ pub fn prepare(
         folder.display()
     );
     fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
-    let (case, input) = (checker.case_of(finding)?, folder.join("input.txt"));
-    fs::write(&input, &case.input)?;
-    fs::write(folder.join("expected.txt"), &case.expected)?;
+    let case = checker.case_of(finding)?;
+    let Invocation { data, outputs, .. } = checked.invocation(&case, &|name| name.into());
+    // The program then has to start among its files.
+    let home = (!data.is_empty() || !outputs.is_empty()).then(|| folder.join("files"));
+    let whole =
+        |path: &Path| if home.is_some() { std::path::absolute(path) } else { Ok(path.into()) };
+    let (folder, submission) = (&whole(folder)?, &whole(submission)?);
+    let (input, answer) = (folder.join("input.txt"), Bundle::read(&case.expected));
+    fs::write(&input, Bundle::read(&case.input).stream)?;
+    fs::write(folder.join("expected.txt"), &answer.stream)?;
+    for (inner, files) in [("files", &data), ("expected", &answer.files)] {
+        let _ = fs::remove_dir_all(folder.join(inner));
+        files
+            .iter()
+            .try_for_each(|(name, bytes)| write_file(&folder.join(inner).join(name), bytes))?;
+    }
+    home.iter().try_for_each(fs::create_dir_all)?;
     let locate = |name: &str| match name == FileNames::default().input {
         true => input.clone().into(),
         false => folder.join("output.txt").into(),
     };
-    let Invocation { argv: arguments, input_in_file, .. } = checked.invocation(&case, &locate);
-    let encoded = checked.debugger_input(&case).map(|bytes| (folder.join("input.encoded"), bytes));
+    let Invocation { argv, arguments, input_in_file, .. } = checked.invocation(&case, &locate);
+    let arguments = [argv, arguments.unwrap_or_default()].concat();
+    // The interactor's side of a dialogue is played back.
+    let run =
+        finding.dialogue.as_ref().map(|_| hinter.run_fresh(&hinter.original, &case)).transpose()?;
+    let told = run
+        .and_then(|it| Hearing::read(&it.output))
+        .map(|it| (folder.join("replies.txt"), it.told));
+    let encoded =
+        told.or(checked.debugger_input(&case).map(|bytes| (folder.join("input.encoded"), bytes)));
     encoded.iter().try_for_each(|(file, bytes)| fs::write(file, bytes))?;
     let stdin = if input_in_file {
         Path::new("/dev/null")
@@ -56,6 +81,12 @@ pub fn prepare(
     let debugging =
         Debugging { copy: copy.as_copy(&hinter), folder, submission, stdin, arguments, stop };
     let command = quoted(&hinter.recipe.maker.debugger(&debugging)?)?;
+    let command = match home {
+        Some(home) => {
+            format!("({} && {command})", quoted(&["cd".into(), std::path::absolute(home)?.into()])?)
+        }
+        None => command,
+    };
     fs::write(folder.join(SIGN), format!("{command}\n"))?;
     Ok(command)
 }

@@ -15,6 +15,7 @@ use super::sample::Sample;
 use super::search::{Search, Verified};
 use super::warnings::Warning;
 use super::{BUDGET, switchboard, writer};
+use crate::bundle::Bundle;
 use crate::result::{Finding, Kind, Repair};
 use crate::sandbox::Sink;
 use crate::suite::Case;
@@ -124,11 +125,12 @@ fn follow(
         let is_own_output = matches!(finding.kind, Kind::WrongOutput | Kind::Inconsistent)
             && (!has_slip || finding.is_slip)
             && !hinter.checker.comparison.is_of_calls()
+            && finding.dialogue.is_none()
             && hinter.checked.invocation(case, &|name| name.into()).answer == Sink::Stdout;
         let mode = if is_own_output { Mode::Trace } else { Mode::Cover };
         let trace = pool.with(None, |replica| hinter.trace(replica, mode, case))?;
         if is_own_output {
-            writer::weigh(&hinter.code, &trace, &case.expected, evidence);
+            writer::weigh(&hinter.code, &trace, &Bundle::read(&case.expected).stream, evidence);
         }
         let (covered, until) = (trace.covered(), FOR_COVERAGE.max(hinter.budget.spent() + 0.15));
         coverage.weigh((hinter, pool), &covered, &sample, until, evidence)?;

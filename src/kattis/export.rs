@@ -1,4 +1,4 @@
-//! Writes an assignment as a legacy Kattis package.
+//! Writes an assignment as a Kattis package: a legacy one, unless it needs the format 2025-09.
 
 use std::collections::BTreeSet;
 use std::fs::Permissions;
@@ -9,9 +9,11 @@ use anyhow::{Context, Result, ensure};
 
 use super::python_pattern;
 use crate::assignment::Assignment;
+use crate::bundle::{self, Bundle};
 use crate::compare::{Compare, Comparison};
 use crate::custom::Custom;
 use crate::custom::definition::Protocol;
+use crate::custom::tool::Tool;
 use crate::folder::Files;
 use crate::folder::fresh_folder;
 use crate::folder::write_file;
@@ -21,17 +23,23 @@ use crate::text::hex_digest;
 use sha2::{Digest, Sha256};
 
 const OUTPUT_VALIDATOR: &str = include_str!("compare.py");
+const CURRENT_VALIDATOR: &str = "output_validator";
 const INPUT_VALIDATOR: &str = include_str!("validate.py");
 
 /// A tool's sources, under `folder`.
-fn sources(tool: &crate::custom::tool::Tool, folder: &str) -> Result<Files> {
+fn sources(tool: &Tool, folder: &str) -> Result<Files> {
     let source = tool
         .source
         .as_ref()
         .with_context(|| format!("{} is a command, and a package needs its source", tool.title))?;
     let (home, files) =
         (if source.is_dir() { source } else { source.parent().unwrap_or(source) }, tool.sources());
-    let folder = if files.len() == 1 { folder.into() } else { Path::new(folder).join("program") };
+    let is_own_folder = folder == CURRENT_VALIDATOR;
+    let folder = if files.len() == 1 || is_own_folder {
+        folder.into()
+    } else {
+        Path::new(folder).join("program")
+    };
     let inside = |(file, bytes): (PathBuf, Vec<u8>)| {
         let outside =
             || format!("{} needs {}, which lies outside its folder", tool.title, file.display());
@@ -61,15 +69,18 @@ fn name_entry_point(files: &mut Files, entry: &Path, language: &dyn Language) ->
     Ok(())
 }
 
-/// The keys of problem.yaml on validation, and the validator's files if the default one will not do.
-fn validation(own: Option<&Custom>, comparison: &Comparison) -> Result<(String, Files)> {
-    if let Some((custom, checker)) = own.and_then(|custom| Some((custom, custom.checker.as_ref()?)))
-    {
+/// The default validator's flags, or the files of one that is needed in its place, under `folder`.
+fn validation(
+    own: Option<&Custom>,
+    comparison: &Comparison,
+    folder: &str,
+) -> Result<(Vec<String>, Files)> {
+    if let Some((custom, checker)) = own.and_then(|custom| Some((custom, custom.judging_tool()?))) {
         ensure!(
             custom.definition.keys.checker_protocol == Protocol::Kattis,
             "a package needs a checker of the Kattis protocol, not testlib's"
         );
-        return Ok(("validation: custom\n".into(), sources(checker, "output_validators")?));
+        return Ok((Vec::new(), sources(checker, folder)?));
     }
     let tolerance = comparison.tolerance.map(|it| it.absolute);
     if comparison.mode == Compare::Numbers
@@ -88,22 +99,103 @@ fn validation(own: Option<&Custom>, comparison: &Comparison) -> Result<(String, 
             "\"[false, false, null, false, []]\"",
             &serde_json::to_string(&settings.to_string())?,
         );
-        return Ok((
-            "validation: custom\n".into(),
-            vec![("output_validators/compare.py".into(), program.into())],
-        ));
+        return Ok((Vec::new(), vec![(Path::new(folder).join("compare.py"), program.into())]));
     }
     let mut flags = Vec::from_iter((!comparison.ignore_case).then(|| "case_sensitive".to_owned()));
     flags.extend((comparison.mode == Compare::Exact).then(|| "space_change_sensitive".into()));
-    flags.extend(tolerance.map(|error| format!("float_tolerance {error:e}")));
-    Ok((
-        if flags.is_empty() {
-            String::new()
-        } else {
-            format!("validator_flags: {}\n", flags.join(" "))
-        },
-        Vec::new(),
-    ))
+    flags.extend(
+        tolerance.into_iter().flat_map(|error| ["float_tolerance".into(), format!("{error:e}")]),
+    );
+    Ok((flags, Vec::new()))
+}
+
+/// A case's files, under this name without an ending.
+fn case_files(path: &Path, case: &Case, is_interactive: bool) -> Result<Files> {
+    let input = Bundle::read(&case.input);
+    let answer = if is_interactive {
+        input.for_judge.clone().unwrap_or_default().stream
+    } else {
+        case.expected.clone()
+    };
+    let mut files = vec![
+        (path.with_extension("in"), input.stream.clone()),
+        (path.with_extension("ans"), answer),
+    ];
+    if let Some(args) = input.arguments().filter(|it| !it.is_empty()) {
+        files.push((
+            path.with_extension("yaml"),
+            format!("args: {}\n", serde_json::to_string(&args)?).into(),
+        ));
+    }
+    files.extend(
+        input
+            .files
+            .into_iter()
+            .map(|(name, bytes)| (path.with_extension("files").join(name), bytes)),
+    );
+    if is_interactive && path.starts_with("data/sample") {
+        // Its secret must not be what is shown, or what is downloaded.
+        let said = |sign: &[u8]| {
+            let lines = case.expected.split_inclusive(|&byte| byte == b'\n');
+            Vec::from_iter(lines.filter_map(|line| line.strip_prefix(sign))).concat()
+        };
+        let lines = case
+            .expected
+            .split_inclusive(|&byte| byte == b'\n')
+            .filter(|it| b"<>".contains(&it[0]));
+        let shown = [
+            ("interaction", Vec::from_iter(lines).concat()),
+            ("in.download", said(b"<")),
+            ("ans.download", said(b">")),
+        ];
+        files.extend(shown.map(|(ending, text)| (path.with_extension(ending), text)));
+    }
+    Ok(files)
+}
+
+/// problem.yaml, the statement, and the groups' settings.
+fn settings(
+    assignment: &dyn Assignment,
+    is_current: bool,
+    is_custom: bool,
+    flags: &[String],
+) -> Result<Files> {
+    let title = String::from_iter(
+        assignment.name().chars().map(|c| if c.is_alphanumeric() { c } else { ' ' }),
+    );
+    let (mut problem, mut files) = (format!("name: \"{title}\"\n"), Files::new());
+    if is_current {
+        let id = hex_digest(
+            Sha256::new_with_prefix(assignment.name()).chain_update(assignment.fingerprint()),
+        );
+        let id = format!(
+            "{}-{}-4{}-8{}-{}",
+            &id[..8],
+            &id[8..12],
+            &id[12..15],
+            &id[15..18],
+            &id[18..30]
+        );
+        problem = format!("problem_format_version: 2025-09\n{problem}uuid: {id}\n");
+        problem.extend(assignment.interactor().map(|_| "type: interactive\n"));
+        let keys = format!("output_validator_args: {}\n", serde_json::to_string(flags)?);
+        let groups = ["sample", "secret"].into_iter().filter(|_| !flags.is_empty());
+        files
+            .extend(groups.map(|group| {
+                (format!("data/{group}/test_group.yaml").into(), keys.clone().into())
+            }));
+    } else {
+        problem.extend(is_custom.then_some("validation: custom\n"));
+        problem
+            .extend((!flags.is_empty()).then(|| format!("validator_flags: {}\n", flags.join(" "))));
+    }
+    let statement = format!("\\problemname{{{title}}}\n\nPut the statement here.\n");
+    let folder = Path::new(if is_current { "statement" } else { "problem_statement" });
+    files.extend([
+        ("problem.yaml".into(), problem.into()),
+        (folder.join("problem.en.tex"), statement.into()),
+    ]);
+    Ok(files)
 }
 
 /// `reference` is a right solution's file, for an assignment that has no source of its own.
@@ -123,7 +215,18 @@ pub fn write(
         assignment.file_names().is_none(),
         "a package's programs use standard input and output, and this assignment names files"
     );
-    let (validation, mut files) = validation(own, comparison)?;
+    ensure!(
+        !assignment.terms().has_answer_parts(),
+        "a Kattis package has nothing for `outputs` or `exit-status`: it judges standard output, and calls any status but 0 a crash"
+    );
+    let is_interactive = assignment.interactor().is_some();
+    let is_current = is_interactive || cases.iter().any(|case| bundle::is_bundle(&case.input));
+    let (flags, mut files) = validation(
+        own,
+        comparison,
+        if is_current { CURRENT_VALIDATOR } else { "output_validators" },
+    )?;
+    files.extend(settings(assignment, is_current, !files.is_empty(), &flags)?);
     match (own, reference) {
         (Some(custom), _) => {
             files.extend(sources(&custom.answers()?.reference.tool, "submissions/accepted")?)
@@ -132,10 +235,12 @@ pub fn write(
             files.extend(source.map(|it| ("submissions/accepted/reference.py".into(), it.into())))
         }
     }
-    let mut digests = BTreeSet::new();
-    let cases = Vec::from_iter(cases.iter().filter(|case| {
-        digests.insert(hex_digest(Sha256::new_with_prefix(&case.input))[..16].to_owned())
-    }));
+    let mut inputs = BTreeSet::new();
+    let cases = Vec::from_iter(cases.iter().filter(|case| inputs.insert(&case.input)));
+    let digest = |case: &&Case| {
+        hex_digest(Sha256::new_with_prefix(Bundle::read(&case.input).stream))[..16].to_owned()
+    };
+    let digests = BTreeSet::from_iter(cases.iter().map(digest));
     let has_samples = cases.iter().any(|case| case.origin == Origin::Sample);
     let first = cases
         .iter()
@@ -146,22 +251,13 @@ pub fn write(
             || !has_samples && cases.len() > 1 && first.is_some_and(|it| it.input == case.input);
         let path = Path::new(if is_sample { "data/sample" } else { "data/secret" })
             .join(format!("{number:03}"));
-        files.extend([
-            (path.with_extension("in"), case.input.clone()),
-            (path.with_extension("ans"), case.expected.clone()),
-        ]);
+        files.extend(case_files(&path, case, is_interactive)?);
     }
     let known = Vec::from_iter(digests).join("\n");
     files.push((
         "input_validators/validate.py".into(),
         INPUT_VALIDATOR.replace("DIGESTS\n", &(known + "\n")).into(),
     ));
-    let title = String::from_iter(
-        assignment.name().chars().map(|c| if c.is_alphanumeric() { c } else { ' ' }),
-    );
-    files.push(("problem.yaml".into(), format!("name: \"{title}\"\n{validation}").into()));
-    let statement = format!("\\problemname{{{title}}}\n\nPut the statement here.\n");
-    files.push(("problem_statement/problem.en.tex".into(), statement.into()));
     fresh_folder(folder)?;
     for (name, bytes) in files {
         write_file(&folder.join(&name), &bytes)?;

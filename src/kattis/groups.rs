@@ -1,32 +1,40 @@
-//! A package's groups of cases, and how their results add up.
+//! A package's groups of cases, and how their results add up in the legacy format.
 
 use std::collections::HashMap;
-use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 use yaml_rust2::Yaml;
 
-use super::{read_yaml, scalar};
-use crate::assignment::{CaseResult, Given};
-use crate::suite::stored;
-use crate::text::{self, MAX_OUTPUT};
+use super::scalar;
+use crate::assignment::CaseResult;
 
-const MAX_DEPTH: usize = 20;
-
+/// Each with its words.
 #[derive(Clone, Default)]
-pub struct Keys(HashMap<String, String>);
+pub struct Keys(HashMap<String, Vec<String>>);
 
 impl Keys {
+    pub fn take_in(&mut self, map: &Yaml) {
+        for (key, value) in map.as_hash().into_iter().flatten() {
+            let words = match if let Yaml::Hash(_) = value { &value["flags"] } else { value } {
+                Yaml::Array(items) => items.iter().filter_map(scalar).collect(),
+                text => {
+                    scalar(text).unwrap_or_default().split_whitespace().map(String::from).collect()
+                }
+            };
+            self.0.extend(scalar(key).map(|key| (key, words)));
+        }
+    }
+
+    pub fn forget(&mut self, key: &str) {
+        self.0.remove(key);
+    }
+
     pub fn words(&self, key: &str) -> Vec<String> {
-        self.0
-            .get(key)
-            .into_iter()
-            .flat_map(|text| text.split_whitespace().map(String::from))
-            .collect()
+        self.0.get(key).cloned().unwrap_or_default()
     }
 
     fn number(&self, key: &str, default: f64) -> f64 {
-        self.0.get(key).and_then(|text| text.parse().ok()).unwrap_or(default)
+        self.words(key).first().and_then(|text| text.parse().ok()).unwrap_or(default)
     }
 
     pub fn is(&self, key: &str, word: &str) -> bool {
@@ -61,56 +69,6 @@ pub type Grade = (&'static str, f64);
 pub type Grader<'a> = &'a dyn Fn(&[Grade], &[String]) -> Result<Grade>;
 
 impl Group {
-    /// Adds the cases that it finds to `cases`.
-    pub fn read(data: &Path, name: &str, mut keys: Keys, cases: &mut Vec<Given>) -> Result<Self> {
-        let folder = data.join(name);
-        if name.matches('/').count() > MAX_DEPTH {
-            bail!("{} is more than {MAX_DEPTH} groups deep", folder.display());
-        }
-        if folder.join("test_group.yaml").exists() {
-            bail!(
-                "{} has a test_group.yaml, as in the format 2025-09, and only the legacy format can be graded",
-                folder.display()
-            );
-        }
-        for (key, value) in
-            read_yaml(&folder.join("testdata.yaml"))?.as_hash().into_iter().flatten()
-        {
-            let value = if let Yaml::Hash(_) = value { &value["flags"] } else { value };
-            keys.0.extend(scalar(key).map(|key| (key, scalar(value).unwrap_or_default())));
-        }
-        let entries = std::fs::read_dir(&folder)
-            .with_context(|| format!("cannot read {}", folder.display()))?;
-        let mut names = Vec::from_iter(
-            entries.flatten().map(|entry| entry.file_name().to_string_lossy().into_owned()),
-        );
-        names.retain(|name| !name.starts_with(['.', '-']));
-        names.sort_by(|a, b| a.trim_end_matches(".in").cmp(b.trim_end_matches(".in")));
-        let mut members = Vec::new();
-        for own in names {
-            let (path, inner) = (
-                folder.join(&own),
-                if name.is_empty() { own.clone() } else { format!("{name}/{own}") },
-            );
-            if path.is_dir() && (!name.is_empty() || own == "sample" || own == "secret") {
-                members.push(Member::Group(Self::read(data, &inner, keys.clone(), cases)?));
-            } else if own.ends_with(".in") && !name.is_empty() {
-                let (input, expected) = (
-                    stored::read_input(&path)?,
-                    text::read_file(&path.with_extension("ans"), MAX_OUTPUT)?,
-                );
-                cases.push(Given {
-                    name: inner.clone(),
-                    input,
-                    expected,
-                    is_public: inner.starts_with("sample/"),
-                });
-                members.push(Member::Case(inner));
-            }
-        }
-        Ok(Self { name: name.into(), keys, members })
-    }
-
     pub fn subgroups(&self) -> impl Iterator<Item = &Self> {
         self.members
             .iter()

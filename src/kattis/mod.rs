@@ -1,7 +1,11 @@
 //! A Kattis problem package, graded as it is.
 
+mod constants;
+mod data;
 pub mod export;
+mod format;
 mod groups;
+mod points;
 mod programs;
 mod python_pattern;
 mod validator;
@@ -10,7 +14,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use sha2::{Digest, Sha256};
 use yaml_rust2::{Yaml, YamlLoader};
 
@@ -21,14 +25,21 @@ use crate::assignment::{
     Scoring,
 };
 use crate::custom::definition::Protocol;
+use crate::custom::interactor::Host;
 use crate::custom::judge;
 use crate::custom::tool::Tool;
+use crate::harness::Interactor;
 use crate::sandbox::{Ending, Workspace};
 use crate::text::hex_digest;
 use crate::text::{self, MIB};
+use constants::Constants;
+use format::Format;
 use groups::{Grade, Group, Keys};
+use points::{Aggregation, SECRET};
 
 const MAX_ARCHIVE: u64 = 4096 * MIB as u64;
+/// For how many warm workers an interactor may start before their number counts against them.
+const SOME_JOBS: usize = 16;
 const VALIDATION_SECONDS: f64 = 60.0;
 
 /// A file that does not exist holds nothing.
@@ -36,8 +47,11 @@ fn read_yaml(file: &Path) -> Result<Yaml> {
     if !file.exists() {
         return Ok(Yaml::Null);
     }
-    let documents =
-        YamlLoader::load_from_str(&text::decode_leniently(&text::read_file(file, MIB)?));
+    parse_yaml(&text::read_file(file, MIB)?, file)
+}
+
+fn parse_yaml(bytes: &[u8], file: &Path) -> Result<Yaml> {
+    let documents = YamlLoader::load_from_str(&text::decode_leniently(bytes));
     Ok(documents
         .with_context(|| format!("cannot read {}", file.display()))?
         .into_iter()
@@ -49,6 +63,7 @@ fn scalar(value: &Yaml) -> Option<String> {
     match value {
         Yaml::String(text) | Yaml::Real(text) => Some(text.clone()),
         Yaml::Integer(number) => Some(number.to_string()),
+        Yaml::Boolean(truth) => Some(truth.to_string()),
         Yaml::Array(items) => Some(Vec::from_iter(items.iter().filter_map(scalar)).join(" ")),
         _ => None,
     }
@@ -62,9 +77,14 @@ pub struct Package<'a> {
     pub folder: PathBuf,
     name: String,
     problem: Yaml,
+    format: Format,
+    constants: Constants,
     root: Group,
     cases: Vec<Given>,
+    /// By case: the validator's arguments.
+    flags: HashMap<String, Vec<String>>,
     validators: Vec<Tool<'a>>,
+    interactor: Option<Host<'a>>,
     grader: Option<Tool<'a>>,
     /// What the validator gives each case's own answer; an error if it does not accept one.
     jury: OnceLock<Result<HashMap<String, Option<f64>>, String>>,
@@ -93,48 +113,61 @@ impl<'a> Package<'a> {
         let name =
             path.canonicalize()?.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let problem = read_yaml(&folder.join("problem.yaml"))?;
-        let version = scalar(&problem["problem_format_version"]).unwrap_or("legacy".into());
-        ensure!(
-            version.starts_with("legacy"),
-            "it is in the format {}, and only the legacy format can be graded",
-            text::quote(version.as_bytes())
-        );
-        let kind = [&problem["validation"], &problem["type"]]
-            .map(|it| scalar(it).unwrap_or_default())
-            .join(" ");
-        if let Some(odd) = ["interactive", "multi-pass", "submit-answer"]
-            .into_iter()
-            .find(|odd| kind.contains(odd))
-        {
-            bail!(
-                "`{name}` is an {odd} problem, and only those that read one input and write one output can be checked"
-            );
-        }
-        let mut cases = Vec::new();
-        let root = Group::read(&folder.join("data"), "", Keys::default(), &mut cases)?;
+        let (format, is_interactive) =
+            (Format::of(&problem, &folder)?, format::is(&problem, "interactive"));
+        let constants =
+            if format == Format::Legacy { Constants::default() } else { Constants::of(&problem) };
+        let general = scalar(&problem["validator_flags"]).unwrap_or_default();
+        let (cases, flags_of, firsts) = Default::default();
+        let mut reader = data::Reader {
+            data: &folder.join("data"),
+            format,
+            constants: &constants,
+            is_interactive,
+            flags: general.split_whitespace().map(String::from).collect(),
+            cases,
+            flags_of,
+            firsts,
+        };
+        let root = reader.group("", Keys::default())?;
+        let data::Reader { cases, flags_of: flags, .. } = reader;
         ensure!(!cases.is_empty(), "data/ holds no cases; they may have to be generated first");
-        let own = folder.join("output_validator");
+        if format == Format::Current && format::is(&problem, "scoring") {
+            root.named(SECRET).context("there is no data/secret")?.check_points(&root)?;
+        }
+        let is_custom = is_interactive || format::is(&problem, "custom");
+        let own = constants.filled(folder.join("output_validator"), workspace)?;
         let mut validators = match own.is_dir() {
             true => vec![programs::tool("output validator", &own, workspace)?],
-            false if kind.contains("custom") => {
+            false if is_custom => {
                 programs::all("output validator", &folder.join("output_validators"), workspace)?
             }
             false => Vec::new(),
         };
         ensure!(
-            !kind.contains("custom") || !validators.is_empty(),
-            "validation is custom, but output_validators/ holds no program"
+            !is_custom || !validators.is_empty(),
+            "its validation is custom or interactive, but it has no output validator"
+        );
+        ensure!(
+            !is_interactive || validators.len() == 1,
+            "an interactive problem can have only one output validator"
         );
         let seconds = scalar(&problem["limits"]["validation_time"]).and_then(|it| it.parse().ok());
         validators.iter_mut().for_each(|it| it.cpu_seconds = seconds.unwrap_or(VALIDATION_SECONDS));
+        let interactor =
+            validators.pop_if(|_| is_interactive).map(|tool| Host::new(tool, SOME_JOBS));
         let grader = programs::all("grader", &folder.join("graders"), workspace)?.pop();
         Ok(Self {
             folder,
             name,
             problem,
+            format,
+            constants,
             root,
             cases,
+            flags,
             validators,
+            interactor,
             grader,
             jury: OnceLock::new(),
             workspace,
@@ -178,19 +211,7 @@ impl<'a> Package<'a> {
             return stated
                 .map_or_else(|| Ok(group.grade(&|_| CaseResult::Right(None), &custom)?.1), Ok);
         }
-        let scores = self.jury.get_or_init(|| {
-            let score = |Given { name, input, expected, .. }: &Given| match self.judge(&Judged {
-                name,
-                input,
-                expected,
-                output: expected,
-            }) {
-                Ok(Some(judgement)) if judgement.is_right => Ok((name.clone(), judgement.score)),
-                _ => Err(name.clone()),
-            };
-            self.cases.iter().map(score).collect()
-        });
-        match (scores, stated) {
+        match (self.jury(), stated) {
             (Ok(scores), _) => Ok(group.grade(&|name| CaseResult::Right(scores[name]), &custom)?.1),
             (_, Some(stated)) => Ok(stated),
             (Err(case), _) => bail!(
@@ -199,6 +220,66 @@ impl<'a> Package<'a> {
                 group.name
             ),
         }
+    }
+
+    fn jury(&self) -> &Result<HashMap<String, Option<f64>>, String> {
+        let score = |Given { name, input, expected, .. }: &Given| match self.judge(&Judged {
+            name,
+            input,
+            expected,
+            output: expected,
+        }) {
+            Ok(Some(it)) if it.is_right && self.interactor.is_none() => {
+                Ok((name.clone(), it.score))
+            }
+            _ => Err(name.clone()),
+        };
+        self.jury.get_or_init(|| self.cases.iter().map(score).collect())
+    }
+
+    /// Whether `points.rs` adds its score up.
+    fn has_points(&self) -> bool {
+        self.format == Format::Current && format::is(&self.problem, "scoring")
+    }
+
+    fn add_points(&self, result: &dyn Fn(&str) -> CaseResult) -> Result<Scored> {
+        let best = |group: &Group| match group.max_score() {
+            // Its groups may leave some of that unreachable.
+            Some(_) => Ok(group.points(&self.root, &|_| CaseResult::Right(None))),
+            None => match self.jury() {
+                Ok(scores) => Ok(group.points(&self.root, &|name| CaseResult::Right(scores[name]))),
+                Err(case) => bail!(
+                    "the best score of `{}` is unknown: data/{} is unbounded, and the validator gives none for the answer to {case}",
+                    self.name,
+                    group.name
+                ),
+            },
+        };
+        let secret = self.root.of("secret/");
+        let group = |it: &Group| Ok((it.name.clone(), it.points(&self.root, result), best(it)?));
+        let share = secret.points(&self.root, result) / best(secret)?.max(f64::MIN_POSITIVE);
+        Ok(Scored {
+            share: share.clamp(0.0, 1.0),
+            groups: secret.subgroups().map(group).collect::<Result<_>>()?,
+        })
+    }
+
+    fn ask_validators(&self, judged: &Judged) -> Result<Judgement> {
+        let flags = self.flags.get(judged.name).cloned().unwrap_or_default();
+        if let Some(interactor) = &self.interactor {
+            return interactor.judge(judged, false);
+        } else if self.validators.is_empty() {
+            let is_right = validator::Flags::parse(&flags)?.accepts(judged.expected, judged.output);
+            return Ok(Judgement { is_right, ..Judgement::default() });
+        }
+        let mut judgement = Judgement::default();
+        for validator in &self.validators {
+            judgement = judge::ask(validator, Protocol::Kattis, judged, &flags, false)?;
+            if !judgement.is_right {
+                break;
+            }
+        }
+        Ok(judgement)
     }
 
     fn custom_grade(&self, grades: &[Grade], flags: &[String]) -> Result<Grade> {
@@ -246,21 +327,22 @@ impl Oracle for Package<'_> {
     }
 
     fn judge(&self, judged: &Judged) -> Result<Option<Judgement>> {
-        let general = scalar(&self.problem["validator_flags"]).unwrap_or_default();
-        let mut flags = Vec::from_iter(general.split_whitespace().map(String::from));
-        flags.extend(self.root.of(judged.name).keys.words("output_validator_flags"));
-        if self.validators.is_empty() {
-            let is_right = validator::Flags::parse(&flags)?.accepts(judged.expected, judged.output);
-            return Ok(Some(Judgement { is_right, ..Judgement::default() }));
-        }
-        let mut judgement = Judgement::default();
-        for validator in &self.validators {
-            judgement = judge::ask(validator, Protocol::Kattis, judged, &flags, false)?;
-            if !judgement.is_right {
-                break;
-            }
+        let mut judgement = self.ask_validators(judged)?;
+        let blame = |cause| anyhow!("on {}, the package's output validator {cause}", judged.name);
+        if judgement.is_right && self.has_points() {
+            judgement.score = self.root.of(judged.name).case_score(&judgement).map_err(blame)?;
+        } else if judgement.is_right && judgement.score.is_some_and(f64::is_nan) {
+            return Err(blame(anyhow!("gives a score that is no number")));
         }
         Ok(Some(judgement))
+    }
+
+    fn interactor(&self) -> Option<&dyn Interactor> {
+        self.interactor.as_ref().map(|it| it as _)
+    }
+
+    fn shows_inputs(&self) -> bool {
+        self.interactor.is_none()
     }
 
     fn has_judge(&self) -> bool {
@@ -291,10 +373,17 @@ impl Generator for Package<'_> {
 
 impl Scoring for Package<'_> {
     fn falls_with(&self, case: &str) -> Option<&str> {
-        Some(self.root.of(case)).filter(|group| group.falls_with_one()).map(|group| &*group.name)
+        let falls = |group: &&Group| match self.has_points() {
+            true => group.aggregation() != Aggregation::Sum,
+            false => group.falls_with_one(),
+        };
+        Some(self.root.of(case)).filter(falls).map(|group| &*group.name)
     }
 
     fn score(&self, result: &dyn Fn(&str) -> CaseResult) -> Result<Scored> {
+        if self.has_points() {
+            return self.add_points(result);
+        }
         let custom = |grades: &[Grade], flags: &[String]| self.custom_grade(grades, flags);
         let (verdict, score) = self.root.grade(result, &custom)?;
         if !says(&self.problem["type"], "scoring") {
@@ -354,6 +443,7 @@ impl Assignment for Package<'_> {
         self.validators
             .iter()
             .chain(&self.grader)
+            .chain(self.interactor.as_ref().map(|it| &it.tool))
             .for_each(|tool| hasher.update(tool.fingerprint()));
         hex_digest(hasher)
     }

@@ -6,13 +6,14 @@ use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 
 use super::Package;
-use crate::assignment::Assignment;
-use crate::assignment::{Provided, Terms};
+use super::format::Format;
+use super::scalar;
+use crate::assignment::{Assignment, Oracle, Provided, Terms};
 use crate::cache::{self, Memo};
 use crate::custom::tool::Tool;
 use crate::sandbox::{Ending, Workspace};
 use crate::suite::stored;
-use crate::text::hex_digest;
+use crate::text::{hex_digest, pattern};
 
 /// The largest cases are the ones that take time.
 const TIMED: usize = 12;
@@ -65,16 +66,17 @@ pub fn tool<'a>(role: &str, path: &Path, workspace: &'a Workspace) -> Result<Too
 }
 
 impl Package<'_> {
-    /// The slowest accepted submission's time by the package's multiplier, in whole seconds; none if
+    /// The slowest accepted submission's time by the package's multiplier, rounded up; none if
     /// none of them runs here. It is measured once, and then kept.
     pub(super) fn derive_time_limit(&self) -> Result<Option<f64>> {
-        let accepted = members(&self.folder.join("submissions/accepted"));
+        let accepted = members(&self.submissions()?.join("accepted"));
         let accepted = accepted
             .iter()
             .filter_map(|path| tool("submission", path, self.workspace).ok())
             .filter(|it| it.source.is_some());
         let mut accepted = Vec::from_iter(accepted);
-        accepted.iter_mut().for_each(|tool| tool.terms = self.included());
+        let terms = self.terms()?;
+        accepted.iter_mut().for_each(|tool| tool.terms = terms.clone());
         let mut largest = Vec::from_iter(&self.cases);
         largest.sort_by_key(|case| std::cmp::Reverse(case.input.len()));
         let timed =
@@ -85,7 +87,9 @@ impl Package<'_> {
         let slowest = || {
             let time = |tool: &Tool| {
                 let run = |case: &&&crate::assignment::Given| {
-                    tool.run(&case.input, |_| {}).ok().filter(|it| it.ending == Ending::Exited(0))
+                    tool.run_on_case(&case.input, self.interactor())
+                        .ok()
+                        .filter(|it| it.ending == Ending::Exited(0))
                 };
                 timed
                     .iter()
@@ -95,14 +99,34 @@ impl Package<'_> {
             Ok(accepted.iter().filter_map(time).reduce(f64::max))
         };
         let seconds = Memo::new(cache::place(&hex_digest(hasher), "time"), "").get(b"", slowest)?;
-        Ok(seconds.map(|seconds| {
-            (seconds * self.number("time_multiplier").unwrap_or(5.0)).ceil().max(1.0)
-        }))
+        let stated = scalar(&self.problem["limits"]["time_multipliers"]["ac_to_time_limit"]);
+        let (factor, step) = match self.format {
+            Format::Legacy => (self.number("time_multiplier").unwrap_or(5.0), 1.0),
+            _ => (
+                stated.and_then(|it| it.parse().ok()).unwrap_or(2.0),
+                self.number("time_resolution").filter(|it| *it > 0.0).unwrap_or(1.0),
+            ),
+        };
+        Ok(seconds.map(|seconds| (seconds * factor / step).ceil().max(1.0) * step))
     }
 
-    /// The folder whose subfolders are copied over each submission.
-    pub fn included(&self) -> Terms {
-        let folder = Some(self.folder.join("include")).filter(|folder| folder.is_dir());
-        Terms { provided: folder.map(Provided::ByLanguage), ..Terms::default() }
+    /// Its example submissions, with the constants filled in.
+    pub fn submissions(&self) -> Result<PathBuf> {
+        self.constants.filled(self.folder.join("submissions"), self.workspace)
+    }
+
+    pub fn terms(&self) -> Result<Terms> {
+        let included = Some(self.constants.filled(self.folder.join("include"), self.workspace)?);
+        let named = scalar(&self.problem["languages"]).filter(|it| it != "all").unwrap_or_default();
+        // A library does not make another language.
+        let languages = named
+            .split_whitespace()
+            .map(|it| pattern!("(gmp|algs4|numpy)$").replace(it, "").into());
+        Ok(Terms {
+            provided: included.filter(|folder| folder.is_dir()).map(Provided::ByLanguage),
+            languages: languages.collect(),
+            most_code: self.number("code").map(|kib| (kib * 1024.0) as u64),
+            ..Terms::default()
+        })
     }
 }

@@ -3,6 +3,7 @@
 
 use super::diff::{Compare, Diff, Options};
 use super::hint::{self, Hint};
+use super::parts::Parts;
 use super::visible::{self, Line};
 use crate::result::{AlsoBroken, CallResult, Drawing, Finding, Flaw, Kind};
 
@@ -45,6 +46,9 @@ pub struct Shown {
 pub struct Evidence {
     pub corpus_case: Option<String>,
     pub input: Vec<Line>,
+    /// "input", or "secret" for one that only an interactor reads.
+    pub input_title: &'static str,
+    pub parts: Parts,
     pub diff: Diff,
     pub other_run: Option<Diff>,
     pub stderr: Vec<String>,
@@ -100,11 +104,23 @@ impl Evidence {
         if !own.differs() && finding.expected.is_empty() {
             own.remarks.clear();
         }
+        let is_dialogue = finding.dialogue.is_some();
+        let parts = Parts::new(finding, compare, room, own.differs());
+        if is_dialogue || !parts.right_output.is_empty() {
+            own = Diff::default();
+        }
+        let lacks_input = finding.input.is_empty() && (is_dialogue || finding.files.is_some());
         Self {
             corpus_case: finding.corpus_case.as_deref().map(visible::name),
-            input: visible::listing(&finding.input, room.input_rows, room.width),
+            input: if lacks_input {
+                Vec::new()
+            } else {
+                visible::listing(&finding.input, room.input_rows, room.width)
+            },
+            input_title: if is_dialogue { "secret" } else { "input" },
+            parts,
             diff: own,
-            other_run: finding.other_actual.as_deref().map(|other| {
+            other_run: finding.other_actual.as_deref().filter(|_| !is_dialogue).map(|other| {
                 // The other run has no flag of its own, but is cut at about the same length.
                 diff(other, finding.truncated && 2 * other.len() >= finding.actual.len())
             }),
@@ -146,6 +162,13 @@ pub fn kind_phrase(finding: &Finding) -> &'static str {
         _ if finding.flaw == Some(Flaw::Leak) => "leak",
         Kind::Forbidden => "forbidden",
         Kind::WrongOutput if !finding.calls.is_empty() => "wrong result",
+        Kind::WrongOutput if finding.dialogue.is_some() => "wrong answer",
+        Kind::WrongOutput
+            if finding.expected_status != finding.actual_status
+                && finding.expected == finding.actual =>
+        {
+            "wrong status"
+        }
         Kind::WrongOutput => "wrong output",
         Kind::Timeout => "timeout",
         Kind::Crash => "crash",

@@ -8,6 +8,7 @@ pub mod html;
 mod json;
 mod junit;
 mod outcome;
+mod parts;
 pub mod points;
 #[cfg(test)]
 mod samples;

@@ -78,6 +78,8 @@ pub fn io_convention(program: &ProgramInfo) -> String {
     let convention = match program.io.as_str() {
         "stdio" => "standard input and output",
         "calls" => return "calls of its functions".into(),
+        "command" => return "its command line, files and standard streams".into(),
+        "dialogue" => return "a dialogue with the interactor".into(),
         "files" => "arguments INPUT OUTPUT",
         "input-file" => "argument INPUT, and standard output",
         other => other,

@@ -3,6 +3,8 @@
 pub mod ledger;
 mod student;
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 pub use crate::assignment::model::Drawing;
@@ -275,6 +277,28 @@ pub struct Finding {
     /// For a script: each call that has a result or an effect.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub calls: Vec<CallResult>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub args: Option<Vec<String>>,
+    /// The case's data files, by name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub files: Option<BTreeMap<String, String>>,
+    /// Those of them that are given in hexadecimal.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub binary_files: Vec<String>,
+    /// The output files that are wrong, missing or unwanted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outputs: Vec<OutputFile>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expected_status: Option<i32>,
+    /// None if the program did not exit by itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub actual_status: Option<i32>,
+    /// `>` starts each line of the program's, and `<` each of the interactor's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dialogue: Option<String>,
+    /// To run it again, where `input` is not all of it.
+    #[serde(skip)]
+    pub whole_case: Option<Vec<u8>>,
     /// Where to look in the sources: at most five lines, the best first.
     #[serde(default)]
     pub locations: Vec<Location>,
@@ -292,13 +316,24 @@ pub struct CallResult {
     pub actual: String,
 }
 
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct OutputFile {
+    pub name: String,
+    /// None for a file that must not be written, and for one that is not.
+    pub expected: Option<String>,
+    pub actual: Option<String>,
+    /// Both are then in hexadecimal, and only around the first difference.
+    #[serde(rename = "binary")]
+    pub is_binary: bool,
+}
+
 impl Finding {
     pub fn has_input(&self) -> bool {
         self.kind != Kind::Forbidden
     }
 
     pub fn raw_input(&self) -> &[u8] {
-        self.input_bytes.as_deref().unwrap_or(self.input.as_bytes())
+        self.whole_case.as_deref().or(self.input_bytes.as_deref()).unwrap_or(self.input.as_bytes())
     }
 
     /// All the rules that it breaks.
@@ -350,7 +385,7 @@ pub struct AlsoBroken {
 pub struct ProgramInfo {
     /// As in "Java, class Main".
     pub description: String,
-    /// `stdio`, `files` or `input-file`.
+    /// `stdio`, `files`, `input-file`, `calls`, `command` or `dialogue`.
     pub io: String,
     /// `detected`, `given` or `no-evidence`.
     pub io_source: String,

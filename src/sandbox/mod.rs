@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 mod access;
+mod dialogue;
 mod host;
 pub mod keeper;
 mod protocol;
@@ -18,7 +19,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::bundle::NamedFiles;
 pub use access::Access;
+pub use dialogue::{Conversation, Listener, Side, converse};
 pub use host::is_on_windows_drive;
 pub use runner::{Purpose, Runner};
 pub use workspace::Workspace;
@@ -28,6 +31,7 @@ pub use workspace::Workspace;
 pub const STDERR_PART: usize = 1024;
 pub const MAX_PROCESSES: usize = 64;
 pub const MAX_THREADS: usize = 256;
+pub const MAX_OUTPUT_FILES: usize = 4096;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Limits {
@@ -91,6 +95,8 @@ pub enum Sink {
     NewFile,
     /// The output file, which exists and is empty.
     EmptyFile,
+    /// Another job, which also writes this one's input; see [`converse`].
+    Partner(Side),
 }
 
 /// What stays from one job to the next, to spare each the start of a process.
@@ -102,16 +108,22 @@ pub enum Worker {
     Fork,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Job<'a> {
     /// Starts with the program's absolute path; for an interpreter, just the words to pass on.
     pub argv: Vec<OsString>,
+    /// After those. Unlike them, they may differ from job to job at no cost to a warm worker.
+    pub arguments: Option<Vec<OsString>>,
     /// It carries the job out, in place of a fresh process.
     pub worker: Option<Worker>,
     /// The working folder, if not the scratch folder.
     pub folder: Option<OsString>,
     /// Files and folders that the scratch folder gets links to.
     pub neighbours: Vec<OsString>,
+    /// What the scratch folder holds at the start.
+    pub data: NamedFiles,
+    /// Patterns of the files in the scratch folder that are part of the answer.
+    pub outputs: Vec<String>,
     #[serde(with = "serde_bytes")]
     pub input: &'a [u8],
     /// In the input file, not on standard input.
@@ -131,9 +143,12 @@ impl<'a> Job<'a> {
         let (worker, folder, keep) = (None, None, usize::MAX);
         Self {
             argv,
+            arguments: None,
             worker,
             folder,
             neighbours: Vec::new(),
+            data: Vec::new(),
+            outputs: Vec::new(),
             input,
             input_in_file: false,
             sink: Sink::Stdout,
@@ -151,6 +166,8 @@ pub enum Ending {
     Signalled(i32),
     OutOfTime,
     Idle,
+    /// It waits for its partner, which waits for it.
+    Deadlock,
     OutOfMemory,
     TooMuchOutput,
     ScratchFull,
@@ -166,6 +183,8 @@ pub struct Outcome {
     pub ending: Ending,
     #[serde(with = "serde_bytes")]
     pub output: Vec<u8>,
+    /// Those that match the job's `outputs`, sorted by name.
+    pub files: NamedFiles,
     /// Whether there was more output than the job kept.
     pub cut: bool,
     /// The start and the end of standard error.
@@ -245,4 +264,15 @@ pub struct Policy {
 pub fn own_executable() -> std::io::Result<PathBuf> {
     let live = PathBuf::from("/proc/self/exe");
     if live.exists() { Ok(live) } else { std::env::current_exe() }
+}
+
+/// Whether a file's name matches one of these patterns, as it would in a shell.
+pub fn is_output(patterns: &[String], name: &str) -> bool {
+    let as_shell = glob::MatchOptions {
+        case_sensitive: true,
+        require_literal_separator: true,
+        require_literal_leading_dot: true,
+    };
+    let matches = |it: glob::Pattern| it.matches_with(name, as_shell);
+    patterns.iter().any(|pattern| glob::Pattern::new(pattern).is_ok_and(matches))
 }

@@ -1,9 +1,15 @@
-//! The messages between a runner and its keeper: one `Setup`, then jobs, then `None`.
+//! The messages between a runner and its keeper: one `Setup`, and then requests.
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
 
 use serde::{Deserialize, Serialize};
+
+use super::{Job, Outcome};
+
+/// The most bytes that a partner's line is passed on in, so that one write to a pipe takes them.
+pub const CHUNK: usize = libc::PIPE_BUF - 64;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Setup {
@@ -26,6 +32,47 @@ pub struct Grants {
     pub readable: Vec<OsString>,
     /// Folders whose names may be listed, though some files in them are hidden.
     pub listable: Vec<OsString>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[allow(clippy::large_enum_variant, reason = "there is one at a time")]
+pub enum Request<'a> {
+    Run(#[serde(borrow)] Cow<'a, Job<'a>>),
+    /// For a job with a partner. One that comes after its job's end is dropped.
+    Cue(Cue),
+    Quit,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Cue {
+    Input(#[serde(with = "serde_bytes")] Vec<u8>),
+    EndOfInput,
+    Stop,
+}
+
+/// Any job ends with `Ended`; only one with a partner has the others.
+#[derive(Serialize, Deserialize)]
+pub enum Report {
+    Ended(Reply<Outcome>),
+    Output(#[serde(with = "serde_bytes")] Vec<u8>),
+    /// For `seconds`, with `heard` bytes of input behind it and all its output told.
+    Rests {
+        how: Rest,
+        seconds: f64,
+        heard: u64,
+    },
+}
+
+/// What a job does while it is not at work.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Rest {
+    /// Only input can wake it.
+    Reads,
+    /// One of its threads waits for input, and others for each other or for the clock.
+    MayRead,
+    Sleeps,
+    /// This system does not tell.
+    Unknown,
 }
 
 /// An error here is a failure of ours, never the program's.

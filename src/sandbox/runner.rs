@@ -1,5 +1,6 @@
 //! The checker's end of a keeper.
 
+use std::borrow::Cow;
 use std::io::{self, BufReader};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -9,11 +10,12 @@ use anyhow::{Context, Result, bail};
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
-use super::protocol::{self, Reply, Setup};
+use super::protocol::{self, Reply, Report, Request, Setup};
 use super::{Ending, Job, Outcome, Policy, Protection, Sink, Workspace, host, keeper};
 
 /// How often a job is started before a kill from outside is given up on.
-const TRIES: usize = 3;
+pub(super) const TRIES: usize = 3;
+pub(super) const GONE: &str = "the sandbox failed: its helper process ended unexpectedly";
 /// With less than this free, a failure may be for want of space.
 const LEAST_ROOM: u64 = 16 << 20;
 #[rustfmt::skip]
@@ -31,16 +33,16 @@ pub enum Purpose<'a> {
 }
 
 pub struct Runner {
-    keeper: Connection,
+    pub(super) keeper: Connection,
     setup: Setup,
     scratch: PathBuf,
     _own_folder: Option<TempDir>,
 }
 
-struct Connection {
+pub(super) struct Connection {
     process: Child,
-    requests: ChildStdin,
-    replies: BufReader<ChildStdout>,
+    pub requests: ChildStdin,
+    pub replies: BufReader<ChildStdout>,
     protection: Protection,
 }
 
@@ -78,11 +80,11 @@ impl Runner {
         let mut tries = 0;
         loop {
             tries += 1;
-            match self.keeper.ask::<Outcome>(&Some(job)) {
-                Err(_) if tries < TRIES => self.keeper = Connection::open(&self.setup)?,
-                Err(_) => bail!("the sandbox failed: its helper process ended unexpectedly"),
-                Ok(Err(error)) => bail!("the sandbox failed: {error}"),
-                Ok(Ok(outcome)) => match stopped_by(&outcome) {
+            match self.keeper.ask(&Request::Run(Cow::Borrowed(job))) {
+                Err(_) if tries < TRIES => self.reconnect()?,
+                Ok(Report::Ended(Err(error))) => bail!("the sandbox failed: {error}"),
+                Err(_) | Ok(Report::Output(_) | Report::Rests { .. }) => bail!(GONE),
+                Ok(Report::Ended(Ok(outcome))) => match stopped_by(&outcome) {
                     Some(signal) if tries < TRIES => tracing::info!(signal, "a run was killed"),
                     Some(libc::SIGKILL) => bail!(
                         "the program was killed {TRIES} times in a row, not by the checker; the machine may be out of memory"
@@ -92,6 +94,13 @@ impl Runner {
                 },
             }
         }
+    }
+
+    pub(super) fn reconnect(&mut self) -> Result<()> {
+        // A keeper that is in the middle of a job may be waiting to be heard.
+        self.keeper.ask_to_stop();
+        self.keeper = Connection::open(&self.setup)?;
+        Ok(())
     }
 
     /// An error says how this machine may have made the job fail, if it did fail.
@@ -150,7 +159,7 @@ impl Runner {
 }
 
 /// The signal, if the job or a child of its shell was ended by one that people and kernels send.
-fn stopped_by(outcome: &Outcome) -> Option<i32> {
+pub(super) fn stopped_by(outcome: &Outcome) -> Option<i32> {
     let shell_says = |word: &str| {
         // Bash puts the word between a process number and the command; dash, on a line of its own.
         let stderr = String::from_utf8_lossy(&outcome.stderr);
@@ -185,26 +194,33 @@ impl Connection {
         let (replies, protection) = (BufReader::new(replies), Protection::default());
         let mut this = Self { process, requests, replies, protection };
         this.protection = this
-            .ask(setup)
+            .ask::<Reply<Protection>>(setup)
             .unwrap_or_else(|_| Err("its helper process ended unexpectedly".into()))
             .map_err(anyhow::Error::msg)
             .context("cannot set the sandbox up; `--sandbox off` runs without it")?;
         Ok(this)
     }
 
-    /// The outer error is a keeper that is gone.
-    fn ask<T: DeserializeOwned>(
-        &mut self,
-        request: &impl serde::Serialize,
-    ) -> io::Result<Reply<T>> {
+    /// An error is a keeper that is gone.
+    fn ask<T: DeserializeOwned>(&mut self, request: &impl serde::Serialize) -> io::Result<T> {
         protocol::send(&mut self.requests, request)?;
         protocol::receive(&mut self.replies, &mut Vec::new())
+    }
+
+    /// Returns once the keeper has ended.
+    fn ask_to_stop(&mut self) {
+        let Self { requests, replies, .. } = self;
+        std::thread::scope(|scope| {
+            scope.spawn(|| io::copy(replies, &mut io::sink()));
+            let _ = protocol::send(requests, &Request::Cue(protocol::Cue::Stop));
+            let _ = protocol::send(requests, &Request::Quit);
+        });
     }
 }
 
 impl Drop for Connection {
     fn drop(&mut self) {
-        let _ = protocol::send(&mut self.requests, &None::<Job>);
+        let _ = protocol::send(&mut self.requests, &Request::Quit);
         let _ = self.process.wait();
     }
 }

@@ -1,6 +1,7 @@
 //! `new`: an assignment folder from a reference and any samples, with the description guessed.
 
 mod calls;
+mod command;
 pub mod copies;
 mod samples;
 
@@ -10,7 +11,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use toml::Value;
 
-use crate::assignment::Provided;
+use crate::assignment::{Provided, Terms};
+use crate::bundle::{self, ARGS, Bundle};
 use crate::compare::{Compare, Comparison};
 use crate::custom::answers::Answers;
 use crate::custom::definition::FILE;
@@ -29,7 +31,7 @@ use crate::sandbox::Workspace;
 use crate::submission::Start;
 use crate::submission::sources::SourceFile;
 use crate::text::{self, printable};
-use samples::Samples;
+use samples::{Listed, Samples};
 
 /// How many cases a guess at the bounds is tried on, and how long each may take the reference.
 const TRIED: u64 = 150;
@@ -197,10 +199,16 @@ pub fn write_assignment(
         _ if given.calls || !has_entry => calls::draft(tool, &solution, given.samples, jobs)?,
         Some(samples) => {
             let stays = folder.canonicalize().ok().as_deref() == Some(home);
+            let listed = Listed::read(samples)?;
+            tool.terms.command = listed.command_line(samples, |line| {
+                let mut seeing = Tool::new("reference", &value, home, workspace)?;
+                seeing.terms = Terms { command: Some(line), ..tool.terms.clone() };
+                Ok(Reference::new(seeing, None, jobs))
+            })?;
             from_samples(
                 Reference::new(tool, None, jobs),
                 (!stays).then_some((&value, &files)),
-                samples,
+                (samples, listed),
                 jobs,
             )?
         }
@@ -228,11 +236,11 @@ pub fn write_assignment(
 fn from_samples(
     reference: Reference,
     copied: Option<(&str, &Files)>,
-    samples: &Path,
+    (samples, listed): (&Path, Listed),
     jobs: usize,
 ) -> Result<(Draft, Started)> {
     let answers = Answers::new(reference, None, false);
-    let Samples { inputs, files, comparison } = Samples::read(samples, &answers)?;
+    let Samples { inputs, files, comparison } = Samples::read(samples, listed, &answers)?;
     if let Some((name, own)) = copied {
         let Tool { folder: home, workspace, terms, .. } = &answers.reference.tool;
         let draft = workspace.folder("draft-")?;
@@ -256,7 +264,9 @@ fn from_samples(
     }
     let (guesses, may_fail, remarks) = guess(&answers, &inputs, jobs)?;
     let started = Started { guesses: guesses.entries.clone(), remarks };
-    Ok((Draft { keys: comparison_keys(&comparison), may_fail, guesses, samples: files }, started))
+    let keys = comparison_keys(&comparison)
+        + &answers.reference.tool.terms.command.as_ref().map(command::keys).unwrap_or_default();
+    Ok((Draft { keys, may_fail, guesses, samples: files }, started))
 }
 
 /// Also returns whether the reference fails within the guess, and what the teacher should know.
@@ -265,7 +275,26 @@ fn guess(
     inputs: &[(PathBuf, Vec<u8>)],
     jobs: usize,
 ) -> Result<(Guesses, bool, Vec<String>)> {
-    let texts = Vec::from_iter(inputs.iter().map(|(_, input)| String::from_utf8_lossy(input)));
+    let mut cases = Vec::from_iter(inputs.iter().filter_map(|(_, input)| Bundle::parse(input)));
+    for (case, (_, input)) in cases.iter_mut().zip(inputs) {
+        case.status = answers.reply(input)?.has_complained.then_some(1);
+    }
+    // With no sample that ends well, the status says nothing.
+    if cases.iter().all(|case| case.status.is_some()) {
+        cases.iter_mut().for_each(|case| case.status = None);
+    }
+    command::with_common_names(&mut cases);
+    if let Some(name) = command::formatted_file(&cases) {
+        let remark = format!(
+            "`{}` is a binary file with a format, so no input is guessed: programs are checked on the samples alone. Add more of them, or write [data] yourself.",
+            printable(name)
+        );
+        return Ok((Guesses::default(), false, vec![remark]));
+    }
+    let written = Vec::from_iter(cases.iter().map(Bundle::write));
+    let all =
+        written.iter().chain(inputs.iter().map(|it| &it.1).filter(|it| !bundle::is_bundle(it)));
+    let texts = Vec::from_iter(all.map(|input| String::from_utf8_lossy(input)));
     let mut samples = Vec::from_iter(texts.iter().map(|text| &**text));
     samples.sort_by_key(|input| input.len());
     let (plain, sanitized) = (&answers.reference, answers.reference.sanitized(false));
@@ -285,7 +314,8 @@ fn guess(
     let given = inputs.iter().map(|(_, input)| input.clone());
     vetting::refuse_one_answer(answers, given.chain(drawn.filter(|_| failure.is_none())))?;
     let misfit = inputs.iter().zip(&texts).find_map(|((file, _), text)| {
-        let cause = description.validate(text).err()?;
+        // A sample may lack a file, which no description can.
+        let cause = description.validate(text).err().filter(|_| cases.is_empty())?;
         Some(format!(
             "The guess does not fit {}: {cause}. Edit [input] before you use it.",
             file.display()
@@ -320,6 +350,9 @@ fn file_text(
     let mut text =
         format!("name = {}\nreference = {}\n", Value::from(title), Value::from(reference));
     text.extend((!samples.is_empty()).then_some("samples = \"samples\"\n"));
+    if guesses.entries.is_empty() {
+        return text + keys;
+    }
     text += "guessed = true # No class is graded until `tritree-check audit` has shown you the oddest inputs.\n";
     text += keys;
     if *may_fail {
@@ -330,9 +363,19 @@ fn file_text(
             .longest_line
             .map(|most| format!("# No sample has a longer line.\nlongest-line = {most}\n")),
     );
+    let (own, frame) = (guesses.entries.iter(), &guesses.frame);
+    let (args, own): (Vec<_>, Vec<_>) = own.partition(|it| frame.has_args && it.name == ARGS);
+    let (data, own): (Vec<_>, Vec<_>) =
+        own.into_iter().partition(|it| frame.files.contains(&it.name));
+    text.extend(args.into_iter().map(spell));
+    text.extend((!data.is_empty()).then_some("\n[data]\n"));
+    text.extend(
+        data.into_iter()
+            .map(|it| spell(&Guess { name: Value::from(&*it.name).to_string(), ..it.clone() })),
+    );
     text += "\n# A guess. Put in the bounds of your statement: a case outside them could fail a\n\
              # right program.\n[input]\n";
-    text.extend(guesses.entries.iter().map(spell));
+    text.extend(own.into_iter().map(spell));
     text.extend(guesses.entries.iter().rfind(|guess| guess.has_range).map(|guess| format!(
         "\n# Rules name what a finding breaks, and share the points. Without any, the score is by cases.\n\
          # [rules]\n# \"value.small\" = {{ text = \"Works for small values.\", input = {{ {} = \"1..5\" }} }}\n",

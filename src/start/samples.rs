@@ -4,9 +4,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use super::command;
+use crate::bundle::{self, Bundle};
 use crate::compare::{Compare, Comparison};
 use crate::custom::answers::Answers;
+use crate::custom::reference::Reference;
+use crate::custom::tool::LIMITS;
 use crate::folder::Files;
+use crate::harness::CommandLine;
+use crate::submission::Start;
+use crate::suite::parts::{self, Parts};
 use crate::suite::{pairing, stored};
 use crate::text::pattern;
 use crate::text::{self, MAX_OUTPUT};
@@ -22,36 +29,106 @@ pub struct Samples {
     pub comparison: Comparison,
 }
 
-impl Samples {
-    /// Fails if the reference contradicts a stored answer.
-    pub fn read(folder: &Path, answers: &Answers) -> Result<Self> {
-        let pairs = pairing::pair(&stored::list(folder)?).cases;
+/// Each input's name with its answers' names, and the inputs themselves.
+pub struct Listed {
+    pairs: Vec<(PathBuf, Vec<PathBuf>)>,
+    inputs: Vec<Vec<u8>>,
+}
+
+impl Listed {
+    pub fn read(folder: &Path) -> Result<Self> {
+        let mut files = stored::list(folder)?;
+        let parts = Parts::take(&mut files);
+        let pairs = pairing::pair(&files).cases;
         ensure!(
             !pairs.is_empty(),
             "{} holds no input files, such as 1.in or input1.txt",
             folder.display()
         );
+        let inputs = pairs
+            .iter()
+            .map(|(name, _)| parts.read_input(&folder.join(name), &[]))
+            .collect::<Result<_>>()?;
+        Ok(Self { pairs, inputs })
+    }
+
+    /// What the reference leaves beside its output, if the samples are those of a command.
+    pub fn command_line<'a>(
+        &self,
+        folder: &Path,
+        reference: impl FnOnce(CommandLine) -> Result<Reference<'a>>,
+    ) -> Result<Option<CommandLine>> {
+        let has = |ending| {
+            self.pairs.iter().any(|(name, _)| parts::beside(&folder.join(name), ending).is_some())
+        };
+        if !self.inputs.iter().any(|it| bundle::is_bundle(it))
+            && !has(parts::STATUS)
+            && !has(parts::OUTPUTS)
+        {
+            return Ok(None);
+        }
+        let reference = reference(command::all_seeing())?;
+        let run = |(input, (name, _)): (&Vec<u8>, &(PathBuf, _))| {
+            let reply = reference.run(input, Start::Warm, LIMITS.cpu_seconds);
+            let reply = reply.with_context(|| {
+                format!("on the sample {}", folder.join(name).with_extension("").display())
+            })?;
+            Ok((Bundle::read(input), Bundle::read(&reply.output)))
+        };
+        let runs = self.inputs.iter().zip(&self.pairs).map(run).collect::<Result<Vec<_>>>()?;
+        Ok(Some(command::line(&runs, has(parts::STATUS))))
+    }
+}
+
+impl Samples {
+    /// Fails if the reference contradicts a stored answer.
+    pub fn read(folder: &Path, listed: Listed, answers: &Answers) -> Result<Self> {
+        let line = answers.reference.tool.terms.command.clone().unwrap_or_default();
         let (mut inputs, mut files, mut outputs) = (Vec::new(), Vec::new(), String::new());
         // The reference's answer, the stored one, and its file.
         let mut twins = Vec::new();
         let mut has_unseen = false;
-        for (name, stored) in pairs {
-            let path = folder.join(&name);
-            let input = stored::read_input(&path)?;
+        for ((name, stored), input) in listed.pairs.into_iter().zip(listed.inputs) {
+            let (path, own) = (folder.join(&name), Path::new("samples").join(&name));
             let reply = answers
                 .reply(&input)
                 .with_context(|| format!("on the sample {}", path.display()))?;
             answers.confirm_all(&[&input])?;
             let output = text::normalize(&reply.output)?.to_vec();
-            let written = String::from_utf8_lossy(&output);
-            has_unseen |= written.contains(" \n") || written.ends_with("\n\n");
-            outputs += &written;
+            for written in bundle::contents(&output)
+                .into_iter()
+                .filter(|it| bundle::is_text(it))
+                .map(String::from_utf8_lossy)
+            {
+                has_unseen |= written.contains(" \n") || written.ends_with("\n\n");
+                outputs += &written;
+            }
+            let whole =
+                |text| parts::read_answer((&path, &input), text, &line, Bundle::read(&output));
+            twins.extend(
+                whole(None)?.map(|answer| (output.clone(), answer, path.with_extension(""))),
+            );
             for name in stored {
                 let bytes = text::read_file(&folder.join(&name), MAX_OUTPUT)?;
-                twins.push((output.clone(), text::normalize(&bytes)?.to_vec(), folder.join(&name)));
+                let answer = whole(Some(text::normalize(&bytes)?.into()))?;
+                twins.extend(answer.map(|answer| (output.clone(), answer, folder.join(&name))));
                 files.push((Path::new("samples").join(name), bytes));
             }
-            files.push((Path::new("samples").join(name), input.clone()));
+            for ending in [parts::ARGS, parts::STATUS, parts::FILES, parts::OUTPUTS] {
+                let (Some(part), copy) = (parts::beside(&path, ending), own.with_extension(ending))
+                else {
+                    continue;
+                };
+                match part.is_dir() {
+                    true => files.extend(
+                        parts::read_folder(&part)?
+                            .into_iter()
+                            .map(|(name, bytes)| (copy.join(name), bytes)),
+                    ),
+                    false => files.push((copy, text::read_file(&part, MAX_OUTPUT)?)),
+                }
+            }
+            files.extend(path.exists().then(|| (own, Bundle::read(&input).stream)));
             inputs.push((path, input));
         }
         let rounding = pattern!(r"(^|[^\d.])\d+\.\d+($|[^\d.]|\.\D)").is_match(&outputs);

@@ -122,6 +122,9 @@ fn prepare_with(request: &Request, site: &Site, options: flavour::Options) -> Re
             path.display()
         );
     }
+    if let Some(why) = overlay::refusal(path, site)? {
+        return Ok(Prepared::Nothing(why));
+    }
     let is_script = toolchains::is_executable(path) && files::shebang(path).is_some();
     let is_built = (site.terms.need_sources() || site.terms.provided.is_some()) && is_code(path);
     if path.is_file()
@@ -137,7 +140,7 @@ fn prepare_with(request: &Request, site: &Site, options: flavour::Options) -> Re
     let path = overlaid.as_ref().map_or(&**path, |it| it.folder.path());
     let mut builder = Builder::new(site);
     (builder.options, builder.tracks_leaks) = (options, request.tracks_leaks);
-    let data = overlay::data(&mut builder)?;
+    let data = overlay::data(&mut builder, overlaid.as_ref())?;
     let mut sources = match stage::stage(
         path,
         &builder.new_folder()?,

@@ -84,6 +84,8 @@ pub struct Warm {
     pub worker: Worker,
     /// For an interpreter: the program's own arguments, before any that name its files.
     pub arguments: Vec<OsString>,
+    /// Whether the program gets its input as it comes, and not all at once.
+    pub can_converse: bool,
 }
 
 impl Launch {

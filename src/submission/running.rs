@@ -9,10 +9,10 @@ use anyhow::{Result, bail};
 
 use super::flavour;
 use super::program::{Launch, Program};
-use crate::harness::{Convention, Harness, Invocation, Stdio};
+use crate::harness::{Harness, Interactor, Invocation, Stdio};
 use crate::language::{self, Sign};
 use crate::sandbox::{
-    Ending, Job, Limits, Outcome, Protection, Purpose, Runner, STDERR_PART, Workspace,
+    Ending, Job, Limits, Outcome, Protection, Purpose, Runner, STDERR_PART, Side, Sink, Workspace,
 };
 
 /// Past this share of the time limit, a run is no short one.
@@ -56,9 +56,14 @@ struct Runners {
     last_turn: Option<Turn>,
 }
 
+/// Carries a job out, perhaps more than once.
+pub type Execute<'e> = &'e mut dyn FnMut(&mut Runner, &Job) -> Result<Outcome>;
+
 pub struct Running<'a> {
     pub program: &'a Program,
     pub harness: Arc<dyn Harness>,
+    /// It stands for the input, and its hearing for the output.
+    pub interactor: Option<&'a dyn Interactor>,
     /// How much to keep of each end of standard error.
     pub stderr_part: usize,
     /// The working folder, in place of the launch's.
@@ -86,7 +91,8 @@ impl<'a> Running<'a> {
     ) -> Self {
         Self {
             program,
-            harness: Arc::new(Stdio { convention: Convention::Stdio, fixed_names: None }),
+            harness: Arc::new(Stdio::STREAMS),
+            interactor: None,
             stderr_part: STDERR_PART,
             folder: None,
             neighbours: program.data.clone(),
@@ -110,8 +116,12 @@ impl<'a> Running<'a> {
         &self.program.launches[self.chosen]
     }
 
+    pub fn has_worker(&self) -> bool {
+        self.launch().warm.as_ref().is_some_and(|it| it.can_converse || self.interactor.is_none())
+    }
+
     pub fn is_warm(&self) -> bool {
-        self.launch().warm.is_some() && self.wasted_starts.load(Relaxed) < MAX_WASTED_STARTS
+        self.has_worker() && self.wasted_starts.load(Relaxed) < MAX_WASTED_STARTS
     }
 
     /// None before the first run.
@@ -138,9 +148,42 @@ impl<'a> Running<'a> {
         order: &Order,
         arguments: &[OsString],
     ) -> Result<(Outcome, Option<Turn>)> {
+        self.run_against(self.interactor, order, arguments)
+    }
+
+    /// As `run_with`, with this interactor in place of its own.
+    pub fn run_against(
+        &self,
+        interactor: Option<&dyn Interactor>,
+        order: &Order,
+        arguments: &[OsString],
+    ) -> Result<(Outcome, Option<Turn>)> {
+        let order =
+            if interactor.is_some() { self.for_dialogue(order) } else { Order { ..*order } };
+        self.run_by(&order, arguments, &mut |runner, job| {
+            execute(interactor, order.input, runner, job)
+        })
+    }
+
+    /// Not every warm worker can hold one.
+    pub fn for_dialogue<'o>(&self, order: &Order<'o>) -> Order<'o> {
+        let is_mute = self.launch().warm.as_ref().is_some_and(|it| !it.can_converse);
+        Order {
+            start: if is_mute && order.start == Start::Warm { Start::Fresh } else { order.start },
+            ..*order
+        }
+    }
+
+    /// As `run_with`, for a job that does not run alone.
+    pub fn run_by(
+        &self,
+        order: &Order,
+        arguments: &[OsString],
+        execute: Execute,
+    ) -> Result<(Outcome, Option<Turn>)> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let mut runners = idle().pop().unwrap_or_default();
-        let outcome = self.run_on(&mut runners, order, arguments);
+        let outcome = self.run_on(&mut runners, order, arguments, execute);
         idle().push(runners);
         outcome
     }
@@ -154,10 +197,15 @@ impl<'a> Running<'a> {
             earlier.push(input);
             before = next;
         }
+        let mut run = |order: &Order| {
+            self.run_on(&mut runners, order, &[], &mut |runner, job| {
+                execute(self.interactor, order.input, runner, job)
+            })
+        };
         for input in earlier.iter().rev() {
-            self.run_on(&mut runners, &Order { input, keep: 0, ..*order }, &[])?;
+            run(&Order { input, keep: 0, ..*order })?;
         }
-        Ok(self.run_on(&mut runners, order, &[])?.0)
+        Ok(run(order)?.0)
     }
 
     fn served(&self) -> MutexGuard<'_, Vec<Served>> {
@@ -179,6 +227,7 @@ impl<'a> Running<'a> {
         runners: &mut Runners,
         order: &Order,
         arguments: &[OsString],
+        execute: Execute,
     ) -> Result<(Outcome, Option<Turn>)> {
         let mut start = match order.start {
             Start::Warm if self.is_warm() => Start::Warm,
@@ -197,10 +246,10 @@ impl<'a> Running<'a> {
                 };
             let invocation = self.invocation(runner, order, arguments, start);
             let job = self.job(&invocation, order, start);
-            let mut outcome = runner.run(&job)?;
+            let mut outcome = execute(runner, &job)?;
             for _ in 1..SANITIZER_STARTS {
                 if self.launch().is_sanitized && died_at_start(&outcome) {
-                    outcome = runner.run(&job)?;
+                    outcome = execute(runner, &job)?;
                 }
             }
             if start == Start::Warm {
@@ -213,7 +262,7 @@ impl<'a> Running<'a> {
             } else {
                 for language in language::ALL {
                     if language.doubts_start(&outcome, runner, &job)? {
-                        outcome = runner.run(&job)?;
+                        outcome = execute(runner, &job)?;
                     }
                 }
             }
@@ -260,8 +309,10 @@ impl<'a> Running<'a> {
     }
 
     fn job<'j>(&self, invocation: &'j Invocation, order: &Order, start: Start) -> Job<'j> {
-        let (launch, Invocation { argv, input, input_in_file, files, answer }) =
-            (self.launch(), invocation);
+        let (
+            launch,
+            Invocation { argv, input, input_in_file, files, answer, arguments, data, outputs },
+        ) = (self.launch(), invocation);
         let warm = launch.warm.as_ref().filter(|_| start == Start::Warm);
         let mut limits = Limits {
             cpu_seconds: order.seconds.unwrap_or(self.limits.cpu_seconds),
@@ -273,6 +324,9 @@ impl<'a> Running<'a> {
         }
         Job {
             argv: argv.clone(),
+            arguments: arguments.clone(),
+            data: data.clone(),
+            outputs: outputs.clone(),
             worker: warm.map(|warm| warm.worker.clone()),
             folder: self.folder.as_ref().or(launch.folder.as_ref()).map(Into::into),
             neighbours: self.neighbours.clone(),
@@ -303,6 +357,20 @@ impl<'a> Running<'a> {
             "the sanitizer cannot work in this sandbox ({sign}); build without it, or add `--sandbox off`"
         ))
     }
+}
+
+fn execute(
+    interactor: Option<&dyn Interactor>,
+    case: &[u8],
+    runner: &mut Runner,
+    job: &Job,
+) -> Result<Outcome> {
+    let Some(interactor) = interactor else { return runner.run(job) };
+    interactor.converse(
+        case,
+        runner,
+        &Job { input: b"", sink: Sink::Partner(Side::Program), ..job.clone() },
+    )
 }
 
 /// A sanitizer that has started reports a crash before it ends the run.

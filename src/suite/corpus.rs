@@ -1,4 +1,4 @@
-//! Writes cases as a corpus: NAME.in, NAME.out and a manifest.
+//! Writes cases as a corpus: NAME.in, NAME.out, their further parts, and a manifest.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -10,6 +10,8 @@ use sha2::{Digest, Sha256};
 
 use super::Case;
 use crate::assignment::Assignment;
+use crate::bundle::is_inner_name;
+use crate::folder::write_file;
 use crate::text::hex_digest;
 use crate::text::{self, MAX_OUTPUT};
 
@@ -60,18 +62,21 @@ impl Manifest {
 /// Replaces an earlier corpus of ours in the folder, and leaves every other file alone. If one is in
 /// the way, nothing is written.
 pub fn write(folder: &Path, assignment: &dyn Assignment, seed: u64, cases: &[Case]) -> Result<()> {
-    let named = |case: &'_ Case| [format!("{}.in", case.name), format!("{}.out", case.name)];
-    let files: BTreeMap<String, &Vec<u8>> = cases
-        .iter()
-        .flat_map(|case| named(case).into_iter().zip([&case.input, &case.expected]))
-        .collect();
+    let is_dialogue = assignment.interactor().is_some();
+    let files = cases.iter().flat_map(|case| super::parts::files_of(&case.name, case, is_dialogue));
+    let files = BTreeMap::from_iter(
+        files.map(|(name, bytes)| (name.to_string_lossy().into_owned(), bytes)),
+    );
     let earlier = Manifest::read(folder)?;
+    let is_linked = |name: &str| {
+        Path::new(name).ancestors().any(|it| it != Path::new("") && folder.join(it).is_symlink())
+    };
     let is_ours = |name: &str| {
         let path = folder.join(name);
         let recorded = earlier
             .as_ref()
             .and_then(|manifest| manifest.files.get(name))
-            .filter(|_| !name.contains('/') && !path.is_symlink());
+            .filter(|_| is_inner_name(name) && !is_linked(name));
         recorded.is_some_and(|recorded| {
             text::read_file(&path, MAX_OUTPUT).is_ok_and(|bytes| fingerprint(&bytes) == *recorded)
         })
@@ -79,7 +84,7 @@ pub fn write(folder: &Path, assignment: &dyn Assignment, seed: u64, cases: &[Cas
     for name in files.keys().map(String::as_str).chain(earlier.is_none().then_some(MANIFEST)) {
         let path = folder.join(name);
         ensure!(
-            path.symlink_metadata().is_err() || is_ours(name),
+            path.symlink_metadata().is_err() && !is_linked(name) || is_ours(name),
             "{} is in the way, and was not written by tritree-check or has been changed since; move it, or choose another folder",
             path.display()
         );
@@ -100,10 +105,14 @@ pub fn write(folder: &Path, assignment: &dyn Assignment, seed: u64, cases: &[Cas
             earlier.iter().flat_map(|manifest| manifest.files.keys()).filter(|name| is_ours(name))
         {
             fs::remove_file(folder.join(name))?;
+            // Only a folder that is now empty goes.
+            for inner in Path::new(name).ancestors().skip(1).filter(|it| *it != Path::new("")) {
+                let _ = fs::remove_dir(folder.join(inner));
+            }
         }
         // The manifest goes first, so that the same command can finish an interrupted run.
         fs::write(folder.join(MANIFEST), serde_json::to_string_pretty(&manifest)? + "\n")?;
-        Ok(files.iter().try_for_each(|(name, bytes)| fs::write(folder.join(name), bytes))?)
+        files.iter().try_for_each(|(name, bytes)| write_file(&folder.join(name), bytes))
     };
     write_all().with_context(|| format!("cannot write the corpus {}", folder.display()))
 }

@@ -5,6 +5,7 @@ pub mod compact;
 pub mod corpus;
 mod excerpts;
 pub mod pairing;
+pub mod parts;
 pub mod stored;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -76,7 +77,10 @@ impl Case {
     /// Whether this text holds half of the input or more, by pairs of characters and blanks aside.
     pub fn is_given_away_by(&self, shown: &[u8]) -> bool {
         let pairs = |text: &[u8]| {
-            let marks = text.iter().copied().filter(|byte| !byte.is_ascii_whitespace());
+            let marks = crate::bundle::contents(text)
+                .concat()
+                .into_iter()
+                .filter(|byte| !byte.is_ascii_whitespace());
             Vec::from_iter([0].into_iter().chain(marks.clone()).zip(marks.chain([0])))
         };
         let mut unused = BTreeMap::<_, usize>::new();

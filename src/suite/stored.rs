@@ -5,8 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::corpus::{MANIFEST, Manifest};
+use super::parts::{self, Parts};
 use super::{Case, Origin, Suite, pairing};
 use crate::assignment::{Answer, Assignment, Judged};
+use crate::bundle::{self, Bundle};
+use crate::compare::parts::Difference;
 use crate::compare::{Compare, Comparison};
 use crate::parallel;
 use crate::text::{self, MAX_INPUT, MAX_OUTPUT};
@@ -114,6 +117,8 @@ impl Corpus {
         jobs: usize,
     ) -> Result<Self> {
         let mut files = list(folder)?;
+        let parts =
+            if takes_parts(assignment) { Parts::take(&mut files) } else { Parts::default() };
         files.retain(|file| file.extension().is_none_or(|ending| ending != RULES_ENDING));
         let pairing = pairing::pair(&files);
         let manifest = Manifest::read(folder)?;
@@ -134,7 +139,7 @@ impl Corpus {
         let mut corpus =
             Self { cases: Vec::new(), refused: Vec::new(), unpaired_answers, others, manifest };
         let read = |(input, answers): &(PathBuf, Vec<PathBuf>)| {
-            read_case(folder, input, answers, assignment, comparison)
+            read_case((folder, parts), input, answers, assignment, comparison)
         };
         for (result, (input, _)) in
             parallel::map(&pairing.cases, jobs, read).into_iter().zip(&pairing.cases)
@@ -189,11 +194,36 @@ impl Corpus {
     }
 }
 
+fn takes_parts(assignment: &dyn Assignment) -> bool {
+    assignment.takes_stored_as_is() && assignment.terms().calls.is_none()
+}
+
+fn parts_of(file: &Path, assignment: &dyn Assignment) -> (Parts, PathBuf) {
+    if takes_parts(assignment) { Parts::of(file) } else { (Parts::default(), file.into()) }
+}
+
+fn read_fed(parts: Parts, file: &Path, assignment: &dyn Assignment) -> Result<Vec<u8>> {
+    let described = assignment.terms().command.as_ref().map_or(&[][..], |it| &it.data);
+    Ok(as_fed(parts.read_input(file, described)?, assignment))
+}
+
+/// What programs get of the case that this file belongs to.
+pub fn read_alone(file: &Path, assignment: &dyn Assignment) -> Result<Vec<u8>> {
+    let (parts, input) = parts_of(file, assignment);
+    read_fed(parts, &input, assignment)
+}
+
 /// A suite of one case.
 pub fn single(file: &Path, assignment: &dyn Assignment) -> Result<Suite> {
-    let case =
-        read_case(Path::new(""), file, &[], assignment, &Comparison::new(Compare::Lines, 1))?
-            .map_err(|cause| anyhow::anyhow!("{}: {cause}", file.display()))?;
+    let (parts, input) = parts_of(file, assignment);
+    let case = read_case(
+        (Path::new(""), parts),
+        &input,
+        &[],
+        assignment,
+        &Comparison::new(Compare::Lines, 1),
+    )?
+    .map_err(|cause| anyhow::anyhow!("{}: {cause}", file.display()))?;
     let corpus = Corpus {
         cases: vec![case],
         refused: Vec::new(),
@@ -206,14 +236,14 @@ pub fn single(file: &Path, assignment: &dyn Assignment) -> Result<Suite> {
 
 /// The inner error is the reference's refusal.
 fn read_case(
-    folder: &Path,
+    (folder, parts): (&Path, Parts),
     name: &Path,
     answers: &[PathBuf],
     assignment: &dyn Assignment,
     comparison: &Comparison,
 ) -> Result<Result<StoredCase, String>> {
     let file = folder.join(name);
-    let input = as_fed(read_input(&file)?, assignment);
+    let mut input = read_fed(parts, &file, assignment)?;
     if let Some(cause) = assignment.refusal(&input) {
         return Ok(Err(cause));
     }
@@ -230,25 +260,49 @@ fn read_case(
         }
         stored.push((path, text));
     }
-    let answer =
-        match (assignment.has_reference().then(|| assignment.solve(&input)), stored.first()) {
-            (Some(Ok(answer)), _) => answer,
-            (Some(Err(cause)), _) if assignment.model().is_none() => {
-                return Err(cause.context(file.display().to_string()));
-            }
-            (Some(Err(cause)), _) => return Ok(Err(format!("{cause:#}"))),
-            (None, Some((_, text))) if comparison.mode == Compare::Exact => {
-                Answer { output: text.clone(), ..Answer::default() }
-            }
-            (None, Some((_, text))) => {
-                Answer { output: text::normalize(text)?.into(), ..Answer::default() }
-            }
-            (None, None) => {
-                return Ok(
-                    Err("it has no answer file, and the assignment has no reference".into()),
-                );
-            }
+    let is_dialogue = assignment.interactor().is_some();
+    // A dialogue's answer file is for the interactor to read.
+    if let Some((_, text)) = is_dialogue.then(|| std::mem::take(&mut stored).pop()).flatten() {
+        let for_judge = Some(Bundle::of_stream(&text).into());
+        input = Bundle { for_judge, ..Bundle::read(&input) }.write();
+    }
+    let solved = match assignment.has_reference().then(|| assignment.solve(&input)).transpose() {
+        Err(cause) if assignment.model().is_none() => {
+            return Err(cause.context(file.display().to_string()));
+        }
+        Err(cause) => return Ok(Err(format!("{cause:#}"))),
+        Ok(solved) => solved,
+    };
+    if solved.is_none() && comparison.mode != Compare::Exact {
+        for (_, text) in &mut stored {
+            *text = text::normalize(text)?.into();
+        }
+    }
+    if takes_parts(assignment) && !is_dialogue {
+        let line = assignment.terms().command.clone().unwrap_or_default();
+        let known = solved.as_ref().filter(|_| line.has_parts()).map(|it| Bundle::read(&it.output));
+        let whole = |output| {
+            parts::read_answer((&file, &input), output, &line, known.clone().unwrap_or_default())
         };
+        let outputs = Vec::from_iter(stored.drain(..).map(|(path, text)| (path, Some(text))));
+        let alone = outputs.is_empty().then(|| (file.with_extension(""), None));
+        for (path, output) in outputs.into_iter().chain(alone) {
+            stored.extend(whole(output)?.map(|answer| (path, answer)));
+        }
+    }
+    let has_answer = is_dialogue || !stored.is_empty();
+    let answer = match (solved, stored.first()) {
+        (Some(answer), _) => answer,
+        (None, Some((_, text))) => Answer { output: text.clone(), ..Answer::default() },
+        (None, None) if is_dialogue => {
+            let shown =
+                parts::beside(&file, parts::INTERACTION).map(|it| read_input(&it)).transpose()?;
+            Answer { output: shown.unwrap_or_default(), ..Answer::default() }
+        }
+        (None, None) => {
+            return Ok(Err("it has no answer file, and the assignment has no reference".into()));
+        }
+    };
     // How the answer file was saved is no part of the answer.
     let mut comparison = comparison.clone();
     comparison.mode = comparison.mode.max(Compare::Lines);
@@ -280,14 +334,7 @@ fn read_case(
         }
     }
     let case = Case::new(name.into(), input, answer.output);
-    Ok(Ok(StoredCase {
-        file,
-        case,
-        open_reading,
-        start,
-        disagreements,
-        has_answer: !answers.is_empty(),
-    }))
+    Ok(Ok(StoredCase { file, case, open_reading, start, disagreements, has_answer }))
 }
 
 /// The most lines from the input's start that are a graded case by themselves, if they print anything.
@@ -334,6 +381,26 @@ fn reconcile(
 }
 
 pub fn first_difference(right: &[u8], stored: &[u8]) -> String {
+    if let Some((right, stored)) = Bundle::parse(right).zip(Bundle::parse(stored)) {
+        let file = |name| format!("the output file `{}`", text::printable(name));
+        return match Comparison::new(Compare::Lines, 1).differences(&right, &stored).first() {
+            Some(Difference::Status) => {
+                let [stored, right] = [stored.status, right.status].map(Option::unwrap_or_default);
+                format!("its status is {stored}, and the reference's {right}")
+            }
+            Some(Difference::File(name, None, _)) => {
+                format!("the reference does not write {}", file(name))
+            }
+            Some(Difference::File(name, _, None)) => format!("it lacks {}", file(name)),
+            Some(Difference::File(name, Some(right), Some(stored))) => {
+                let [right, stored] = [right, stored].map(|it| {
+                    if bundle::is_text(right) { it.to_vec() } else { text::hex_dump(it, 0).into() }
+                });
+                format!("in {}, {}", file(name), first_difference(&right, &stored))
+            }
+            _ => first_difference(&right.stream, &stored.stream),
+        };
+    }
     let stored = text::unix_line_ends(stored);
     let same = text::lines(right).zip(text::lines(&stored)).take_while(|(a, b)| a == b).count();
     let line = |of| text::lines(of).nth(same).map_or("nothing".into(), text::quote);

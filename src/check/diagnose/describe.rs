@@ -6,7 +6,7 @@ use crate::assignment::rubric::group_of;
 use crate::check::runs::RunId;
 use crate::result::{AlsoBroken, Finding, Kind};
 use crate::suite::{Case, Origin};
-use crate::text;
+use crate::{bundle, text};
 
 /// A size is worth telling only if it is the rule, or the input is too long to read.
 const READABLE_LINES: usize = 15;
@@ -81,7 +81,11 @@ impl Diagnosis<'_> {
     fn also(&self, rule: &str, fault: &Fault) -> AlsoBroken {
         let case = &self.runs.all[fault.run].case;
         let is_shown = case.input.len() < SHORT_INPUT && self.given_away(fault).is_none();
-        let input = if is_shown { text::escape_invalid(&case.input) } else { String::new() };
+        let input = if is_shown {
+            text::escape_invalid(&bundle::plain(&case.input))
+        } else {
+            String::new()
+        };
         AlsoBroken { rule: rule.into(), input }
     }
 
@@ -102,6 +106,7 @@ impl Diagnosis<'_> {
         let (size, known) =
             (self.size(fault), mistake.map(|it| it.message.into()).or(fault.account.clone()));
         let message = known.unwrap_or_else(|| self.message(fault, kind));
+        let judge = if self.runs.checker.is_dialogue() { "interactor" } else { "checker" };
         let mut notes = Vec::from_iter(assignment.shrink_obstacle().map(String::from));
         notes.extend(
             fault
@@ -112,11 +117,15 @@ impl Diagnosis<'_> {
             run.judgement
                 .message
                 .as_ref()
-                .map(|said| format!("The assignment's checker says: {said}")),
+                .map(|said| format!("The assignment's {judge} says: {said}")),
         );
         notes.extend(self.runs.subject.advice(&run.seen));
-        let shown = 2 * case.expected.len() + 4096;
-        let actual = |output: &[u8]| text::escape_invalid(&output[..output.len().min(shown)]);
+        let shown =
+            2 * case.expected.len() + if self.runs.checker.is_dialogue() { 1 << 16 } else { 4096 };
+        let actual = |output: &[u8]| {
+            let output = self.runs.checker.stream_of(output);
+            text::escape_invalid(&output[..output.len().min(shown)])
+        };
         let mut finding = Finding {
             kind,
             rule: fault.rule.map(String::from),
@@ -125,7 +134,7 @@ impl Diagnosis<'_> {
             input_bytes: str::from_utf8(&case.input).is_err().then(|| case.input.clone()),
             expected: text::escape_invalid(&case.expected),
             actual: actual(&run.seen.output),
-            truncated: run.seen.cut || run.seen.output.len() > shown,
+            truncated: run.seen.cut || self.runs.checker.stream_of(&run.seen.output).len() > shown,
             mistake: mistake.map(|it| it.name.into()),
             size,
             stderr: run.seen.stderr.clone(),
@@ -143,16 +152,18 @@ impl Diagnosis<'_> {
         let lead =
             if is_named { message.replace("The output", "The result") } else { String::new() };
         self.runs.checker.tell_in_calls(case, &run.seen, &lead, &mut finding);
+        self.runs.checker.tell_in_parts(case, &run.seen, &mut finding);
         finding
     }
 
     fn message(&self, fault: &Fault, kind: Kind) -> String {
+        let run = &self.runs.all[fault.run];
         let what = match kind {
             Kind::Inconsistent => {
                 "The program answers the same input differently from one run to the next."
             }
-            Kind::WrongOutput => "The output is wrong.",
-            _ => &self.runs.all[fault.run].seen.account,
+            Kind::WrongOutput => &self.runs.checker.what_is_wrong(&run.case, &run.seen.output),
+            _ => &run.seen.account,
         };
         match fault.rule.and_then(|rule| self.runs.checker.assignment.rubric().rule(rule)) {
             Some(rule) => format!("{what} This input needs the rule: {}", rule.sentence),

@@ -92,7 +92,7 @@ impl<'a> Diagnosis<'a> {
             Unset(output) => Finding {
                 kind: Kind::Inconsistent,
                 message: "The answer is right by luck: it depends on a variable or on memory that was never set, or on other undefined behaviour.".into(),
-                actual: text::escape_invalid(output),
+                actual: text::escape_invalid(&self.runs.checker.stream_of(output)),
                 other_actual: Some(finding.actual.clone()),
                 ..finding
             },

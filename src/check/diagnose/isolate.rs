@@ -151,7 +151,10 @@ impl Diagnosis<'_> {
         let failed = Vec::from_iter(ids.iter().copied().filter(|&id| self.is_open(id)));
         let answers =
             HashSet::<&[u8]>::from_iter(failed.iter().map(|&id| &all[id].case.expected[..]));
-        let is_due = self.faults.is_empty() && answers.len() > 1 && ids.iter().all(is_same);
+        let is_due = self.faults.is_empty()
+            && !self.runs.checker.is_dialogue()
+            && answers.len() > 1
+            && ids.iter().all(is_same);
         let Some(origin) =
             failed.into_iter().filter(|_| is_due).min_by_key(|&id| all[id].case.bulk())
         else {
@@ -185,6 +188,8 @@ impl Diagnosis<'_> {
             let [one, other] = [confirming, other].map(|id| &runs.all[id]);
             [one, other].iter().all(|run| run.failure == Some(Kind::WrongOutput))
                 && one.seen.output != other.seen.output
+                // Where both sides talk at once, chance decides the order of their lines.
+                && !runs.checker.is_dialogue()
         };
         if differs(&self.runs, screened) && self.runs.all[screened].seen.warm {
             screened = self.rerun(screened, Mode::Fresh)?;

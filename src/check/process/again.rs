@@ -47,7 +47,7 @@ impl Checked {
     }
 
     pub fn running<'a>(&self, checker: &Checker<'a>, program: &'a Program) -> Running<'a> {
-        let mut running = Running::new(program, checker.workspace, checker.limits, checker.jobs);
+        let mut running = checker.running(program);
         running.choose(self.launch, self.harness.clone());
         running
     }
@@ -88,7 +88,8 @@ impl Checker<'_> {
         let order = Order { input: &case.input, keep: self.worth_keeping(case), start, seconds };
         let (outcome, _) = running.run(&order)?;
         let seen = ending::observe(outcome.clone(), self, running.launch().is_wrapper);
-        Ok((outcome, self.judge(case, &seen)?))
+        // A copy with an edit may well say what the assignment's judge cannot take.
+        Ok((outcome, self.judge(case, &seen).unwrap_or(Some(Kind::WrongOutput))))
     }
 
     /// A finding's input with its answer.

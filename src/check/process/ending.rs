@@ -16,6 +16,9 @@ const STDERR_LINES: usize = 8;
 
 const WITH_EXCEPTION: &str = "ends with an uncaught exception";
 
+const FLUSH: &str =
+    "End each line, flush the output before reading the reply, and read no more than was sent.";
+
 pub fn denial_hint(stderr: &str) -> Option<String> {
     let hint = "This may be an access that the sandbox denied. If the program needs that path, add `--allow-read PATH`.";
     Sign::Denied.is_in(stderr).then(|| hint.into())
@@ -51,12 +54,13 @@ fn relayed_signal(status: i32, stderr: &str) -> Option<i32> {
 }
 
 /// What a run that ended by itself did wrong beside its output, as the end of a sentence.
-fn untidy_exit(status: i32, stderr: &str) -> Option<String> {
+/// `is_answer` says that its status is compared.
+fn untidy_exit(status: i32, stderr: &str, is_answer: bool) -> Option<String> {
     // With the status 0, a trace is one that the program caught and printed, or another thread's.
     let sign = if status == 0 { Sign::ThreadDied } else { Sign::Uncaught };
     match sign.is_in(stderr) {
         true => Some(WITH_EXCEPTION.into()),
-        false => (status != 0).then(|| format!("ends with the exit status {status}")),
+        false => (status != 0 && !is_answer).then(|| format!("ends with the exit status {status}")),
     }
 }
 
@@ -76,7 +80,7 @@ pub fn observe(outcome: Outcome, checker: &Checker, is_wrapper: bool) -> Observa
     let (limits, is_sanitized) = (checker.limits, Sign::Sanitizer.is_in(&stderr));
     let (untidy, fails_anyway) = match ending {
         Ending::Exited(status) => (
-            untidy_exit(status, &stderr),
+            untidy_exit(status, &stderr, checker.assignment.terms().has_status()),
             is_sanitized || status == 3 && Sign::EndedForMemory.is_in(&stderr),
         ),
         Ending::Signalled(libc::SIGABRT) if Sign::Terminated.is_in(&stderr) => {
@@ -89,7 +93,7 @@ pub fn observe(outcome: Outcome, checker: &Checker, is_wrapper: bool) -> Observa
     // Whatever else a program does once it has no room, that is the cause to name.
     let ending = if outcome.filled_scratch { Ending::ScratchFull } else { ending };
     let kind = match ending {
-        Ending::OutOfTime | Ending::Idle => Kind::Timeout,
+        Ending::OutOfTime | Ending::Idle | Ending::Deadlock => Kind::Timeout,
         Ending::OutOfMemory => Kind::MemoryLimit,
         Ending::TooMuchOutput | Ending::ScratchFull => Kind::OutputLimit,
         _ if Sign::OutOfMemory.is_in(&stderr) => Kind::MemoryLimit,
@@ -99,6 +103,9 @@ pub fn observe(outcome: Outcome, checker: &Checker, is_wrapper: bool) -> Observa
     let account = match (kind, &untidy) {
         (Kind::Crash, _) if is_sanitized => "A sanitizer reports an error in the program.".into(),
         (Kind::Crash, Some(untidy)) => format!("The program {untidy}."),
+        _ if ending == Ending::Idle && checker.is_dialogue() => {
+            format!("{} {FLUSH}", account(kind, ending, limits))
+        }
         _ => account(kind, ending, limits),
     };
     let remark = |untidy: &String| {
@@ -129,6 +136,9 @@ fn account(kind: Kind, ending: Ending, limits: Limits) -> String {
         (Kind::WrongOutput, _) => String::new(),
         (Kind::MemoryLimit, _) => {
             format!("The program takes more than {} MiB of memory.", limits.memory / MIB as u64)
+        }
+        (_, Ending::Deadlock) => {
+            format!("The program and the interactor wait for each other. {FLUSH}")
         }
         (_, Ending::Idle) => {
             format!(

@@ -14,7 +14,7 @@ use anyhow::{Result, bail};
 
 use super::subject::{Misuse, Observation, Subject};
 use super::{Checker, Observer, ShowFirst, Source};
-use crate::harness::{Calls, Convention, Harness, Stdio};
+use crate::harness::{Calls, Command, Convention, Harness, Stdio};
 use crate::result::{Finding, Kind, ProgramInfo, Report, SandboxInfo, Verdict};
 use crate::sandbox::FileNames;
 use crate::submission::{self, Flavour, Prepared, Program, Request, Running};
@@ -92,12 +92,12 @@ pub fn check(
     }
     let (running, launch) = (&process.running, process.running.launch());
     report.notes.splice(0..0, choice.note.into_iter().chain(program.notes.clone()));
-    if launch.warm.is_some() && !launch.is_forked() && !running.is_warm() {
+    if running.has_worker() && !launch.is_forked() && !running.is_warm() {
         report.notes.push("Most cases got a fresh process, since the program does something that a warm worker cannot stand in for. That is slower, and has no bearing on the mark.".into());
     }
     report.program = Some(ProgramInfo {
         description: launch.description.clone(),
-        io: if terms.calls.is_some() { "calls" } else { process.convention.name() }.into(),
+        io: checker.own_io().unwrap_or(process.convention.name()).into(),
         io_source: choice.probed.io_source(&process).into(),
         warm: running.is_warm() && report.program.is_some_and(|examined| examined.warm),
         compare: checker.comparison.mode.name().into(),
@@ -113,6 +113,27 @@ fn build_error(checker: &Checker, log: &str, notes: &[String]) -> Report {
     let report = checker.report(Verdict::BuildError, Some("The sources do not build.".into()));
     let notes = notes.iter().cloned().chain(ending::denial_hint(log)).collect();
     Report { build_log: Some(log.into()), notes, ..report }
+}
+
+impl<'a> Checker<'a> {
+    fn running(&self, program: &'a Program) -> Running<'a> {
+        let mut running = Running::new(program, self.workspace, self.limits, self.jobs);
+        running.interactor = self.assignment.interactor();
+        running
+    }
+
+    /// The name of the I/O that the assignment itself settles, if it does.
+    fn own_io(&self) -> Option<&'static str> {
+        let terms = self.assignment.terms();
+        let has_parts =
+            || self.suite.cases.iter().any(|case| crate::bundle::is_bundle(&case.input));
+        let kinds = [
+            (terms.calls.is_some(), "calls"),
+            (self.is_dialogue(), "dialogue"),
+            (terms.command.is_some() || has_parts(), "command"),
+        ];
+        kinds.into_iter().find(|kind| kind.0).map(|kind| kind.1)
+    }
 }
 
 struct Process<'a> {
@@ -131,7 +152,7 @@ type Attempt = (usize, Convention, Start, Vec<u8>);
 
 impl<'a> Process<'a> {
     fn new(checker: &'a Checker<'a>, program: &'a Program) -> Self {
-        let running = Running::new(program, checker.workspace, checker.limits, checker.jobs);
+        let running = checker.running(program);
         let (exposure, unreported) = Default::default();
         let convention = Convention::Stdio;
         Self {
@@ -152,9 +173,13 @@ impl<'a> Process<'a> {
             .file_names()
             .map(|names| FileNames::or_usual(names.input.as_deref(), names.output.as_deref()));
         self.convention = convention;
-        let harness: Arc<dyn Harness> = match &self.checker.assignment.terms().calls {
+        let terms = self.checker.assignment.terms();
+        let harness: Arc<dyn Harness> = match &terms.calls {
             Some(interface) => Arc::new(Calls::new(interface, false)),
-            None => Arc::new(Stdio { convention, fixed_names }),
+            None => Arc::new(Command {
+                stdio: Stdio { convention, fixed_names },
+                line: terms.command.clone().unwrap_or_default(),
+            }),
         };
         self.running.choose(launch, harness);
     }

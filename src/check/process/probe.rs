@@ -91,7 +91,7 @@ impl Probed {
 pub fn each_program(process: &mut Process) -> Result<Vec<Probed>> {
     let mut probes = process.checker.suite.probes(process.checker.assignment)?;
     // A program that never gets its input is silent too.
-    let says_something = |case: &Case| !case.expected.trim_ascii().is_empty();
+    let says_something = |case: &Case| !process.checker.is_silent(case.expected.trim_ascii());
     if probes.iter().any(says_something) {
         probes.retain(says_something);
     }
@@ -157,10 +157,10 @@ fn best_way(
 
 /// The conventions to try, and whether the user has settled which it is.
 fn conventions(process: &Process) -> (Vec<Convention>, bool) {
-    if process.checker.assignment.terms().calls.is_some() {
-        return (vec![Convention::Stdio], true);
-    } else if let Some(names) = process.checker.assignment.file_names() {
+    if let Some(names) = process.checker.assignment.file_names() {
         return (vec![Convention::of_files(names.input.is_some(), names.output.is_some())], true);
+    } else if process.checker.own_io().is_some() {
+        return (vec![Convention::Stdio], true);
     }
     let (input, output) = Convention::placeholders(&process.running.program.launches[0].argv);
     let files = FILE_SINKS.map(Convention::Files).to_vec();
@@ -210,7 +210,7 @@ fn probe(process: &Process, probes: &[Case], limit: &mut f64) -> Result<(Evidenc
         } else {
             times.push(seen.seconds);
         }
-        if !seen.output.is_empty() && failure != Some(Kind::OutputLimit) {
+        if !process.checker.is_silent(&seen.output) && failure != Some(Kind::OutputLimit) {
             outputs.insert(seen.output);
         }
         if hangs == 2 {

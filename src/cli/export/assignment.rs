@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::assignment::{Assignment, Given, Judged};
+use crate::bundle;
 use crate::cli::session::{self, Session};
 use crate::cli::terminal;
 use crate::custom::Custom;
@@ -141,6 +142,13 @@ pub fn kattis(flags: Flags) -> Result<()> {
             generated
         } else {
             compact::select(assignment, generated, session.jobs())
+        });
+        // A judge would call the reference's refusal of its arguments a crash.
+        let answers = custom.and_then(|it| it.answers.as_ref());
+        cases.retain(|case| {
+            !bundle::is_bundle(&case.input)
+                || !answers
+                    .is_some_and(|it| it.reply(&case.input).is_ok_and(|it| it.has_complained))
         });
         let reference = copies::reference(assignment.name());
         kattis::export::write(

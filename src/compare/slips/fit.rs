@@ -26,6 +26,9 @@ fn either(one: &Regex, other: &str) -> Regex {
 
 /// The smallest sets of slips under which `actual` is right, those that forgive least first.
 pub fn fit(strict: &Comparison, expected: &[u8], actual: &[u8]) -> Vec<Vec<Slip>> {
+    if let Some([expected, actual]) = strict.first_texts(expected, actual) {
+        return if expected == actual { Vec::new() } else { fit(strict, &expected, &actual) };
+    }
     let (Ok(right), Ok(given)) = (str::from_utf8(expected), str::from_utf8(actual)) else {
         return Vec::new();
     };

@@ -133,6 +133,10 @@ impl Lenient {
         if self.comparison.is_of_calls() {
             return self.comparison.equal(expected, actual);
         }
+        self.comparison.agree_by(expected, actual, &|a, b| self.texts_agree(a, b))
+    }
+
+    fn texts_agree(&self, expected: &[u8], actual: &[u8]) -> bool {
         let mut forms = self.comparison.erased(expected).zip(self.comparison.erased(actual));
         forms.any(|(expected, actual)| {
             let expected = self.respelt(&expected, &actual);

@@ -1,5 +1,6 @@
 //! Guesses a description from sample inputs. It keeps what holds in all of them, and widens the rest.
 
+mod command;
 mod glue;
 mod lines;
 mod lists;
@@ -13,9 +14,10 @@ use std::sync::LazyLock;
 
 use toml::Value;
 
-use super::Description;
 use super::order::order;
+use super::{Description, Frame};
 use crate::assignment::shrink::Shrinker;
+use crate::bundle::{self, Bundle};
 use shape::Token;
 pub use values::Breadth;
 
@@ -29,56 +31,46 @@ pub struct Guess {
     pub has_range: bool,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Guesses {
     /// `start` comes first.
     pub entries: Vec<Guess>,
     /// That of the samples, if lines are text that a program would keep in a buffer.
     pub longest_line: Option<usize>,
+    /// Which of the entries are the arguments and the data files.
+    pub frame: Frame,
 }
 
 /// `breadth` gives that of each entry, by its name. `constants` are the numbers in the reference's source.
 pub fn guess(samples: &[&str], constants: &[i128], breadth: &dyn Fn(&str) -> Breadth) -> Guesses {
-    let mut tokens = Vec::from_iter(samples.iter().map(|sample| shape::tokens(sample)));
-    let (mut parts, mut odd) = shape::find_for_most(&tokens);
-    let mut closing = String::new();
-    while let Some(line) = shape::closing_line(&tokens).filter(|_| shape::is_shapeless(&parts)) {
-        closing.insert_str(0, &(values::literal(&joined(line)) + "\n"));
-        let length = line.len();
-        tokens.iter_mut().for_each(|sample| sample.truncate(sample.len() - length));
-        (parts, odd) = shape::find_for_most(&tokens);
-    }
-    let usual = tokens.iter().enumerate().filter(|(at, _)| Some(*at) != odd);
-    let taken = Vec::from_iter(usual.filter_map(|(_, it)| shape::read(&parts, &mut &it[..])));
-    let mut writer = Writer {
-        breadth,
-        constants,
-        guesses: Vec::new(),
-        reserved: BTreeSet::new(),
-        has_free_text: false,
-    };
-    let start = writer.sequence(&parts, &Vec::from_iter(&taken)) + "\n" + &closing;
-    match odd {
-        None => writer.add("start".into(), start.into(), "The whole input."),
-        Some(odd) => {
-            let own = values::literal(samples[odd].trim_end()) + "\n";
-            writer.add(
-                "start".into(),
-                vec![start, own].into(),
-                "The whole input, or the one sample that is unlike the others.",
-            )
+    let (guesses, reserved, has_free_text, counts) = Default::default();
+    let mut writer = Writer { breadth, constants, guesses, reserved, has_free_text, counts };
+    let cases =
+        Vec::from_iter(samples.iter().filter_map(|sample| Bundle::parse(sample.as_bytes())));
+    let frame = match cases.is_empty() {
+        true => {
+            writer.whole("start", samples, "input");
+            writer.guesses.rotate_right(1);
+            Frame::default()
         }
+        false => writer.command(&cases),
     };
-    writer.guesses.rotate_right(1);
-    let longest =
-        samples.iter().flat_map(|it| it.lines()).map(|line| line.trim_end().chars().count()).max();
-    Guesses { entries: writer.guesses, longest_line: longest.filter(|_| writer.has_free_text) }
+    let lines =
+        samples.iter().flat_map(|it| bundle::contents(it.as_bytes())).flat_map(crate::text::lines);
+    let longest = lines.map(|line| String::from_utf8_lossy(line).trim_end().chars().count()).max();
+    Guesses {
+        entries: writer.guesses,
+        longest_line: longest.filter(|_| writer.has_free_text),
+        frame,
+    }
 }
 
 pub fn describe(guesses: &Guesses) -> Option<Description> {
     let entries =
         Vec::from_iter(guesses.entries.iter().map(|it| (it.name.clone(), it.value.clone())));
-    Some(Description::new(&entries).ok()?.with_longest_line(guesses.longest_line))
+    Some(
+        Description::framed(&entries, &guesses.frame).ok()?.with_longest_line(guesses.longest_line),
+    )
 }
 
 /// For an input of unknown format: by the shape that it seems to have, then by lines and words.
@@ -99,6 +91,8 @@ struct Writer<'a> {
     guesses: Vec<Guess>,
     reserved: BTreeSet<String>,
     has_free_text: bool,
+    /// Each that no input states, with its value in each sample.
+    counts: Vec<(String, Vec<usize>)>,
 }
 
 fn joined(record: &[Token]) -> String {
@@ -113,6 +107,32 @@ fn texts<'a>(records: &[&[Token<'a>]], column: Option<usize>) -> Vec<&'a str> {
 }
 
 impl Writer<'_> {
+    /// Adds the entry of this name, and before it those that it needs.
+    fn whole(&mut self, name: &str, samples: &[&str], what: &str) {
+        let mut tokens = Vec::from_iter(samples.iter().map(|sample| shape::tokens(sample)));
+        let (mut parts, mut odd) = shape::find_for_most(&tokens);
+        let mut closing = String::new();
+        while let Some(line) = shape::closing_line(&tokens).filter(|_| shape::is_shapeless(&parts))
+        {
+            closing.insert_str(0, &(values::literal(&joined(line)) + "\n"));
+            let length = line.len();
+            tokens.iter_mut().for_each(|sample| sample.truncate(sample.len() - length));
+            (parts, odd) = shape::find_for_most(&tokens);
+        }
+        let usual = tokens.iter().enumerate().filter(|(at, _)| Some(*at) != odd);
+        let taken = Vec::from_iter(usual.filter_map(|(_, it)| shape::read(&parts, &mut &it[..])));
+        let usual = self.sequence(&parts, &Vec::from_iter(&taken)) + "\n" + &closing;
+        match odd {
+            None => self.add(name.into(), usual.into(), &format!("The whole {what}.")),
+            Some(odd) => {
+                let own = values::literal(samples[odd].trim_end()) + "\n";
+                let reason =
+                    format!("The whole {what}, or the one sample that is unlike the others.");
+                self.add(name.into(), vec![usual, own].into(), &reason)
+            }
+        };
+    }
+
     fn name(&mut self, wanted: &[&str]) -> String {
         let numbered = (2..).map(|number| format!("{}{number}", wanted[0]));
         let mut names = wanted.iter().map(|&name| name.to_owned()).chain(numbered);
@@ -155,9 +175,11 @@ impl Writer<'_> {
 
     /// A count that the input does not state.
     fn free_count(&mut self, counts: impl Iterator<Item = usize>) -> String {
-        let counts = Vec::from_iter(counts.map(|count| count.to_string()));
+        let numbers = Vec::from_iter(counts);
+        let counts = Vec::from_iter(numbers.iter().map(|count| count.to_string()));
         let (name, seen) =
             (self.name(&["length"]), Vec::from_iter(counts.iter().map(String::as_str)));
+        self.counts.push((name.clone(), numbers));
         let ends =
             values::count_range(&seen, (self.breadth)(&name), self.constants).unwrap_or_default();
         self.add_range(

@@ -241,7 +241,7 @@ pub fn warm(site: &Site, class_path: &OsStr, main_class: &str) -> Option<Warm> {
     let start =
         words([classes.as_os_str(), "tritree.Worker".as_ref(), class_path, main_class.as_ref()]);
     let argv = [jvm(site).ok()?, words(SHORT_RUN), own, start].concat();
-    Some(Warm { worker: Worker::Interpreter(argv), arguments: Vec::new() })
+    Some(Warm { worker: Worker::Interpreter(argv), arguments: Vec::new(), can_converse: true })
 }
 
 pub fn adopt(site: &Site, command: &Command) -> Result<Adopted> {

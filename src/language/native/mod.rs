@@ -21,7 +21,7 @@ pub const PROBE_OBJECT: &str = "../probe.o";
 pub const PROBE_HEADER: &str = "../probe.h";
 
 pub fn warm(site: &Site) -> Option<Warm> {
-    let warm = Warm { worker: Worker::Fork, arguments: Vec::new() };
+    let warm = Warm { worker: Worker::Fork, arguments: Vec::new(), can_converse: true };
     (site.warm && cfg!(target_os = "linux")).then_some(warm)
 }
 

@@ -53,7 +53,7 @@ pub fn launch(site: &Site, python: &Path, script: &Path) -> Launch {
         bare_names: true,
         warm: site
             .warm
-            .then(|| Warm { worker: Worker::Interpreter(worker), arguments: Vec::new() }),
+            .then(|| Warm { worker: Worker::Interpreter(worker), arguments: Vec::new(), can_converse: true }),
         ..Launch::default()
     }
 }

@@ -331,9 +331,10 @@ fn was_run(verdict: Verdict) -> bool {
 fn cause_of(finding: &Finding) -> Cause {
     match &finding.mistake {
         Some(name) => Cause::Catalogued(name.clone()),
-        None if finding.rule.is_none() && finding.kind == Kind::WrongOutput => {
-            Cause::Input(Sha256::digest(&finding.input).to_vec())
-        }
+        None if finding.rule.is_none() && finding.kind == Kind::WrongOutput => Cause::Input(
+            Sha256::digest(format!("{:?}", (&finding.input, &finding.args, &finding.files)))
+                .to_vec(),
+        ),
         None => Cause::Unknown { rule: finding.rule.clone(), kind: kind_phrase(finding) },
     }
 }

@@ -236,6 +236,10 @@ impl Page {
             self.space();
             self.evidence(evidence);
             afterwards.extend(evidence.diff.remarks.iter().cloned());
+            let files = evidence.parts.outputs.iter().flat_map(|(_, diff)| &diff.remarks);
+            for remark in files.chain(&evidence.parts.remarks) {
+                afterwards.extend((!afterwards.contains(remark)).then(|| remark.clone()));
+            }
             let others = evidence.other_run.iter().filter(|diff| diff.differs());
             let others = others.flat_map(|diff| &diff.remarks);
             afterwards.extend(others.filter(|new| !evidence.diff.remarks.contains(new)).cloned());
@@ -263,11 +267,42 @@ impl Page {
 
     fn evidence(&mut self, evidence: &Evidence) {
         let first = |index: usize, label| if index == 0 { label } else { "" };
-        let input = evidence.input.iter().enumerate();
-        let mut blocks = vec![
-            input.map(|(index, line)| Entry::new(first(index, "input"), PLAIN, line)).collect(),
+        let listed = |label, lines: &[Line]| {
+            Vec::from_iter(
+                lines
+                    .iter()
+                    .enumerate()
+                    .map(|(index, line)| Entry::new(first(index, label), PLAIN, line)),
+            )
+        };
+        let titled = |label, title: &str, rest: Vec<Entry>| {
+            Vec::from_iter([Entry::unnumbered(label, paint(BOLD, title))].into_iter().chain(rest))
+        };
+        let (parts, mut blocks) = (&evidence.parts, Vec::new());
+        blocks.extend(parts.command.iter().map(|it| {
+            let lines = wrap(it, ROOM.width).into_iter().enumerate();
+            Vec::from_iter(
+                lines.map(|(index, line)| Entry::unnumbered(first(index, "command"), line)),
+            )
+        }));
+        blocks.extend(
+            parts.files.iter().map(|(title, lines)| titled("file", title, listed("", lines))),
+        );
+        blocks.extend([
+            listed(evidence.input_title, &evidence.input),
+            Vec::from_iter(
+                parts.dialogue.iter().map(|(who, line)| Entry::unnumbered(who, line.clone())),
+            ),
+            listed("output", &parts.right_output),
             diff_entries(&evidence.diff, "output"),
-        ];
+        ]);
+        blocks.extend(
+            parts
+                .outputs
+                .iter()
+                .map(|(title, diff)| titled("writes", title, diff_entries(diff, ""))),
+        );
+        blocks.extend(parts.status.iter().map(|it| vec![Entry::unnumbered("status", it.clone())]));
         if let Some(diff) = &evidence.other_run {
             let outcome = if diff.differs() { "wrote this instead:" } else { "was right" };
             let title = paint(YELLOW, &format!("another run on the same input {outcome}"));

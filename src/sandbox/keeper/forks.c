@@ -2,9 +2,12 @@
    resident.rs describes the dialogue. It leaves the heap and stdio alone, which the program must find untouched. */
 #define _GNU_SOURCE
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+extern char **environ;
 
 enum { ORDERS = 3, ANSWERS, OWN_FILE = 8 };
 
@@ -24,8 +27,23 @@ static char *with_number(char *end, long number) {
 
 static long microseconds(struct timeval time) { return time.tv_sec * 1000000L + time.tv_usec; }
 
+/* The program's arguments lie right below its environment, with their number below them. Its start reads them there. */
+static void take_arguments(char *order, char *end) {
+    char **last = environ - 1, **spare = last, **first;
+    if (!(order = memchr(order, '\t', (size_t)(end - order)))) return;
+    while (spare[-1][0] == 1) spare--;
+    for (first = spare; (size_t)first[-1] != (size_t)(last - first);) first--;
+    for (*end = 0; ++order < end;) {
+        if (*order != '\t') continue;
+        *order = 0;
+        *spare++ = order + 1;
+    }
+    first[-1] = (char *)(spare - first);
+    while (spare < last) *spare++ = NULL;
+}
+
 __attribute__((constructor)) static void serve(void) {
-    static char line[80];
+    static char line[80], order[4096];
     static struct rusage usage;
     static int status;
     unsetenv("LD_PRELOAD");
@@ -34,7 +52,9 @@ __attribute__((constructor)) static void serve(void) {
     for (;;) {
         pid_t child = fork();
         if (child == 0) {
-            if (read(ORDERS, line, sizeof line) <= 0) _exit(0);
+            ssize_t length = read(ORDERS, order, sizeof order);
+            if (length <= 0) _exit(0);
+            take_arguments(order, order + length - 1);
             close(ORDERS);
             close(ANSWERS);
             return;

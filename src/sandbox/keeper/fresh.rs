@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::super::{Ending, Job, Outcome, Sink};
 use super::Keeper;
+use super::line::{Line, Link};
 use super::processes::never_block;
 use super::spawn::Launch;
 use super::watchdog::Watchdog;
@@ -70,7 +71,7 @@ impl Chatter {
 }
 
 impl Keeper {
-    pub fn run_fresh(&mut self, job: &Job) -> io::Result<Outcome> {
+    pub fn run_fresh(&mut self, job: &Job, link: &mut Link) -> io::Result<Outcome> {
         let to_file = matches!(job.sink, Sink::NewFile | Sink::EmptyFile);
         // A file, as with `<`, so that a program can rewind it; and one with no name to lead anywhere.
         let input = if job.input_in_file { b"" } else { job.input };
@@ -89,10 +90,12 @@ impl Keeper {
         // The kernel samples CPU time for this limit, and under load runs well ahead of the watchdog.
         // Its kill of a compiler's child would leave only the word "Killed" to explain a build error.
         let margin = if self.processes.are_visible() { 2.0 } else { 1.0 };
+        let mut line = matches!(job.sink, Sink::Partner(_)).then(Line::new).transpose()?;
+        let [input, output] = line.as_ref().map_or([stdin.as_fd(), out_end.as_fd()], Line::files);
         let launch = Launch {
-            argv: &job.argv,
+            argv: &[&job.argv, job.arguments.as_deref().unwrap_or_default()].concat(),
             folder: job.folder.as_deref(),
-            files: &[stdin.as_fd(), out_end.as_fd(), err_end.as_fd()],
+            files: &[input, output, err_end.as_fd()],
             cpu_seconds: Some((margin * job.limits.cpu_seconds).ceil() as u64 + 1),
             stack: job.limits.stack,
             variable: None,
@@ -113,6 +116,13 @@ impl Keeper {
         let mut chatter = Chatter::default();
         while breach.is_none() && self.processes.ending.is_none() {
             let patience = watchdog.patience();
+            if let Some(line) = &mut line {
+                if line.attend(link, &mut self.processes, err_pipe.as_fd(), patience)? {
+                    chatter.drain(&mut stderr, &mut err_pipe, buffer);
+                }
+                breach = line.look(link, &mut watchdog, (&mut self.processes, &self.scratch))?;
+                continue;
+            }
             let [out, err] = match chatter.pause() {
                 Some(pause) => {
                     [self.processes.wait([out_pipe.as_fd()], patience.min(pause))?[0], true]
@@ -129,6 +139,7 @@ impl Keeper {
             };
         }
         self.processes.end_all();
+        line.iter_mut().try_for_each(|line| line.report_output(link))?;
         while stdout.drain(&mut out_pipe, buffer) {}
         while stderr.drain(&mut err_pipe, buffer) {}
 
@@ -158,6 +169,7 @@ impl Keeper {
         Ok(Outcome {
             ending,
             output,
+            files: Vec::new(),
             cut,
             stderr: stderr.joined(),
             filled_scratch,

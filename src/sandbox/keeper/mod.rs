@@ -7,10 +7,12 @@ mod confine;
 #[path = "confine/none.rs"]
 mod confine;
 mod fresh;
+mod line;
 #[cfg(target_os = "macos")]
 mod macos;
 mod processes;
 mod resident;
+mod rest;
 mod scratch;
 mod spawn;
 mod streams;
@@ -22,9 +24,10 @@ use std::os::fd::FromRawFd;
 use std::path::Path;
 use std::process::ExitCode;
 
-use super::protocol::{self, Reply, Setup};
-use super::{Job, Outcome, Protection};
+use super::protocol::{self, Reply, Report, Request, Setup};
+use super::{Ending, Job, Outcome, Protection};
 use confine::Confinement;
+use line::{Line, Link};
 use processes::Processes;
 use resident::Resident;
 use scratch::Scratch;
@@ -44,15 +47,17 @@ struct Keeper {
     scratch: Scratch,
     resident: Option<Resident>,
     streams: Option<Streams>,
+    /// A warm worker's, if its jobs have a partner.
+    line: Option<Line>,
 }
 
 pub fn main() -> ExitCode {
     // Away from the user's terminal, and its Ctrl-C: we have to outlive the checker to tidy up.
     let _ = rustix::process::setsid();
     // SAFETY: the runner gave us these two as pipes, and nothing else in this process uses them.
-    let (requests, mut replies) = unsafe { (File::from_raw_fd(0), File::from_raw_fd(1)) };
-    let mut requests = BufReader::new(requests);
-    let Ok(setup) = protocol::receive::<Setup>(&mut requests, &mut Vec::new()) else {
+    let (requests, replies) = unsafe { (File::from_raw_fd(0), File::from_raw_fd(1)) };
+    let mut link = Link { requests: BufReader::new(requests), replies };
+    let Ok(setup) = protocol::receive::<Setup>(&mut link.requests, &mut Vec::new()) else {
         return ExitCode::FAILURE;
     };
     spawn::close_inherited_files();
@@ -60,7 +65,7 @@ pub fn main() -> ExitCode {
     spawn::fix_addresses();
     let status = match confine::isolate(&setup) {
         Some(status_of_inner_keeper) => status_of_inner_keeper,
-        None => serve(&setup, &mut requests, &mut replies).map_or(ABANDONED, |()| 0),
+        None => serve(&setup, &mut link).map_or(ABANDONED, |()| 0),
     };
     if status == ABANDONED && !processes::is_namespace_init() {
         scratch::remove(Path::new(&setup.workspace));
@@ -69,7 +74,8 @@ pub fn main() -> ExitCode {
 }
 
 /// Fails only if the checker is gone.
-fn serve(setup: &Setup, requests: &mut BufReader<File>, replies: &mut File) -> io::Result<()> {
+fn serve(setup: &Setup, link: &mut Link) -> io::Result<()> {
+    let replies = &mut link.replies;
     let mut keeper = match Keeper::new(setup) {
         Ok((keeper, protection)) => {
             protocol::send(replies, &Reply::Ok(protection)).map(|()| keeper)?
@@ -77,13 +83,17 @@ fn serve(setup: &Setup, requests: &mut BufReader<File>, replies: &mut File) -> i
         Err(error) => return protocol::send(replies, &Reply::<Protection>::Err(error.to_string())),
     };
     let mut buffer = Vec::new();
-    while let Some(job) = protocol::receive::<Option<Job>>(requests, &mut buffer)? {
-        let outcome = keeper.run(&job);
-        protocol::send(replies, &outcome.map_err(|error| error.to_string()))?;
+    loop {
+        let job = match protocol::receive(&mut link.requests, &mut buffer)? {
+            Request::Run(job) => job,
+            Request::Cue(_) => continue,
+            Request::Quit => return Ok(()),
+        };
+        let outcome = keeper.run(&job, link).map_err(|error| error.to_string());
+        protocol::send(&mut link.replies, &Report::Ended(outcome))?;
         // Tidying overlaps with the checker's reading of the reply.
         keeper.tidy();
     }
-    Ok(())
 }
 
 impl Keeper {
@@ -101,21 +111,26 @@ impl Keeper {
                 scratch,
                 resident: None,
                 streams: None,
+                line: None,
             },
             protection,
         ))
     }
 
-    fn run(&mut self, job: &Job) -> io::Result<Outcome> {
+    fn run(&mut self, job: &Job, link: &mut Link) -> io::Result<Outcome> {
         self.scratch.prepare(job)?;
         let outcome = match &job.worker {
-            Some(worker) => self.run_in_resident(worker, job),
-            None => self.run_fresh(job),
+            Some(worker) => self.run_in_resident(worker, job, link),
+            None => self.run_fresh(job, link),
         };
-        if outcome.is_err() {
-            self.dismiss_resident();
+        let mut outcome = outcome.inspect_err(|_| self.dismiss_resident())?;
+        let room = job.limits.output.saturating_sub(outcome.output.len() as u64);
+        match (self.scratch.outputs(&job.outputs, room)?, outcome.ending) {
+            (Some(files), _) => outcome.files = files,
+            (None, Ending::Exited(_)) => outcome.ending = Ending::TooMuchOutput,
+            (None, _) => {}
         }
-        outcome
+        Ok(outcome)
     }
 
     fn tidy(&mut self) {

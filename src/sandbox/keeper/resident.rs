@@ -9,7 +9,11 @@
 //!   then send an empty line, so that the worker may unwind and say `ready` again.
 //!
 //! Anything else costs the worker its life, and leaves the job undecided.
+//!
+//! A native program that is to get arguments is started with spare ones. Each fork replaces them
+//! with the job's words, of which the first is empty.
 
+use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
@@ -18,11 +22,15 @@ use std::os::unix::ffi::OsStrExt;
 
 use super::super::{Ending, Job, Limits, Outcome, Sink, Worker};
 use super::Keeper;
+use super::line::{Line, Link};
 use super::spawn::Launch;
 use super::streams::Streams;
 use super::watchdog::Watchdog;
 
 const FORKS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/forks.so"));
+/// As `forks.c` knows them.
+const SPARE_ARGUMENTS: [&str; 32] = ["\x01"; 32];
+const LONGEST_ORDER: usize = 4096;
 const START_SECONDS: f64 = 10.0;
 const RESET_SECONDS: f64 = 0.2;
 /// A fork counts fewer pages than a fresh process.
@@ -69,40 +77,59 @@ impl Answer {
 }
 
 impl Keeper {
-    pub fn run_in_resident(&mut self, worker: &Worker, job: &Job) -> io::Result<Outcome> {
+    pub fn run_in_resident(
+        &mut self,
+        worker: &Worker,
+        job: &Job,
+        link: &mut Link,
+    ) -> io::Result<Outcome> {
+        let own = job.arguments.as_deref().unwrap_or_default();
         let (command, words) = match worker {
-            Worker::Interpreter(command) => (command, &job.argv[..]),
-            Worker::Fork => (&job.argv, &[][..]),
+            Worker::Interpreter(command) => (Cow::Borrowed(command), [&job.argv, own].concat()),
+            Worker::Fork if job.arguments.is_none() => (Cow::Borrowed(&job.argv), Vec::new()),
+            Worker::Fork => {
+                let command = [&job.argv[..], &SPARE_ARGUMENTS.map(OsString::from)].concat();
+                (Cow::Owned(command), [&[OsString::new()], own].concat())
+            }
         };
-        let fitting =
-            self.resident.as_ref().filter(|it| it.command == *command && it.folder == job.folder);
-        let cold = fitting.is_none();
+        let Some(order) = order(job, &words) else { return Ok(undecided()) };
+        let has_partner = matches!(job.sink, Sink::Partner(_));
+        let line = self.line.take().and_then(|line| line.reopened().ok());
+        let cold = line.is_some() != has_partner
+            || !self
+                .resident
+                .as_ref()
+                .is_some_and(|it| it.command == *command && it.folder == job.folder);
+        self.line = if cold { has_partner.then(Line::new).transpose()? } else { line };
         let streams = match self.streams.take() {
             Some(streams) => streams,
             None => Streams::new(self.spawner.confinement.pass, &self.scratch)?,
         };
         if cold {
             streams.reset(b"")?;
-            self.start_resident(command, worker, job, &streams)?;
+            self.start_resident(&command, worker, job, &streams)?;
         }
         streams.reset(if job.input_in_file { b"" } else { job.input })?;
-        let outcome = self.serve(words, job, &streams).map(|outcome| Outcome { cold, ..outcome });
+        let outcome =
+            self.serve(&order, job, &streams, link).map(|outcome| Outcome { cold, ..outcome });
         self.streams = Some(streams);
         outcome
     }
 
-    fn serve(&mut self, words: &[OsString], job: &Job, streams: &Streams) -> io::Result<Outcome> {
-        let limit = OsString::from(((job.limits.cpu_seconds * 1e6) as u64).to_string());
-        let order = [&[limit], words].concat().join(OsStr::new("\t"));
+    fn serve(
+        &mut self,
+        order: &[u8],
+        job: &Job,
+        streams: &Streams,
+        link: &mut Link,
+    ) -> io::Result<Outcome> {
         let mut watchdog = Watchdog::new(job, Some(streams));
         let answer = match &mut self.resident {
             None => Err(Ending::NotStarted(0)),
-            Some(resident) => {
-                match resident.orders.write_all(&[order.as_bytes(), b"\n"].concat()) {
-                    Ok(()) => self.listen(&mut watchdog)?,
-                    Err(_) => Err(Ending::Undecided),
-                }
-            }
+            Some(resident) => match resident.orders.write_all(order) {
+                Ok(()) => self.listen(&mut watchdog, Some(link))?,
+                Err(_) => Err(Ending::Undecided),
+            },
         };
         let answer = answer.and_then(|it| Answer::read(&it, &job.limits).ok_or(Ending::Undecided));
         match (&answer, &mut self.resident) {
@@ -111,9 +138,11 @@ impl Keeper {
             }
             _ => self.dismiss_resident(),
         }
+        self.line.iter_mut().try_for_each(|line| line.report_output(link))?;
         let keep = job.keep.min(job.limits.output as usize);
         let (output, length) = match job.sink {
             Sink::Stdout | Sink::Merged => streams.output(keep)?,
+            Sink::Partner(_) => (Vec::new(), 0),
             Sink::NewFile | Sink::EmptyFile => self.scratch.read(&job.files.output, keep)?,
         };
         let (stderr, stderr_length) = streams.errors(job.stderr_part)?;
@@ -129,7 +158,7 @@ impl Keeper {
         };
         let (cut, seconds) =
             (length > output.len() as u64, watchdog.cpu_seconds.max(told) + watchdog.idle_seconds);
-        Ok(Outcome { ending, output, cut, stderr, filled_scratch: false, seconds, cold: false })
+        Ok(Outcome { ending, output, cut, stderr, seconds, ..undecided() })
     }
 
     pub fn reset_resident(&mut self) {
@@ -160,9 +189,11 @@ impl Keeper {
         let is_fork = matches!(worker, Worker::Fork);
         let library = is_fork.then(|| self.spawner.confinement.pass.file_in_memory(FORKS));
         let Ok(library) = library.transpose() else { return Ok(()) };
-        let mut files = Vec::from(if is_fork { streams.files() } else { [null.as_fd(); 3] });
+        let mut standard = streams.files();
+        self.line.iter().for_each(|line| standard[..2].copy_from_slice(&line.files()));
+        let mut files = Vec::from(if is_fork { standard } else { [null.as_fd(); 3] });
         files.extend([their_orders.as_fd(), their_answers.as_fd()]);
-        files.extend(streams.files().into_iter().chain(library.as_ref().map(File::as_fd)));
+        files.extend(standard.into_iter().chain(library.as_ref().map(File::as_fd)));
         let launch = Launch {
             argv: command,
             folder: job.folder.as_deref(),
@@ -196,24 +227,52 @@ impl Keeper {
         let job = Job { worker: Some(Worker::Fork), ..Job::plain(Vec::new(), b"", limits) };
         resident.orders.write_all(prompt).is_ok()
             && self
-                .listen(&mut Watchdog::new(&job, None))
+                .listen(&mut Watchdog::new(&job, None), None)
                 .is_ok_and(|line| line.as_deref() == Ok("ready"))
     }
 
-    /// The worker's next line, which it writes in one piece.
-    fn listen(&mut self, watchdog: &mut Watchdog) -> io::Result<Result<String, Ending>> {
-        while let Some(resident) =
-            self.resident.as_mut().filter(|_| self.processes.ending.is_none())
-        {
-            if self.processes.wait([resident.answers.as_fd()], watchdog.patience())? == [true] {
+    /// The worker's next line, which it writes in one piece. `link` is for a job, which may have a partner.
+    fn listen(
+        &mut self,
+        watchdog: &mut Watchdog,
+        link: Option<&mut Link>,
+    ) -> io::Result<Result<String, Ending>> {
+        let (processes, mut talk) = (&mut self.processes, self.line.as_mut().zip(link));
+        while let Some(resident) = self.resident.as_mut().filter(|_| processes.ending.is_none()) {
+            let (answers, patience) = (resident.answers.as_fd(), watchdog.patience());
+            let has_answered = match &mut talk {
+                Some((line, link)) => line.attend(link, processes, answers, patience)?,
+                None => processes.wait([answers], patience)?[0],
+            };
+            if has_answered {
                 let mut line = [0; 64];
                 let length = resident.answers.read(&mut line)?;
                 return Ok(Ok(String::from_utf8_lossy(&line[..length]).trim_end().into()));
             }
-            if let Some(breach) = watchdog.look(&mut self.processes, &self.scratch) {
+            let breach = match &mut talk {
+                Some((line, link)) => line.look(link, watchdog, (processes, &self.scratch))?,
+                None => watchdog.look(processes, &self.scratch),
+            };
+            if let Some(breach) = breach {
                 return Ok(Err(breach));
             }
         }
         Ok(Err(Ending::Undecided))
     }
+}
+
+/// None if one line, which one read takes, cannot carry these words.
+fn order(job: &Job, words: &[OsString]) -> Option<Vec<u8>> {
+    let limit = OsString::from(((job.limits.cpu_seconds * 1e6) as u64).to_string());
+    let line = [[&[limit], words].concat().join(OsStr::new("\t")).as_bytes(), b"\n"].concat();
+    let is_plain = |word: &OsString| !word.as_bytes().iter().any(|it| b"\t\n\r".contains(it));
+    (line.len() < LONGEST_ORDER
+        && words.len() < SPARE_ARGUMENTS.len()
+        && words.iter().all(is_plain))
+    .then_some(line)
+}
+
+fn undecided() -> Outcome {
+    let (output, files, cut, stderr, filled_scratch, seconds, cold) = Default::default();
+    Outcome { ending: Ending::Undecided, output, files, cut, stderr, filled_scratch, seconds, cold }
 }

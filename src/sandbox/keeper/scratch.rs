@@ -2,12 +2,15 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
+use rustix::fs::{CWD, Mode, OFlags, openat};
+
 use super::super::protocol::Setup;
-use super::super::{Ending, Job, Sink, host};
+use super::super::{Ending, Job, MAX_OUTPUT_FILES, Sink, host, is_output};
 use super::confine::{Confinement, Pass};
+use crate::bundle::{NamedFiles, is_inner_name};
 
 pub const MAX_FILES: usize = 20_000;
 
@@ -45,6 +48,14 @@ impl Scratch {
         if job.sink == Sink::EmptyFile {
             self.create(&job.files.output, b"")?;
         }
+        for (name, bytes) in &job.data {
+            if !is_inner_name(name) {
+                return Err(io::Error::other(format!("{name:?} is no name within a folder")));
+            } else if let Some((folder, _)) = name.rsplit_once('/') {
+                fs::create_dir_all(self.path.join(folder))?;
+            }
+            self.create(name, bytes)?;
+        }
         for path in job.neighbours.iter().map(Path::new) {
             let name = path.file_name().filter(|it| **it != *job.files.output);
             if let Some(link) = name.map(|name| self.path.join(name)).filter(|it| !it.exists()) {
@@ -54,13 +65,40 @@ impl Scratch {
         Ok(())
     }
 
-    /// The file with its length. A link, a pipe or anything else counts as no file.
+    /// The file with its length. A link, a pipe or anything else counts as no file, and so does
+    /// what lies behind a link.
     fn open(&self, name: &str) -> Option<(File, u64)> {
-        let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK;
+        let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+        let mut parts = name.split('/');
+        let first = openat(CWD, self.path.join(parts.next()?), flags, Mode::empty());
         let file =
-            File::options().read(true).custom_flags(flags).open(self.path.join(name)).ok()?;
+            parts.try_fold(first.ok()?, |folder, part| openat(folder, part, flags, Mode::empty()));
+        let file = File::from(file.ok()?);
         let length = file.metadata().ok().filter(|found| found.is_file())?.len();
         Some((file, length))
+    }
+
+    /// The files that match; none if they are too many, or take more than `room` bytes.
+    pub fn outputs(&self, patterns: &[String], mut room: u64) -> io::Result<Option<NamedFiles>> {
+        let mut files = Vec::new();
+        if patterns.is_empty() {
+            return Ok(Some(files));
+        }
+        let entries = walkdir::WalkDir::new(&self.path).into_iter().take(MAX_FILES).flatten();
+        for entry in entries.filter(|entry| entry.file_type().is_file()) {
+            let name = entry.path().strip_prefix(&self.path).ok().and_then(Path::to_str);
+            let Some(name) = name.filter(|it| is_inner_name(it) && is_output(patterns, it)) else {
+                continue;
+            };
+            let (bytes, length) = self.read(name, room as usize)?;
+            if length > room || files.len() >= MAX_OUTPUT_FILES {
+                return Ok(None);
+            }
+            room -= length;
+            files.push((name.to_owned(), bytes));
+        }
+        files.sort();
+        Ok(Some(files))
     }
 
     /// The start of a file, and its whole length.

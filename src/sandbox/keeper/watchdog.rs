@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::super::{Ending, Job, Sink};
+use super::super::{Ending, Job, Side, Sink};
 use super::processes::Processes;
 use super::scratch::Scratch;
 use super::streams::Streams;
@@ -11,7 +11,7 @@ const FIRST_LOOK: Duration = Duration::from_millis(5);
 const BETWEEN_LOOKS: Duration = Duration::from_millis(15);
 
 pub struct Watchdog<'a> {
-    job: &'a Job<'a>,
+    pub job: &'a Job<'a>,
     /// A warm worker's.
     streams: Option<&'a Streams>,
     started: Instant,
@@ -21,6 +21,8 @@ pub struct Watchdog<'a> {
     earlier_cpu_seconds: Option<f64>,
     pub cpu_seconds: f64,
     pub idle_seconds: f64,
+    /// With a partner, a rest may be no idling. This is the last one's length, and its processes.
+    pub rest: Option<(f64, Vec<i32>)>,
 }
 
 impl<'a> Watchdog<'a> {
@@ -35,6 +37,7 @@ impl<'a> Watchdog<'a> {
             earlier_cpu_seconds: job.worker.is_none().then_some(0.0),
             cpu_seconds: 0.0,
             idle_seconds: 0.0,
+            rest: None,
         }
     }
 
@@ -58,12 +61,18 @@ impl<'a> Watchdog<'a> {
             self.cpu_seconds.max(total - *self.earlier_cpu_seconds.get_or_insert(total));
         if !usage.busy {
             // If we were kept waiting ourselves, we do not know what the program did meanwhile.
-            self.idle_seconds += (now - self.last_look).min(2 * BETWEEN_LOOKS).as_secs_f64();
+            let seconds = (now - self.last_look).min(2 * BETWEEN_LOOKS).as_secs_f64();
+            match self.job.sink {
+                Sink::Partner(_) => self.rest = Some((seconds, usage.pids.clone())),
+                _ => self.idle_seconds += seconds,
+            }
         }
         (self.last_look, self.next_look) = (now, Instant::now() + BETWEEN_LOOKS);
         // Where we cannot see processes, all time looks idle, so there has to be room for load.
         let idle_limit = limits.idle_seconds() * if processes.are_visible() { 1.0 } else { 3.0 };
-        let stuck = (now - self.started).as_secs_f64() > 30.0 * limits.cpu_seconds + 30.0;
+        // A program's partner has limits of its own, and its time is not the program's.
+        let stuck = (now - self.started).as_secs_f64() > 30.0 * limits.cpu_seconds + 30.0
+            && self.job.sink != Sink::Partner(Side::Program);
         // A build has one allowance, for work and waiting together.
         let waited = if self.job.sink == Sink::Merged && processes.are_visible() {
             self.idle_seconds

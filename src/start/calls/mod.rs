@@ -142,7 +142,7 @@ fn with_start(entries: &Entries, arms: &Arms) -> Guesses {
     };
     let reason = "A script, with one call on each line.".into();
     entries.all.insert(0, infer::Guess { name: "start".into(), value, reason, has_range: false });
-    Guesses { entries: entries.all, longest_line: None }
+    Guesses { entries: entries.all, ..Guesses::default() }
 }
 
 impl<'a> Guessing<'a, '_> {
