@@ -10,6 +10,7 @@ from pathlib import Path
 
 from bounded import bounded
 from classroom import classroom
+from commands import commands
 from marks import marks
 from publishing import publishing
 from scale import references
@@ -20,6 +21,7 @@ from waiting import builds, checks, first_finding
 PARTS: dict[str, Callable[[Path, Path], None]] = {
     "native": native,
     "checks": checks,
+    "commands": commands,
     "first-finding": first_finding,
     "builds": builds,
     "references": references,

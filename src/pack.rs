@@ -59,7 +59,33 @@ fn select<'s>(assignment: &dyn Assignment, suite: &'s Suite) -> Vec<&'s Case> {
     small.sort_by_cached_key(|case| case.bulk());
     let (mut met, mut inputs) = (BTreeMap::<Fact, usize>::new(), BTreeSet::new());
     let spread = small.len().div_ceil(FEWEST_CASES).max(1);
-    let is_wanted = |(place, case): &(usize, &Case)| {
+    let sizes = |case: &'s Case| case.trace(assignment).into_iter().flat_map(|trace| &trace.sizes);
+    let mut longest = BTreeMap::<&str, usize>::new();
+    for size in small.iter().flat_map(|case| sizes(case)).filter(|size| size.rule.is_empty()) {
+        longest.entry(size.unit).and_modify(|it| *it = size.amount.max(*it)).or_insert(size.amount);
+    }
+    // By what is at its longest, and the rules beside it.
+    let mut extremes = BTreeMap::<_, usize>::new();
+    let mut pairs = BTreeSet::new();
+    let is_wanted = |(place, case): &(usize, &'s Case)| {
+        // A description's features are coarse, so a fault often needs two of them.
+        let described = case.trace(assignment).filter(|_| assignment.model().is_none());
+        let own = Vec::from_iter(
+            described
+                .into_iter()
+                .flat_map(|trace| &trace.facts)
+                .filter(|it| !it.detail.starts_with('`')),
+        );
+        let has_new_pair = (0..own.len())
+            .flat_map(|b| (0..b).map(move |a| (a, b)))
+            .filter(|&(a, b)| pairs.insert((own[a], own[b])))
+            .count()
+            > 0;
+        let rules = case.trace(assignment).map(|trace| &trace.shown);
+        let at_most = sizes(case).filter(|size| longest.get(size.unit) == Some(&size.amount));
+        let turns = at_most
+            .map(|size| *extremes.entry((size.unit, rules)).and_modify(|it| *it += 1).or_default());
+        let is_extreme = turns.filter(|&earlier| earlier < FOR_A_RULE).count() > 0;
         let facts = case.trace(assignment).into_iter().flat_map(|trace| {
             trace
                 .facts
@@ -74,6 +100,8 @@ fn select<'s>(assignment: &dyn Assignment, suite: &'s Suite) -> Vec<&'s Case> {
                 || "LMR".contains(fact.detail)
         }));
         let is_new = place % spread == 0
+            || is_extreme
+            || has_new_pair
             || facts.iter().any(|fact| met.get(fact).is_none_or(|&times| times < wanted(fact)));
         let is_wanted = is_new && inputs.insert(case.input.clone());
         facts

@@ -4,7 +4,6 @@ use super::Checker;
 use super::subject::Observation;
 use crate::bundle::{self, Bundle};
 use crate::compare::parts::Difference;
-use crate::harness::dialogue::Hearing;
 use crate::result::{Finding, OutputFile};
 use crate::suite::Case;
 use crate::text;
@@ -75,12 +74,8 @@ impl Checker<'_> {
             (finding.input, finding.input_bytes) = Default::default();
             finding.whole_case = Some(case.input.clone());
         }
-        if let Some(hearing) = Hearing::read(&seen.output).filter(|_| self.is_dialogue()) {
+        if self.is_dialogue() {
             (finding.dialogue, finding.truncated) = (Some(finding.actual.clone()), false);
-            // It would only tell how the program took the end of its input.
-            if hearing.was_broken_off {
-                finding.stderr.clear();
-            }
         } else if let Some(due) = Bundle::parse(&case.expected) {
             let done = Bundle::read(&seen.output);
             finding.expected = text::escape_invalid(&due.stream);

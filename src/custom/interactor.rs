@@ -124,6 +124,10 @@ impl Interactor for Host<'_> {
         {
             talk = self.talk(case, Start::Plain, runner, job)?;
         }
+        // A warm worker's output stays open when its program closes it, and the other side may wait for that.
+        if start == Start::Warm && talk.program.ending == Ending::Deadlock {
+            talk.program.ending = Ending::Undecided;
+        }
         let transcript = talk.said.text();
         let failure = has_failed(&talk).then(|| {
             let last = text::lines(&transcript).filter_map(|line| line.strip_prefix(b">")).last();

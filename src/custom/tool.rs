@@ -235,9 +235,7 @@ impl<'a> Tool<'a> {
         let mut neighbours = self.neighbours();
         // What an earlier run by hand has left there must not be written through a link.
         let outputs = self.terms.command.as_ref().map_or(&[][..], |it| &it.outputs);
-        neighbours.retain(|it| {
-            !it.file_name().is_some_and(|name| holds_output(outputs, &name.to_string_lossy()))
-        });
+        neighbours.retain(|it| !sandbox::may_hold_output(outputs, it));
         // Links to its neighbours keep the files that one run makes away from the next.
         let needs_own_folder = self.source.is_none()
             || neighbours.len() > MOST_NEIGHBOURS
@@ -363,12 +361,6 @@ impl<'a> Tool<'a> {
         let last_words = last_words.map(|line| format!(": {}", text::printable(line.trim_end())));
         anyhow!("{} {how}{}", self.title, last_words.unwrap_or_default())
     }
-}
-
-/// Whether the file or folder of this name matches a pattern, or the first part of one.
-fn holds_output(patterns: &[String], name: &str) -> bool {
-    let starts = patterns.iter().map(|it| it.split('/').next().unwrap_or_default().to_owned());
-    sandbox::is_output(&Vec::from_iter(starts), name)
 }
 
 /// Has a script run from where it lies, and not from its copy, since it may look around itself.

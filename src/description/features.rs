@@ -50,7 +50,7 @@ impl Description {
                     ("an empty", line.is_empty()),
                 ],
                 (Value::Number(_), _) if self.is_count[node.entry] => continue,
-                (Value::Number(number), Entry::Number { places, .. }) => {
+                (Value::Number(number), Entry::Number { low, high, places }) => {
                     let whole = number.unsigned_abs() / 10u128.pow(*places);
                     vec![
                         ("a negative", *number < 0),
@@ -63,6 +63,10 @@ impl Description {
                         ("a large", whole >= 1000),
                         ("a huge", whole >= 1 << 24),
                         ("a more than 31-bit", whole >= 1 << 31),
+                        (
+                            "the highest allowed",
+                            whole >= 10 && *number == self.range(low, high, &Vec::new()).1,
+                        ),
                         ("a repeated", !seen.insert((*number, ""))),
                     ]
                 }

@@ -11,6 +11,8 @@ use super::{Description, Entry, EntryId, LARGEST, Latest, List, MAX_BYTES, MAX_D
 use crate::assignment::dice::Dice;
 
 const TRIES: u64 = 40;
+/// How long a text may be in a case of few items.
+const LONG_TEXT: usize = 1024;
 const NEW_NAME_TRIES: usize = 8;
 /// Of the first cases, every fourth is a large one.
 const LARGE_CASES: u64 = 14;
@@ -98,8 +100,11 @@ impl<'a> Case<'a> {
             true => large.is_none() && extra < 64 && dice.one_in(10),
             false => is_longest && large.is_some(),
         };
+        let usual = if is_unbounded { usize::MAX } else { dice.pick(&[0, 1, 2, 3, 5, 8, 12]) };
+        // The few large cases cannot try the longest texts with every alternative.
+        let has_room = is_longest && !is_scripted && extra <= 3 && attempt < 6;
         let manner = Manner {
-            extra: if is_unbounded { usize::MAX } else { dice.pick(&[0, 1, 2, 3, 5, 8, 12]) },
+            extra: if has_room { usual.max(LONG_TEXT) } else { usual },
             is_longest,
             alphabet: if large.is_some() {
                 dice.pick(&[2, 26, 200])

@@ -186,10 +186,16 @@ impl Search<'_, '_> {
                 return;
             }
         }
-        (0..arms.len())
-            .filter(|arm| arm != own)
-            .take(12)
-            .any(|arm| self.set(&[id], Value::Choice(arm)));
+        // Its values may be what the fault needs, so each other alternative is also tried with them.
+        let end =
+            std::iter::successors(Some(id), |&it| self.tree.0[it].children.last().copied()).last();
+        let values =
+            Vec::from_iter(self.leaves().into_iter().filter(|&it| id < it && Some(it) <= end));
+        (0..arms.len()).filter(|arm| arm != own).take(12).any(|arm| {
+            let edit = Edit { values: [(id, Value::Choice(arm))].into(), ..Edit::default() };
+            self.attempt(&edit)
+                || !values.is_empty() && self.attempt(&Edit { spare: values.clone(), ..edit })
+        });
     }
 
     /// Together with its equals first, since a fault may need a tie.

@@ -45,6 +45,8 @@ pub struct Edit {
     pub items: HashMap<NodeId, Vec<NodeId>>,
     /// Another node of the same entry that is written instead.
     pub stand_ins: HashMap<NodeId, NodeId>,
+    /// Nodes that are written, each once, where one of their entry is missing.
+    pub spare: Vec<NodeId>,
 }
 
 pub fn spell(number: i128, places: u32) -> String {
@@ -88,7 +90,14 @@ impl Description {
     /// What is missing is filled in with the plainest values. The result may still not be legal.
     pub(super) fn write(&self, tree: &Tree, edit: &Edit) -> String {
         let latest = vec![None; self.entries.len()];
-        let mut writer = Writer { description: self, tree, edit, latest, room: LARGEST };
+        let mut writer = Writer {
+            description: self,
+            tree,
+            edit,
+            latest,
+            room: LARGEST,
+            spare: edit.spare.clone(),
+        };
         finish(&writer.entry(self.start, (!tree.0.is_empty()).then_some(0), 0))
     }
 
@@ -104,6 +113,7 @@ struct Writer<'a> {
     edit: &'a Edit,
     latest: Latest,
     room: usize,
+    spare: Vec<NodeId>,
 }
 
 impl<'a> Writer<'a> {
@@ -114,6 +124,9 @@ impl<'a> Writer<'a> {
         self.room -= 1;
         let node = node.map(|node| self.edit.stand_ins.get(&node).copied().unwrap_or(node));
         let (tree, description) = (self.tree, self.description);
+        let node = node.or_else(|| {
+            Some(self.spare.remove(self.spare.iter().position(|&it| tree.0[it].entry == id)?))
+        });
         let value = node.map(|node| self.edit.values.get(&node).unwrap_or(&tree.0[node].value));
         let mut children = node.into_iter().flat_map(|node| tree.0[node].children.iter().copied());
         match (&description.entries[id], value) {

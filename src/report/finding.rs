@@ -106,7 +106,8 @@ impl Evidence {
         }
         let is_dialogue = finding.dialogue.is_some();
         let parts = Parts::new(finding, compare, room, own.differs());
-        if is_dialogue || !parts.right_output.is_empty() {
+        if is_dialogue || !parts.right_output.is_empty() || parts.status.is_some() && !own.differs()
+        {
             own = Diff::default();
         }
         let lacks_input = finding.input.is_empty() && (is_dialogue || finding.files.is_some());

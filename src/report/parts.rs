@@ -25,7 +25,10 @@ pub struct Parts {
 
 impl Parts {
     pub fn new(finding: &Finding, compare: Compare, room: Room, output_differs: bool) -> Self {
-        let listing = |text: &str| visible::listing(text, room.input_rows, room.width);
+        let listing = |text: &str| match text {
+            "" => Vec::new(),
+            _ => visible::listing(text, room.input_rows, room.width),
+        };
         let file = |(name, text): (&String, &String)| {
             let remark = if text.is_empty() { "empty" } else { "in hexadecimal" };
             let is_odd = text.is_empty() || finding.binary_files.contains(name);

@@ -43,9 +43,27 @@ struct Party<'r> {
     cues: VecDeque<Cue>,
     /// Bytes of input that were meant for it.
     told: u64,
+    has_whole_input: bool,
     /// Since it last wrote or got anything: how it rests, and how long it has so far.
     rest: Option<(Rest, f64)>,
     ended: Option<Reply<Outcome>>,
+}
+
+impl Party<'_> {
+    fn end_input(&mut self) {
+        if !std::mem::replace(&mut self.has_whole_input, true) {
+            self.cues.push_back(Cue::EndOfInput);
+        }
+    }
+
+    fn waits_for_input(&self) -> bool {
+        let needed = |how| match how {
+            Rest::Reads => 0.0,
+            Rest::MayRead => DOUBT_SECONDS,
+            Rest::Sleeps | Rest::Unknown => f64::INFINITY,
+        };
+        !self.has_whole_input && self.rest.is_some_and(|(how, seconds)| seconds >= needed(how))
+    }
 }
 
 struct Relay<'r> {
@@ -71,6 +89,7 @@ pub fn converse<L: Listener>(
             runner,
             cues: VecDeque::new(),
             told: 0,
+            has_whole_input: false,
             rest: None,
             ended: None,
         });
@@ -122,6 +141,7 @@ impl Relay<'_> {
                         }
                         self.pass_on(side, &bytes);
                     }
+                    Report::EndOfOutput => self.parties[1 - side as usize].end_input(),
                     Report::Rests { how, seconds, heard } => {
                         let so_far = party.rest.map_or(0.0, |it| it.1);
                         let has_heard_all = heard == party.told || how == Rest::Sleeps;
@@ -182,14 +202,7 @@ impl Relay<'_> {
         if side == Side::Program && is_turn {
             self.idle_seconds += seconds;
         }
-        let is_stuck = own.rest.zip(other.rest).is_some_and(|(one, other)| {
-            let needed = |how| match how {
-                Rest::Reads => 0.0,
-                Rest::MayRead => DOUBT_SECONDS,
-                Rest::Sleeps | Rest::Unknown => f64::INFINITY,
-            };
-            one.1 >= needed(one.0) && other.1 >= needed(other.0)
-        });
+        let is_stuck = own.waits_for_input() && other.waits_for_input();
         // Where nothing can be seen, all time looks idle, so there has to be room for load.
         let is_blind = own.rest.is_some_and(|it| it.0 == Rest::Unknown);
         let is_idle =
@@ -216,7 +229,7 @@ impl Relay<'_> {
             (Side::Interactor, Ending::Exited(status)) if status == go_on => {}
             (Side::Interactor, _) => self.parting_ends = Some(Instant::now() + PARTING),
         }
-        self.parties[1 - side as usize].cues.push_back(Cue::EndOfInput);
+        self.parties[1 - side as usize].end_input();
     }
 
     fn stop(&mut self, side: Side) {

@@ -266,6 +266,12 @@ pub fn own_executable() -> std::io::Result<PathBuf> {
     if live.exists() { Ok(live) } else { std::env::current_exe() }
 }
 
+/// Whether a link to this file or folder, under its own name, would stand in the way of an output file.
+pub fn may_hold_output(patterns: &[String], path: &std::path::Path) -> bool {
+    let starts = patterns.iter().map(|it| it.split('/').next().unwrap_or_default().to_owned());
+    is_output(&Vec::from_iter(starts), &path.file_name().unwrap_or_default().to_string_lossy())
+}
+
 /// Whether a file's name matches one of these patterns, as it would in a shell.
 pub fn is_output(patterns: &[String], name: &str) -> bool {
     let as_shell = glob::MatchOptions {

@@ -55,6 +55,7 @@ pub enum Cue {
 pub enum Report {
     Ended(Reply<Outcome>),
     Output(#[serde(with = "serde_bytes")] Vec<u8>),
+    EndOfOutput,
     /// For `seconds`, with `heard` bytes of input behind it and all its output told.
     Rests {
         how: Rest,

@@ -83,7 +83,9 @@ impl Runner {
             match self.keeper.ask(&Request::Run(Cow::Borrowed(job))) {
                 Err(_) if tries < TRIES => self.reconnect()?,
                 Ok(Report::Ended(Err(error))) => bail!("the sandbox failed: {error}"),
-                Err(_) | Ok(Report::Output(_) | Report::Rests { .. }) => bail!(GONE),
+                Err(_) | Ok(Report::Output(_) | Report::EndOfOutput | Report::Rests { .. }) => {
+                    bail!(GONE)
+                }
                 Ok(Report::Ended(Ok(outcome))) => match stopped_by(&outcome) {
                     Some(signal) if tries < TRIES => tracing::info!(signal, "a run was killed"),
                     Some(libc::SIGKILL) => bail!(

@@ -105,6 +105,10 @@ pub fn in_flavour(request: &Request, site: &Site, flavour: Flavour) -> Option<Pr
 }
 
 fn prepare_with(request: &Request, site: &Site, options: flavour::Options) -> Result<Prepared> {
+    let existing = request.path.as_deref().filter(|path| path.exists());
+    if let Some(why) = existing.map(|path| overlay::refusal(path, site)).transpose()?.flatten() {
+        return Ok(Prepared::Nothing(why));
+    }
     let is_code = |path: &PathBuf| path.is_dir() || language::of_code(path).is_some();
     if site.terms.need_sources()
         && (request.command.is_some()
@@ -121,9 +125,6 @@ fn prepare_with(request: &Request, site: &Site, options: flavour::Options) -> Re
             "cannot read {}: {error}; name an executable, a source file or a folder of sources",
             path.display()
         );
-    }
-    if let Some(why) = overlay::refusal(path, site)? {
-        return Ok(Prepared::Nothing(why));
     }
     let is_script = toolchains::is_executable(path) && files::shebang(path).is_some();
     let is_built = (site.terms.need_sources() || site.terms.provided.is_some()) && is_code(path);

@@ -13,6 +13,7 @@ use crate::harness::{Harness, Interactor, Invocation, Stdio};
 use crate::language::{self, Sign};
 use crate::sandbox::{
     Ending, Job, Limits, Outcome, Protection, Purpose, Runner, STDERR_PART, Side, Sink, Workspace,
+    may_hold_output,
 };
 
 /// Past this share of the time limit, a run is no short one.
@@ -21,6 +22,7 @@ const SHORT_SHARE: f64 = 0.4;
 const MAX_WASTED_STARTS: isize = 12;
 /// Where addresses cannot be fixed, an older sanitizer's runtime dies in one start of four.
 const SANITIZER_STARTS: usize = 12;
+const MOST_LINKS: usize = 500;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Start {
@@ -322,14 +324,24 @@ impl<'a> Running<'a> {
         if start == Start::Fresh {
             limits.cpu_seconds *= SHORT_SHARE;
         }
+        let (mut folder, mut neighbours) =
+            (self.folder.as_ref().or(launch.folder.as_ref()), self.neighbours.clone());
+        // A case's files lie in the scratch folder, so the program's own come to it as links.
+        if let Some(own) = folder.take_if(|_| !data.is_empty() || !outputs.is_empty()) {
+            let entries =
+                std::fs::read_dir(own).into_iter().flatten().flatten().map(|it| it.path());
+            neighbours.extend(
+                entries.filter(|it| !may_hold_output(outputs, it)).take(MOST_LINKS).map(Into::into),
+            );
+        }
         Job {
             argv: argv.clone(),
             arguments: arguments.clone(),
             data: data.clone(),
             outputs: outputs.clone(),
             worker: warm.map(|warm| warm.worker.clone()),
-            folder: self.folder.as_ref().or(launch.folder.as_ref()).map(Into::into),
-            neighbours: self.neighbours.clone(),
+            folder: folder.map(Into::into),
+            neighbours,
             input,
             input_in_file: *input_in_file,
             sink: *answer,

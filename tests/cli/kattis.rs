@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{assert_refused, run, succeed};
+use super::{run, succeed};
 use crate::common::{Scratch, have, project};
 
 /// Doubling a number, in two groups, with a driver that is copied over each Python submission.
@@ -54,13 +54,6 @@ fn groups_add_up_as_the_package_says() {
 }
 
 #[test]
-fn an_interactive_problem_is_refused_by_name() {
-    let scratch = package();
-    scratch.write("double/problem.yaml", "validation: custom interactive\n");
-    assert_refused(&scratch, "rules --assignment double", "`double` is an interactive problem");
-}
-
-#[test]
 fn an_exported_package_accepts_its_reference_and_rejects_a_wrong_program() {
     if !have("python3") {
         return;
@@ -79,13 +72,6 @@ fn an_exported_package_accepts_its_reference_and_rejects_a_wrong_program() {
             0.0
         );
     }
-}
-
-#[test]
-fn a_newer_format_is_refused_by_name() {
-    let scratch = package();
-    scratch.write("double/problem.yaml", "problem_format_version: 2025-09\n");
-    assert_refused(&scratch, "check --cmd cat --assignment double", "2025-09");
 }
 
 #[test]

@@ -2,14 +2,17 @@
 
 mod calls;
 mod check;
+mod commands;
 mod config;
 mod corpora;
 mod custom;
 mod described;
+mod dialogues;
 mod dispatch;
 mod flaws;
 mod guesses;
 mod kattis;
+mod kattis_current;
 mod oracle;
 mod packs;
 mod reference;

@@ -126,6 +126,13 @@ impl Diagnosis<'_> {
         let free =
             self.shrink(minimal, &self.triggers(true), &|it, id| it.fails_as(id, minimal))?.path;
         let last = free[free.len() - 1];
+        // Without a rule, and with no feature that fits it, it has nothing of its own to tell.
+        let is_input =
+            |known: &Fault| self.runs.all[known.run].case.input == self.runs.all[last].case.input;
+        if let Some(at) = self.faults.iter().position(is_input).filter(|_| fault.rule.is_none()) {
+            fault.same_as = Some(at);
+            return Ok(());
+        }
         let Some(at) = held(self, last).filter(|_| !fault.trigger.is_in(self.runs.trace(last)))
         else {
             return Ok(());

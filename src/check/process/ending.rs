@@ -7,6 +7,7 @@ use regex::Regex;
 use crate::check::Checker;
 use crate::check::subject::Observation;
 use crate::harness::calls::UNENDED;
+use crate::harness::dialogue::Hearing;
 use crate::language::{self, Sign};
 use crate::result::Kind;
 use crate::sandbox::{Ending, Limits, MAX_PROCESSES, MAX_THREADS, Outcome};
@@ -65,7 +66,10 @@ fn untidy_exit(status: i32, stderr: &str, is_answer: bool) -> Option<String> {
 }
 
 pub fn observe(outcome: Outcome, checker: &Checker, is_wrapper: bool) -> Observation {
-    let stderr = text::escape_invalid(&outcome.stderr);
+    // After the interactor's last word, it would only tell how the program took the end of its input.
+    let is_moot =
+        checker.is_dialogue() && Hearing::read(&outcome.output).is_some_and(|it| it.was_broken_off);
+    let stderr = if is_moot { String::new() } else { text::escape_invalid(&outcome.stderr) };
     let mut pieces = stderr.split(UNENDED);
     let (stderr, unended) = (pieces.next().unwrap_or_default(), pieces.last().map(text::printable));
     let stderr: String =

@@ -81,7 +81,11 @@ impl Script {
         let prelude = vec!["--require".into(), self.ours.join(PRELUDE).into()];
         let worker = words(["--expose-gc", "--experimental-vm-modules", "--no-warnings"]);
         let worker = [node.clone(), worker, words([&self.ours.join(WORKER), &script])].concat();
-        let warm = Warm { worker: Worker::Interpreter(worker), arguments: Vec::new(), can_converse: false };
+        let warm = Warm {
+            worker: Worker::Interpreter(worker),
+            arguments: Vec::new(),
+            can_converse: false,
+        };
         Launch {
             description: format!("JavaScript, {name}"),
             name: name.into(),

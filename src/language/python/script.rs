@@ -51,9 +51,11 @@ pub fn launch(site: &Site, python: &Path, script: &Path) -> Launch {
         description: format!("Python, {}", script.file_name().unwrap_or_default().display()),
         argv: words([python, script]),
         bare_names: true,
-        warm: site
-            .warm
-            .then(|| Warm { worker: Worker::Interpreter(worker), arguments: Vec::new(), can_converse: true }),
+        warm: site.warm.then(|| Warm {
+            worker: Worker::Interpreter(worker),
+            arguments: Vec::new(),
+            can_converse: true,
+        }),
         ..Launch::default()
     }
 }

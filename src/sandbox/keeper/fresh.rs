@@ -91,11 +91,12 @@ impl Keeper {
         // Its kill of a compiler's child would leave only the word "Killed" to explain a build error.
         let margin = if self.processes.are_visible() { 2.0 } else { 1.0 };
         let mut line = matches!(job.sink, Sink::Partner(_)).then(Line::new).transpose()?;
-        let [input, output] = line.as_ref().map_or([stdin.as_fd(), out_end.as_fd()], Line::files);
+        let mut files = [stdin.as_fd(), out_end.as_fd(), err_end.as_fd()];
+        files.iter_mut().zip(line.iter().flat_map(Line::files)).for_each(|(file, own)| *file = own);
         let launch = Launch {
             argv: &[&job.argv, job.arguments.as_deref().unwrap_or_default()].concat(),
             folder: job.folder.as_deref(),
-            files: &[input, output, err_end.as_fd()],
+            files: &files,
             cpu_seconds: Some((margin * job.limits.cpu_seconds).ceil() as u64 + 1),
             stack: job.limits.stack,
             variable: None,
@@ -108,6 +109,7 @@ impl Keeper {
             }
             Err(code) => Some(Ending::NotStarted(code)),
         };
+        line.iter_mut().for_each(Line::hand_over);
         let keep = job.keep.min(job.limits.output as usize);
         let mut stdout = Capture::new(if to_file { 0 } else { keep }, 0);
         let mut stderr = Capture::new(job.stderr_part, job.stderr_part);

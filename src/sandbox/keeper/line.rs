@@ -1,5 +1,5 @@
 //! The standard streams of a job that has a partner: two pipes, which the checker's cues and our
-//! reports stand behind. We hold all their ends, so that no write of a job's ever fails.
+//! reports stand behind. We hold their reading ends, so that no write ever fails.
 
 use std::collections::VecDeque;
 use std::fs::File;
@@ -26,12 +26,20 @@ pub struct Line {
     their_input: PipeReader,
     /// None once the input has ended.
     input: Option<File>,
-    their_output: PipeWriter,
+    /// None once a fresh process has it, so that we see when that closes it.
+    their_output: Option<PipeWriter>,
     output: PipeReader,
+    talk: Talk,
+}
+
+/// What has passed in one job.
+#[derive(Default)]
+struct Talk {
     unsent: VecDeque<u8>,
-    is_ending: bool,
     heard: u64,
     said: u64,
+    is_input_ending: bool,
+    is_output_closed: bool,
     is_stopped: bool,
 }
 
@@ -40,53 +48,32 @@ impl Line {
         let ((their_input, input), (output, their_output)) = (io::pipe()?, io::pipe()?);
         never_block(&input)?;
         never_block(&output)?;
-        let input = Some(OwnedFd::from(input).into());
-        let (unsent, is_ending, heard, said, is_stopped) = Default::default();
-        Ok(Self {
-            their_input,
-            input,
-            their_output,
-            output,
-            unsent,
-            is_ending,
-            heard,
-            said,
-            is_stopped,
-        })
+        let (input, their_output) = (Some(OwnedFd::from(input).into()), Some(their_output));
+        Ok(Self { their_input, input, their_output, output, talk: Talk::default() })
     }
 
     /// The same pipes for a warm worker's next job: empty, and with an input that has not ended.
-    pub fn reopened(self) -> io::Result<Self> {
-        let Self { mut their_input, their_output, mut output, .. } = self;
-        let input = File::options()
-            .write(true)
-            .open(format!("/proc/self/fd/{}", their_input.as_raw_fd()))?;
+    pub fn reopened(mut self) -> io::Result<Self> {
+        let path = format!("/proc/self/fd/{}", self.their_input.as_raw_fd());
+        let input = File::options().write(true).open(path)?;
         never_block(&input)?;
-        never_block(&their_input)?;
-        for pipe in [&mut their_input, &mut output] {
+        never_block(&self.their_input)?;
+        for pipe in [&mut self.their_input, &mut self.output] {
             // A worker's leftovers must not keep us here.
             let _ = io::copy(&mut pipe.take(1 << 20), &mut io::sink());
         }
-        // The job may have changed these too.
-        rustix::io::ioctl_fionbio(&their_input, false)?;
-        rustix::io::ioctl_fionbio(&their_output, false)?;
-        let (input, (unsent, is_ending, heard, said, is_stopped)) =
-            (Some(input), Default::default());
-        Ok(Self {
-            their_input,
-            input,
-            their_output,
-            output,
-            unsent,
-            is_ending,
-            heard,
-            said,
-            is_stopped,
-        })
+        // The job shares this flag with us, and may have changed it too.
+        self.files().try_for_each(|file| rustix::io::ioctl_fionbio(file, false))?;
+        Ok(Self { input: Some(input), talk: Talk::default(), ..self })
     }
 
-    pub fn files(&self) -> [BorrowedFd<'_>; 2] {
-        [self.their_input.as_fd(), self.their_output.as_fd()]
+    /// Its standard input and output.
+    pub fn files(&self) -> impl Iterator<Item = BorrowedFd<'_>> {
+        [self.their_input.as_fd()].into_iter().chain(self.their_output.as_ref().map(AsFd::as_fd))
+    }
+
+    pub fn hand_over(&mut self) {
+        self.their_output = None;
     }
 
     /// Waits a while, passes on what has come, and says whether `other` has data.
@@ -98,28 +85,29 @@ impl Line {
         patience: Duration,
     ) -> io::Result<bool> {
         let has_cue = !link.requests.buffer().is_empty();
-        let patience = match self.unsent.is_empty() {
+        let patience = match self.talk.unsent.is_empty() {
             _ if has_cue => Duration::ZERO,
             true => patience,
             false => patience.min(RETRY),
         };
-        let [cue, output, other] = processes
-            .wait([link.requests.get_ref().as_fd(), self.output.as_fd(), other], patience)?;
+        let watched = if self.talk.is_output_closed { other } else { self.output.as_fd() };
+        let [cue, output, other] =
+            processes.wait([link.requests.get_ref().as_fd(), watched, other], patience)?;
         if cue || has_cue {
             match protocol::receive(&mut link.requests, &mut Vec::new())? {
                 Request::Cue(Cue::Input(bytes)) => {
-                    self.heard += bytes.len() as u64;
-                    self.unsent.extend(bytes);
+                    self.talk.heard += bytes.len() as u64;
+                    self.talk.unsent.extend(bytes);
                 }
-                Request::Cue(Cue::EndOfInput) => self.is_ending = true,
-                _ => self.is_stopped = true,
+                Request::Cue(Cue::EndOfInput) => self.talk.is_input_ending = true,
+                _ => self.talk.is_stopped = true,
             }
         }
-        if let Some(input) = self.input.as_mut().filter(|_| !self.unsent.is_empty()) {
-            let written = input.write(self.unsent.as_slices().0).unwrap_or(0);
-            self.unsent.drain(..written);
+        if let Some(input) = self.input.as_mut().filter(|_| !self.talk.unsent.is_empty()) {
+            let written = input.write(self.talk.unsent.as_slices().0).unwrap_or(0);
+            self.talk.unsent.drain(..written);
         }
-        self.input.take_if(|_| self.is_ending && self.unsent.is_empty());
+        self.input.take_if(|_| self.talk.is_input_ending && self.talk.unsent.is_empty());
         if output {
             self.report_output(link)?;
         }
@@ -128,10 +116,12 @@ impl Line {
 
     /// Whatever the pipe holds now.
     pub fn report_output(&mut self, link: &mut Link) -> io::Result<()> {
-        let mut bytes = vec![0; rustix::io::ioctl_fionread(&self.output)? as usize];
-        let length = self.output.read(&mut bytes).unwrap_or(0);
+        let mut bytes = vec![0; rustix::io::ioctl_fionread(&self.output)? as usize + 1];
+        let read = self.output.read(&mut bytes);
+        self.talk.is_output_closed = matches!(read, Ok(0));
+        let length = read.unwrap_or(0);
         bytes.truncate(length);
-        self.said += length as u64;
+        self.talk.said += length as u64;
         if length > 0 { protocol::send(&mut link.replies, &Report::Output(bytes)) } else { Ok(()) }
     }
 
@@ -142,16 +132,16 @@ impl Line {
         watchdog: &mut Watchdog,
         (processes, scratch): (&mut Processes, &Scratch),
     ) -> io::Result<Option<Ending>> {
-        if self.is_stopped {
+        if self.talk.is_stopped {
             return Ok(Some(Ending::Idle));
-        } else if self.said > watchdog.job.limits.output {
+        } else if self.talk.said > watchdog.job.limits.output {
             return Ok(Some(Ending::TooMuchOutput));
         }
         let breach = watchdog.look(processes, scratch);
         let Some((seconds, pids)) = watchdog.rest.take() else { return Ok(breach) };
         // In this order: a reader that is seen asleep on an empty pipe has written all that it will.
         let is_drained =
-            self.unsent.is_empty() && rustix::io::ioctl_fionread(&self.their_input)? == 0;
+            self.talk.unsent.is_empty() && rustix::io::ioctl_fionread(&self.their_input)? == 0;
         let how = match super::rest::of(&pids) {
             None => return Ok(breach),
             Some(Rest::Reads | Rest::MayRead) if !is_drained || self.input.is_none() => {
@@ -163,7 +153,11 @@ impl Line {
             watchdog.idle_seconds += seconds;
         }
         self.report_output(link)?;
-        protocol::send(&mut link.replies, &Report::Rests { how, seconds, heard: self.heard })?;
+        // Told only now, since an output also closes just before its process is seen to end.
+        if self.talk.is_output_closed {
+            protocol::send(&mut link.replies, &Report::EndOfOutput)?;
+        }
+        protocol::send(&mut link.replies, &Report::Rests { how, seconds, heard: self.talk.heard })?;
         Ok(breach)
     }
 }

@@ -190,7 +190,10 @@ impl Keeper {
         let library = is_fork.then(|| self.spawner.confinement.pass.file_in_memory(FORKS));
         let Ok(library) = library.transpose() else { return Ok(()) };
         let mut standard = streams.files();
-        self.line.iter().for_each(|line| standard[..2].copy_from_slice(&line.files()));
+        standard
+            .iter_mut()
+            .zip(self.line.iter().flat_map(Line::files))
+            .for_each(|(file, own)| *file = own);
         let mut files = Vec::from(if is_fork { standard } else { [null.as_fd(); 3] });
         files.extend([their_orders.as_fd(), their_answers.as_fd()]);
         files.extend(standard.into_iter().chain(library.as_ref().map(File::as_fd)));
