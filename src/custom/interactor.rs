@@ -124,7 +124,7 @@ impl Interactor for Host<'_> {
         {
             talk = self.talk(case, Start::Plain, runner, job)?;
         }
-        // A warm worker's output stays open when its program closes it, and the other side may wait for that.
+        // A warm interactor's output stays open when it closes it, and the program may be waiting for that.
         if start == Start::Warm && talk.program.ending == Ending::Deadlock {
             talk.program.ending = Ending::Undecided;
         }

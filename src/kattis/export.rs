@@ -1,4 +1,5 @@
-//! Writes an assignment as a Kattis package: a legacy one, unless it needs the format 2025-09.
+//! Writes an assignment as a Kattis package: a legacy one, which every judge reads, unless its cases have
+//! arguments or files. Those need the format 2025-09.
 
 use std::collections::BTreeSet;
 use std::fs::Permissions;
@@ -185,7 +186,8 @@ fn settings(
                 (format!("data/{group}/test_group.yaml").into(), keys.clone().into())
             }));
     } else {
-        problem.extend(is_custom.then_some("validation: custom\n"));
+        let kind = if assignment.interactor().is_some() { " interactive" } else { "" };
+        problem.extend(is_custom.then(|| format!("validation: custom{kind}\n")));
         problem
             .extend((!flags.is_empty()).then(|| format!("validator_flags: {}\n", flags.join(" "))));
     }
@@ -220,7 +222,8 @@ pub fn write(
         "a Kattis package has nothing for `outputs` or `exit-status`: it judges standard output, and calls any status but 0 a crash"
     );
     let is_interactive = assignment.interactor().is_some();
-    let is_current = is_interactive || cases.iter().any(|case| bundle::is_bundle(&case.input));
+    let needs_more = |it: Bundle| it.args.is_some() || !it.files.is_empty();
+    let is_current = cases.iter().any(|case| Bundle::parse(&case.input).is_some_and(needs_more));
     let (flags, mut files) = validation(
         own,
         comparison,

@@ -150,7 +150,7 @@ fn an_exported_interactive_package_grades_as_its_assignment() {
     }
     let scratch = example("guess");
     succeed(&scratch, "export kattis --assignment task --cases 12 --out p");
-    assert!(scratch.read("p/problem.yaml").starts_with("problem_format_version: 2025-09\n"));
+    assert!(scratch.read("p/problem.yaml").contains("validation: custom interactive\n"));
     succeed(&scratch, "check p/submissions/accepted/guess.py --assignment p --time-limit 5");
     assert_eq!(run(&scratch, "check --cmd 'yes 1' --assignment p --time-limit 5").status, Some(1));
     assert_refused(
@@ -158,4 +158,22 @@ fn an_exported_interactive_package_grades_as_its_assignment() {
         "export kattis --assignment task --cases 5 --out p",
         "`exit-status`",
     );
+}
+
+#[test]
+fn arguments_and_files_are_exported_in_the_current_format() {
+    if !have("python3") {
+        return;
+    }
+    let scratch = example("grep");
+    scratch.write(
+        "task/assignment.toml",
+        scratch.read("task/assignment.toml").replace("exit-status = true", ""),
+    );
+    succeed(&scratch, "export kattis --assignment task --cases 40 --out p");
+    assert!(scratch.read("p/problem.yaml").starts_with("problem_format_version: 2025-09\n"));
+    succeed(&scratch, "check p/submissions/accepted/grep.py --assignment p --time-limit 5");
+    scratch
+        .write("loud.py", scratch.read("task/grep.py").replace("else line)", "else line.upper())"));
+    assert_eq!(run(&scratch, "check loud.py --assignment p --time-limit 5").status, Some(1));
 }

@@ -24,7 +24,7 @@ use crate::text::{self, pattern};
 
 const PROFILE: Profile = Profile {
     name: "Python",
-    sources: &["py"],
+    sources: &["py", "py3"],
     kattis: "python3",
     is_script: true,
     tools: &["python3", "python", "pypy3"],

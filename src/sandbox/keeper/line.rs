@@ -154,7 +154,8 @@ impl Line {
         }
         self.report_output(link)?;
         // Told only now, since an output also closes just before its process is seen to end.
-        if self.talk.is_output_closed {
+        // A program's stays open, as under Kattis, so that closing it does not hide a crash or a hang.
+        if self.talk.is_output_closed && watchdog.job.sink == Sink::Partner(Side::Interactor) {
             protocol::send(&mut link.replies, &Report::EndOfOutput)?;
         }
         protocol::send(&mut link.replies, &Report::Rests { how, seconds, heard: self.talk.heard })?;
