@@ -109,8 +109,12 @@ pub fn plain(text: &[u8]) -> Cow<'_, [u8]> {
     let Some(parts) = parts(text) else { return text.into() };
     let shown = |(label, content): (&str, &str)| {
         let name = if label == STREAM { "text" } else { label.trim_start_matches(FILE) };
-        let end = if content.ends_with('\n') { "" } else { "\n" };
-        [format!("[{name}] ").as_bytes(), &unescape(content), end.as_bytes()].concat()
+        let bytes = unescape(content);
+        let text = match is_text(&bytes) {
+            true => String::from_utf8_lossy(bytes.strip_suffix(b"\n").unwrap_or(&bytes)).into(),
+            false => Vec::from_iter(bytes.iter().map(|byte| format!("{byte:02x}"))).join(" "),
+        };
+        format!("[{name}] {text}\n").into_bytes()
     };
     parts.filter(|part| part.0 != JUDGE && *part != (STREAM, "")).flat_map(shown).collect()
 }

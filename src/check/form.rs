@@ -11,6 +11,7 @@ use crate::assignment::layout::Layout;
 use crate::assignment::layout::fit::{self, blur};
 use crate::assignment::model::Model;
 use crate::assignment::{Judged, LARGE_INPUT};
+use crate::bundle::Bundle;
 use crate::compare::slips::{self, Example, Lenient};
 use crate::result::Kind;
 use crate::suite::Case;
@@ -134,6 +135,14 @@ impl<'a> Form<'a> {
 
     pub fn is_admitted(&self) -> bool {
         let cases = &self.witnesses();
+        // Where some files are binary, a byte more or less is no matter of form.
+        let has_binary = |case: &&Case| {
+            Bundle::parse(&case.expected)
+                .is_some_and(|it| it.files.iter().any(|it| !bundle::is_text(&it.1)))
+        };
+        if cases.iter().any(has_binary) {
+            return false;
+        }
         let Some((model, own)) = self.checker.assignment.model().zip(self.layout.as_ref()) else {
             return self.lenient.is_admitted(&examples(cases));
         };

@@ -116,7 +116,15 @@ impl Custom<'_> {
                     " and that its validator accepts; narrow the description, or add a generator"
                         .into()
                 }
-                None => "; its counts and ranges contradict each other".into(),
+                None => {
+                    let drawn = self
+                        .described(description, seed, 2)
+                        .filter(|_| !self.definition.frame.is_empty());
+                    match drawn.and_then(|it| self.validate(&it.input).err()) {
+                        Some(cause) => format!(": {cause}"),
+                        None => "; its counts and ranges contradict each other".into(),
+                    }
+                }
             }
         );
         Ok(pool.drafts)

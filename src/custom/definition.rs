@@ -22,6 +22,7 @@ pub const KEYS: &[&str] = &[
     "files", "input", "rules", "reference-may-fail", "guessed", "longest-line", "provided", "starts", "forbid",
     "forbid-cost", "leaks", "calls", "keep-arguments", "signatures", "args", "data", "outputs", "exit-status", "interactor",
 ];
+const KEYS_OF_COMMANDS: [&str; 4] = [ARGS, "outputs", "exit-status", "interactor"];
 const MAX_RULES: usize = 200;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
@@ -112,7 +113,25 @@ impl Keys {
             has_args: self.args.is_some(),
             files: data.iter().map(|it| it.1.clone()).collect(),
         };
+        self.outputs.iter_mut().for_each(|it| *it = it.trim_start_matches("./").into());
         self.refuse_conflicts(&frame)?;
+        let input = self.input.iter().flatten().map(|(name, value)| (name.get_ref(), value));
+        for (name, value) in input.chain(data.iter().map(|it| (&it.1, &it.2))) {
+            let is_misplaced =
+                KEYS_OF_COMMANDS.contains(&&**name) && !source.contains(&format!("{name}}}"));
+            ensure!(
+                !is_misplaced,
+                "`{name}` stands within a table; move it above the first [heading]"
+            );
+            let has_crlf = !frame.is_empty()
+                && value.as_str().is_some_and(|it| it.contains("\r\n"))
+                && source.contains(r"\r\n");
+            ensure!(
+                !has_crlf,
+                "`{}` has CRLF, which programs never get in a text; write \\n",
+                printable(name)
+            );
+        }
         let mut entries = self.input.take().map(|entries| in_order(entries, source));
         let line =
             source.lines().position(|it| it.trim_start_matches([' ', '[']).starts_with(ARGS));

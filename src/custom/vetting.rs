@@ -196,7 +196,14 @@ pub fn refuse_one_answer(answers: &Answers, inputs: impl Iterator<Item = Vec<u8>
         || output.trim_ascii().is_empty()
         || output.to_ascii_lowercase().starts_with(b"usage");
     if seen.len() >= if is_no_answer { 2 } else { CONVINCING } {
-        let said = if output.is_empty() { "nothing".into() } else { text::quote(&output) };
+        let said = if crate::bundle::plain(&output).is_empty() {
+            format!(
+                "nothing{}",
+                if output.is_empty() { "" } else { ", and no file that matches `outputs`," }
+            )
+        } else {
+            text::quote(&output)
+        };
         bail!(
             "{} writes {said} for each of {}, so it would let wrong programs pass. Arguments, output files and a status count only \
              with the keys `args`, `outputs` and `exit-status`; if it is right, add a sample with another answer",

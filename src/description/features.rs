@@ -70,6 +70,17 @@ impl Description {
                         ("a repeated", !seen.insert((*number, ""))),
                     ]
                 }
+                (Value::Text(text), Entry::Text(pattern)) if pattern.is_binary() => {
+                    measure("bytes", text.chars().count());
+                    let has = |byte| text.contains(crate::bundle::char_of(byte));
+                    let is_high = !text.is_ascii();
+                    vec![
+                        ("a zero in", has(0)),
+                        ("a 255 in", has(255)),
+                        ("a line end in", has(b'\n') || has(b'\r')),
+                        ("a byte above 127 in", is_high),
+                    ]
+                }
                 (Value::Text(text), _) => {
                     measure("characters", text.chars().count());
                     let signs = text.chars().filter(|c| !c.is_alphanumeric()).take(4);

@@ -70,6 +70,10 @@ impl Pattern {
         }
     }
 
+    pub fn is_binary(&self) -> bool {
+        self.0.is_binary
+    }
+
     pub fn fewest_bytes(&self) -> usize {
         self.0.hir.properties().minimum_len().unwrap_or(0)
     }

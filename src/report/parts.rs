@@ -30,9 +30,12 @@ impl Parts {
             _ => visible::listing(text, room.input_rows, room.width),
         };
         let file = |(name, text): (&String, &String)| {
-            let remark = if text.is_empty() { "empty" } else { "in hexadecimal" };
-            let is_odd = text.is_empty() || finding.binary_files.contains(name);
-            (title(name, is_odd.then_some(remark)), listing(text))
+            let remarks = [
+                (text.is_empty(), "empty"),
+                (finding.binary_files.contains(name), "in hexadecimal"),
+                (!text.ends_with('\n'), "with no newline at its end"),
+            ];
+            (title(name, remarks.iter().find(|it| it.0).map(|it| it.1)), listing(text))
         };
         let files = Vec::from_iter(finding.files.iter().flatten());
         let status = finding.expected_status.zip(finding.actual_status);
@@ -45,7 +48,7 @@ impl Parts {
         Self {
             command: finding.args.as_ref().map(|words| {
                 visible::clipped(
-                    format!("program {}", crate::bundle::join(words)).trim_end(),
+                    format!("./program {}", crate::bundle::join(words)).trim_end(),
                     LONGEST_COMMAND,
                 )
             }),

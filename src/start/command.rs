@@ -73,6 +73,30 @@ pub fn keys(line: &CommandLine) -> String {
     }
 }
 
+/// Where samples name their one file in several ways, each gets the first two names, so that a
+/// program must read its argument.
+pub fn with_two_names(cases: &mut [Bundle]) -> bool {
+    let named = |case: &Bundle| {
+        case.files.len() == 1 && case.arguments().is_some_and(|it| it.contains(&case.files[0].0))
+    };
+    let mut names =
+        Vec::from_iter(cases.iter().filter(|it| named(it)).map(|it| it.files[0].0.clone()));
+    names.dedup();
+    names.truncate(2);
+    if names.len() < 2 || !cases.iter().all(|it| named(it) || it.files.is_empty()) {
+        return false;
+    }
+    for case in cases.iter_mut().filter(|it| !it.files.is_empty()) {
+        let (own, bytes) = case.files.remove(0);
+        let words = case.arguments().into_iter().flatten();
+        let words = words
+            .map(|word| if word == own && !names.contains(&own) { names[0].clone() } else { word });
+        case.args = Some(bundle::join(&Vec::from_iter(words)));
+        case.files = names.iter().map(|name| (name.clone(), bytes.clone())).collect();
+    }
+    true
+}
+
 /// Gives a data file that an argument names the same name in all cases: that of the first with such a file there.
 pub fn with_common_names(cases: &mut [Bundle]) {
     let mut common: Vec<String> = Vec::new();
@@ -108,13 +132,15 @@ pub fn with_common_names(cases: &mut [Bundle]) {
     }
 }
 
-/// A binary file that has a format, which random bytes would not keep.
-pub fn formatted_file(cases: &[Bundle]) -> Option<&str> {
-    let is_formatted = |(name, bytes): &&(String, Vec<u8>)| {
+/// A binary file that has a format, which random bytes would not keep: its samples start alike, or
+/// make the reference write files, as random bytes do not.
+pub fn formatted_file(cases: &[Bundle], writes_on_random: impl Fn() -> bool) -> Option<&str> {
+    let mut binary =
+        cases.iter().flat_map(|case| &case.files).filter(|it| !bundle::is_text(&it.1)).peekable();
+    let first = *binary.peek()?;
+    let is_signed = |(name, bytes): &&(String, Vec<u8>)| {
         let mut others = cases.iter().filter_map(|case| case.file(name));
-        !bundle::is_text(bytes)
-            && bytes.len() > SIGNATURE
-            && others.all(|it| it.starts_with(&bytes[..SIGNATURE]))
+        bytes.len() > SIGNATURE && others.all(|it| it.starts_with(&bytes[..SIGNATURE]))
     };
-    cases.iter().flat_map(|case| &case.files).find(is_formatted).map(|file| &*file.0)
+    binary.find(is_signed).or_else(|| (!writes_on_random()).then_some(first)).map(|file| &*file.0)
 }

@@ -283,15 +283,29 @@ fn guess(
     if cases.iter().all(|case| case.status.is_some()) {
         cases.iter_mut().for_each(|case| case.status = None);
     }
-    command::with_common_names(&mut cases);
-    if let Some(name) = command::formatted_file(&cases) {
+    if !command::with_two_names(&mut cases) {
+        command::with_common_names(&mut cases);
+    }
+    let written = Vec::from_iter(cases.iter().map(Bundle::write));
+    let writes = |input: &[u8]| {
+        answers.reply(input).is_ok_and(|it| !Bundle::read(&it.output).files.is_empty())
+    };
+    let writes_on_random = || {
+        let texts = Vec::from_iter(written.iter().flat_map(|it| str::from_utf8(it)));
+        let description = infer::describe(&infer::guess(&texts, &[], &|_| Breadth::Seen));
+        let drawn = description
+            .iter()
+            .flat_map(|it| (0..TRIED).filter_map(|number| it.generate(0, 1000 + number)));
+        !inputs.iter().any(|it| writes(&it.1))
+            || drawn.filter(|it| writes(it.as_bytes())).count() as u64 > TRIED / 4
+    };
+    if let Some(name) = command::formatted_file(&cases, writes_on_random) {
         let remark = format!(
             "`{}` is a binary file with a format, so no input is guessed: programs are checked on the samples alone. Add more of them, or write [data] yourself.",
             printable(name)
         );
         return Ok((Guesses::default(), false, vec![remark]));
     }
-    let written = Vec::from_iter(cases.iter().map(Bundle::write));
     let all =
         written.iter().chain(inputs.iter().map(|it| &it.1).filter(|it| !bundle::is_bundle(it)));
     let texts = Vec::from_iter(all.map(|input| String::from_utf8_lossy(input)));

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::command;
 use crate::bundle::{self, Bundle};
@@ -45,10 +45,22 @@ impl Listed {
             "{} holds no input files, such as 1.in or input1.txt",
             folder.display()
         );
-        let inputs = pairs
+        let inputs: Vec<_> = pairs
             .iter()
             .map(|(name, _)| parts.read_input(&folder.join(name), &[]))
             .collect::<Result<_>>()?;
+        let first_word = |input: &Vec<u8>| Bundle::parse(input)?.arguments()?.into_iter().next();
+        let name = first_word(&inputs[0])
+            .filter(|it| it.starts_with("./") && Bundle::read(&inputs[0]).file(&it[2..]).is_none());
+        if let Some(name) =
+            name.filter(|name| inputs.iter().all(|it| first_word(it).as_ref() == Some(name)))
+        {
+            bail!(
+                "each NAME.args in {} starts with `{}`; leave the program's name out",
+                folder.display(),
+                text::printable(&name)
+            );
+        }
         Ok(Self { pairs, inputs })
     }
 

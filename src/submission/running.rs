@@ -284,6 +284,9 @@ impl<'a> Running<'a> {
                     }
                     let turn = (start == Start::Warm)
                         .then(|| self.take_turn(runners, order.input, outcome.cold));
+                    if invocation.arguments.is_some() && self.interactor.is_none() {
+                        outcome.output = without_own_path(self.launch(), outcome.output);
+                    }
                     self.harness.answer(order.input, &mut outcome);
                     return Ok((outcome, turn));
                 }
@@ -383,6 +386,20 @@ fn execute(
         runner,
         &Job { input: b"", sink: Sink::Partner(Side::Program), ..job.clone() },
     )
+}
+
+/// A usage message names the program by its first argument, which is wherever we have put it.
+fn without_own_path(launch: &Launch, output: Vec<u8>) -> Vec<u8> {
+    let own = launch
+        .argv
+        .iter()
+        .rev()
+        .filter_map(|word| word.to_str())
+        .find(|word| word.starts_with('/'));
+    match own.zip(str::from_utf8(&output).ok()) {
+        Some((own, text)) if text.contains(own) => text.replace(own, "./program").into(),
+        _ => output,
+    }
 }
 
 /// A sanitizer that has started reports a crash before it ends the run.

@@ -34,7 +34,8 @@ fn ending(path: &Path) -> String {
 
 /// The file or folder with the input's name and this ending.
 pub fn beside(input: &Path, ending: &str) -> Option<PathBuf> {
-    [ending.into(), ending.to_uppercase()]
+    let capitalised = ending[..1].to_uppercase() + &ending[1..];
+    [ending.into(), ending.to_uppercase(), capitalised]
         .map(|it| input.with_extension(it))
         .into_iter()
         .find(|it| it.exists())
@@ -192,8 +193,9 @@ pub fn read_answer(
     for (name, bytes) in files.iter_mut().flatten() {
         ensure!(
             sandbox::is_output(&line.outputs, name),
-            "{} would not be looked at; add it to the assignment's `outputs`",
-            file.with_extension(OUTPUTS).join(&name).display()
+            "{} would not be looked at, as the output files are {:?}; rename it, or add it to the assignment's `outputs`",
+            file.with_extension(OUTPUTS).join(&name).display(),
+            line.outputs
         );
         // Its line ends stay, as an output's do.
         let typed = as_typed(bytes);

@@ -168,6 +168,12 @@ fn bad_parts_are_refused_with_their_cause() {
             "not within the run's folder",
         ),
         ("assignment.toml", "name = \"x\"\nargs = \"{y}\"\n", "line 2: `args`: in `{y}`"),
+        ("assignment.toml", "name = \"x\"\n[data]\n\"a\" = \"x\\r\\n\"\n", "`a` has CRLF"),
+        (
+            "assignment.toml",
+            "name = \"x\"\n[input]\nstart = \"\"\noutputs = [\"a\"]\n",
+            "move it above",
+        ),
     ] {
         let scratch = stored("");
         scratch.write(&format!("task/{file}"), text);
@@ -202,7 +208,7 @@ fn new_guesses_arguments_files_outputs_and_the_status() {
     for line in [
         "outputs = [\"count.txt\"]",
         "exit-status = true",
-        "args = [\"{argument} a.txt\", [\"\"]]",
+        "args = [\"{argument} a.txt\", \"{argument} b.txt\", [\"\"]]",
         "[data]",
     ] {
         assert!(keys.contains(line), "{keys}");
@@ -215,4 +221,22 @@ fn new_guesses_arguments_files_outputs_and_the_status() {
         "count.txt"
     );
     assert_eq!(scratch.read("task/count.txt"), "mine\n");
+}
+
+#[test]
+fn a_usage_message_may_name_the_program() {
+    if !have("python3") || !have("cc") {
+        return;
+    }
+    let scratch = Scratch::new();
+    scratch.write(
+        "task/assignment.toml",
+        "name = \"greet\"\nreference = \"greet.py\"\nargs = [\"\", \"{1..9}\"]\n",
+    );
+    scratch.write(
+        "task/greet.py",
+        "import sys\nprint(sys.argv[1] if sys.argv[1:] else f'Usage: {sys.argv[0]} N')\n",
+    );
+    scratch.write("mine.c", "#include <stdio.h>\nint main(int n, char **a) { printf(n > 1 ? \"%s\\n\" : \"Usage: %s N\\n\", a[n > 1]); }");
+    assert_eq!(check_task(&scratch, "mine.c --cases 10")["verdict"], "pass");
 }

@@ -187,7 +187,11 @@ fn compare(plain: &Process, hostile: &Process, case: &Case) -> Result<Trial> {
     let is_unfit = misuse.is_none() && usual.failure.is_none() && harsh.failure.is_some();
     if misuse.is_none()
         && differs(&harsh, &usual)
-        && (failure.is_some() || plain.checker.judge(case, &harsh)?.is_some())
+        && match (failure.is_some(), plain.checker.judge(case, &harsh)?.is_some()) {
+            // Chance decides how far a failed dialogue gets.
+            (true, true) => !plain.checker.is_dialogue(),
+            (fails, fails_harsh) => fails || fails_harsh,
+        }
         // Otherwise it is chance that makes the difference, and not the build.
         && see_hostile()?.output == harsh.output
         && differs(&harsh, &plain.see(case, start, Some(seconds))?)

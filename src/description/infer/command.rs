@@ -61,8 +61,35 @@ impl Writer<'_> {
             "standard input",
             &mut shared,
         );
+        for name in &frame.files {
+            self.keep_odd_ends(
+                name,
+                &Vec::from_iter(usual.iter().filter_map(|case| case.file(name))),
+            );
+        }
         self.guesses.rotate_right(1);
         frame
+    }
+
+    /// A file may be empty, or lack its last newline, if a sample does.
+    fn keep_odd_ends(&mut self, name: &str, contents: &[&[u8]]) {
+        let Some(guess) = self.guesses.iter_mut().find(|it| it.name == name) else { return };
+        let Some(open) = guess
+            .value
+            .as_str()
+            .and_then(|it| it.strip_suffix('\n'))
+            .filter(|it| !it.contains("{let "))
+        else {
+            return;
+        };
+        let is_open = |bytes: &&[u8]| bytes.last().is_some_and(|&last| last != b'\n');
+        let arms = [
+            (contents.iter().any(|it| it.ends_with(b"\n")), format!("{open}\n")),
+            (contents.iter().any(is_open), open.into()),
+            (contents.iter().any(|it| it.is_empty()), String::new()),
+        ];
+        let mut arms = Vec::from_iter(arms.into_iter().filter(|it| it.0).map(|it| it.1));
+        guess.value = if arms.len() == 1 { arms.remove(0).into() } else { arms.into() };
     }
 
     fn arguments(&mut self, cases: &[Bundle]) {
@@ -145,11 +172,11 @@ impl Writer<'_> {
             return;
         }
         let first_count = self.counts.len();
-        self.whole(
-            name,
-            &Vec::from_iter(contents.iter().flat_map(|bytes| str::from_utf8(bytes))),
-            what,
-        );
+        let texts = contents
+            .iter()
+            .flat_map(|bytes| str::from_utf8(bytes))
+            .filter(|it| !it.trim().is_empty());
+        self.whole(name, &Vec::from_iter(texts), what);
         let own = self.guesses.len() - 1;
         for count in first_count..self.counts.len() {
             let field = format!("{{{} ", self.counts[count].0);

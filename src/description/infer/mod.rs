@@ -18,7 +18,7 @@ use super::order::order;
 use super::{Description, Frame};
 use crate::assignment::shrink::Shrinker;
 use crate::bundle::{self, Bundle};
-use shape::Token;
+use shape::{Part, Token};
 pub use values::Breadth;
 
 /// One entry, and why it is what it is.
@@ -118,6 +118,11 @@ impl Writer<'_> {
             let length = line.len();
             tokens.iter_mut().for_each(|sample| sample.truncate(sample.len() - length));
             (parts, odd) = shape::find_for_most(&tokens);
+        }
+        // A program that is given a file often reads it by lines.
+        let has_rows = |sample: &&str| sample.trim().contains('\n') && sample.trim().contains(' ');
+        if name != "start" && parts == [Part::Rest(1)] && samples.iter().any(has_rows) {
+            parts = vec![Part::Lines(None)];
         }
         let usual = tokens.iter().enumerate().filter(|(at, _)| Some(*at) != odd);
         let taken = Vec::from_iter(usual.filter_map(|(_, it)| shape::read(&parts, &mut &it[..])));
