@@ -63,8 +63,8 @@ def check(binary: str, file: str, source: str, *flags: str) -> tuple[Report, flo
         cache = {**os.environ, "XDG_CACHE_HOME": f"{folder}/.cache"}
         run = subprocess.run(command, capture_output=True, text=True, check=False, env=cache)
         seconds = time.monotonic() - started
-    own = re.search(r"time for hints.* check_seconds=([\d.]+)", run.stderr)
-    return json.loads(run.stdout), seconds / float(own[1]) - 1 if own else 0.0
+    own = re.search(r"time for hints.* seconds=([\d.]+)", run.stderr)
+    return json.loads(run.stdout), float(own[1]) / (seconds - float(own[1])) if own else 0.0
 
 
 def measure(binary: str, program: Program, recheck: bool, level: str) -> Result | None:
@@ -105,7 +105,7 @@ def main() -> None:
     for label, flags in {
         "some line named": [result.has_locations for result in results],
         "first": [result.rank == 1 for result in results],
-        "among three": [result.rank in (1, 2, 3) for result in results],
+        "first, where a line is named": [result.rank == 1 for result in results if result.has_locations],
         "repaired": [result.is_repaired for result in results],
         "repaired programs that pass": [r.is_all_passed for r in results if r.is_all_passed is not None],
     }.items():

@@ -40,7 +40,7 @@ pub fn examine(
         }
     };
     let flaws = diagnosis.flaws(&screening.cases, &forms[reading])?;
-    let (runs, findings) = (
+    let (runs, mut findings) = (
         &diagnosis.runs,
         [diagnosis.findings(), flaws, Vec::from_iter(subject.source_finding())].concat(),
     );
@@ -60,6 +60,14 @@ pub fn examine(
     };
     let results =
         Vec::from_iter(checker.suite.cases.iter().map(|case| Some(&runs.all[runs.result(case)?])));
+    for (at, case) in checker.suite.cases.iter().enumerate() {
+        let has_failed = results[at].is_some_and(|run| run.failure.is_some());
+        has_failed
+            .then(|| diagnosis.finding_of(case))
+            .flatten()
+            .into_iter()
+            .for_each(|it| findings[it].own_cases.push(at));
+    }
     let passes = results.iter().flatten().filter(|run| run.failure.is_none());
     let mut notes = notes(&diagnosis, &screening, is_by_heart);
     let is_told = findings.iter().any(|it| it.flaw == Some(Flaw::UncaughtException));

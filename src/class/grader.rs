@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::sync::MutexGuard;
-use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
@@ -147,7 +146,6 @@ impl Grader<'_> {
                 return Ok((report, false));
             }
         }
-        let started = Instant::now();
         let request = self.running.request(Some(folder.path()));
         let prepared = submission::prepare(&request, self.site).or_else(|error| {
             error.downcast::<MissingMain>().map(|missing| Prepared::Nothing(missing.to_string()))
@@ -156,11 +154,11 @@ impl Grader<'_> {
             self.checker.check(&prepared, (&request, self.site), &|_| {}, None)?;
         if let (Prepared::Ready(program), Some(checked)) = (&prepared, &checked) {
             let level = self.running.hints.unwrap_or(Level::FOR_MARKING);
-            let (site, took) = ((&self.checker, self.site), started.elapsed());
-            let mut whole = hint::add(&mut report, level, site, (program, checked), took);
+            let site = (&self.checker, self.site);
+            let mut whole = hint::add(&mut report, level, site, (program, checked));
             let is_low = report.score.is_some_and(|score| score < LOW_SCORE);
             if is_low && level < Level::Line {
-                whole = hint::add(&mut report.clone(), Level::Line, site, (program, checked), took);
+                whole = hint::one_edit(&report, site, (program, checked));
             }
             report.one_edit = whole;
         }

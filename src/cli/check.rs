@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
@@ -127,7 +126,7 @@ fn check(
     let watched = submission.filter(|_| flags.watch).map(|path| (path, watch::stamps(path)));
     let hidden = Vec::from_iter(flags.save_failures.as_deref());
     with_checking(session, (submission, flags.cmd.as_deref()), seed, &hidden, |checking, first| {
-        let check_and_print = |prepared: &Prepared, started: Instant| {
+        let check_and_print = |prepared: &Prepared| {
             let (mut report, checked) = checking.check(prepared)?;
             if let Some(sandbox) =
                 report.sandbox.as_ref().filter(|_| settings.running.sandbox != Some(Sandbox::Off))
@@ -150,11 +149,6 @@ fn check(
                     &failures(&report, &checking.checker)?,
                 )?;
             }
-            // In a terminal, the findings need not wait for the hints.
-            if format == Format::Text {
-                print(flags, format, &report)?;
-            }
-            let notes = report.notes.len();
             if let (Prepared::Ready(program), Some(checked)) = (prepared, &checked) {
                 let _bar = terminal::progress(report.findings.len(), "findings")
                     .with_message("looking for the lines");
@@ -163,22 +157,19 @@ fn check(
                     level,
                     (&checking.checker, checking.site),
                     (program, checked),
-                    started.elapsed(),
                 );
             }
             match format {
-                Format::Text => terminal::print_styled(&report::text::hints(
-                    &report,
-                    checking.folder(),
-                    &report.notes[notes..],
-                ))?,
+                Format::Text => {
+                    terminal::print_styled(&report::text::render_from(&report, checking.folder()))?
+                }
                 _ => print(flags, format, &report)?,
             }
             Ok(report)
         };
         match watched {
             Some((path, stamps)) => watch::run(checking, path, (first, stamps), check_and_print),
-            None => check_and_print(&first, checking.started),
+            None => check_and_print(&first),
         }
     })
 }

@@ -1,7 +1,6 @@
 //! What `check` and `debug` share: one submission, built, with a suite to check it on.
 
 use std::path::Path;
-use std::time::Instant;
 
 use anyhow::{Result, anyhow};
 
@@ -14,7 +13,6 @@ use crate::submission::{self, Prepared, Request, Site};
 
 pub struct Checking<'a> {
     pub checker: Checker<'a>,
-    pub started: Instant,
     request: &'a Request,
     pub site: &'a Site<'a>,
 }
@@ -27,7 +25,7 @@ pub fn with_checking<T>(
     hidden: &[&Path],
     work: impl FnOnce(&Checking, Prepared) -> Result<T>,
 ) -> Result<T> {
-    let (started, settings, jobs) = (Instant::now(), &session.flags, session.jobs());
+    let (settings, jobs) = (&session.flags, session.jobs());
     let source = path.map(|path| session.source_of(path));
     let request = Request {
         command: command.map(String::from),
@@ -48,7 +46,7 @@ pub fn with_checking<T>(
     drop(bar);
     suite.warnings.iter().for_each(|warning| terminal::warn(warning));
     let checker = session.checker(assignment, &suite)?;
-    work(&Checking { checker, started, request: &request, site: &site }, prepared)
+    work(&Checking { checker, request: &request, site: &site }, prepared)
 }
 
 impl Checking<'_> {

@@ -58,13 +58,7 @@ pub fn run(flags: Flags) -> Result<Outcome> {
                 );
             }
             let level = session.flags.running.hints.unwrap_or(Level::Line);
-            hint::add(
-                &mut report,
-                level,
-                (&checking.checker, checking.site),
-                (program, &checked),
-                checking.started.elapsed(),
-            );
+            hint::add(&mut report, level, (&checking.checker, checking.site), (program, &checked));
             let finding = report.findings.get(flags.finding - 1).context("no such finding")?;
             let folder =
                 Some(checking.folder()).filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));

@@ -1,7 +1,7 @@
 //! `check --watch`: a check after each save, which first says what became of the earlier findings.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 
@@ -29,9 +29,9 @@ pub fn run(
     checking: &Checking,
     submission: &Path,
     (first, mut seen): (Prepared, Stamps),
-    check: impl Fn(&Prepared, Instant) -> Result<Report>,
+    check: impl Fn(&Prepared) -> Result<Report>,
 ) -> Result<Report> {
-    let mut findings = check(&first, checking.started)?.findings;
+    let mut findings = check(&first)?.findings;
     drop(first);
     loop {
         terminal::print_styled("\nWaiting for a change; Ctrl-C ends.\n")?;
@@ -42,10 +42,9 @@ pub fn run(
             before = std::mem::replace(&mut seen, stamps(submission));
         }
         terminal::print_styled(&format!("\n{BOLD}{}{BOLD:#}\n", "─".repeat(80)))?;
-        let started = Instant::now();
         let round = checking.build().and_then(|prepared| {
             tell_of(checking, &prepared, &findings)?;
-            check(&prepared, started)
+            check(&prepared)
         });
         match round {
             Ok(report) if report.program.is_some() => findings = report.findings,

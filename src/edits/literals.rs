@@ -59,7 +59,7 @@ pub(super) fn propose(editor: &mut Editor, node: Node) {
         let (old, start) = (found.as_str(), inside.start + found.start());
         let mut rivals = Vec::from_iter(
             match old {
-                "%d" => &["%ld", "%lld", "%f", "%c"][..],
+                "%d" => &["%ld", "%lld", "%f", "%c", "%02d", "%2d", "%3d"][..],
                 "%f" => &["%lf", "%d", "%g"],
                 "%lf" => &["%f", "%d"],
                 "%ld" | "%lld" => &["%d"],

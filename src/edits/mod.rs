@@ -10,7 +10,7 @@ mod operators;
 mod statements;
 pub mod syntax;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 pub use idiom::Idiom;
@@ -124,6 +124,34 @@ impl<'a> Editor<'a> {
         let mut seen = HashSet::new();
         self.edits.retain(|edit| seen.insert((edit.range.clone(), edit.replacement.clone())));
         self.edits.sort_by_key(|edit| edit.range.start);
+        self.add_repeats();
+        self.edits.sort_by_key(|edit| edit.range.start);
         self.edits
+    }
+
+    /// A slip may stand several times on its line.
+    fn add_repeats(&mut self) {
+        let mut alike = BTreeMap::<_, Vec<&Edit>>::new();
+        for edit in self.edits.iter().filter(|it| {
+            !it.range.is_empty() && (it.kind <= Kind::Constant || it.kind == Kind::Variable)
+        }) {
+            let same = alike
+                .entry((edit.line, &self.source[edit.range.clone()], &edit.replacement))
+                .or_default();
+            same.extend(
+                same.last().is_none_or(|last| last.range.end <= edit.range.start).then_some(edit),
+            );
+        }
+        let join = |edits: Vec<&Edit>| {
+            let range = edits[0].range.start..edits[edits.len() - 1].range.end;
+            let gaps =
+                edits.windows(2).map(|pair| &self.source[pair[0].range.end..pair[1].range.start]);
+            let replacement =
+                gaps.chain([""]).flat_map(|gap| [&edits[0].replacement, gap]).collect();
+            Edit { range, replacement, ..edits[0].clone() }
+        };
+        let repeats = Vec::from_iter(alike.into_values().filter(|edits| edits.len() > 1).map(join));
+        let new = Vec::from_iter(repeats.into_iter().filter(|it| !self.edits.contains(it)));
+        self.edits.extend(new);
     }
 }

@@ -60,6 +60,14 @@ impl Candidate {
         self.edit.apply(&code.files[self.file].text)
     }
 
+    /// Whether it makes the same change to the same text, on another line of its file.
+    pub fn is_twin_of(&self, other: &Self, code: &Code) -> bool {
+        let old = |it: &Self| &code.files[it.file].text[it.edit.range.clone()];
+        (self.file, &self.edit.replacement, old(self))
+            == (other.file, &other.edit.replacement, old(other))
+            && self.edit.line != other.edit.line
+    }
+
     /// As in "Changing `>` to `>=` here".
     pub fn change(&self, code: &Code) -> String {
         let (old, new) =
@@ -90,13 +98,14 @@ pub fn all(code: &Code) -> Vec<Candidate> {
 }
 
 /// Those that could bear on a finding, the likeliest first. `ran` are its input's lines, if they are known.
+/// Also returns those that are aimed at its output, on any line.
 pub fn for_finding(
     code: &Code,
     all: &[Candidate],
     (finding, ran): (&Finding, &BTreeSet<Place>),
     evidence: &Evidence,
-) -> Vec<Candidate> {
-    let Some(idiom) = code.language.idiom_for_edits() else { return Vec::new() };
+) -> (Vec<Candidate>, Vec<Candidate>) {
+    let Some(idiom) = code.language.idiom_for_edits() else { return Default::default() };
     let mut aimed = Vec::new();
     for (file, source) in code
         .files
@@ -104,7 +113,8 @@ pub fn for_finding(
         .enumerate()
         .filter(|_| matches!(finding.kind, Kind::WrongOutput | Kind::Inconsistent))
     {
-        let edits = edits::towards(idiom, &source.text, &finding.actual, &finding.expected);
+        let (actual, expected) = finding.wrong_text();
+        let edits = edits::towards(idiom, &source.text, actual, expected);
         let edits = edits.into_iter().chain(edits::from_input(idiom, &source.text, &finding.input));
         aimed.extend(edits.map(|edit| Candidate { file, edit }));
     }
@@ -127,7 +137,7 @@ pub fn for_finding(
     let mut ranked =
         Vec::from_iter(aimed.iter().map(|it| (1.0, it)).chain(usual).filter_map(likelihood));
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    ranked.into_iter().map(|(_, candidate)| candidate).collect()
+    (ranked.into_iter().map(|(_, candidate)| candidate).collect(), aimed)
 }
 
 /// A statement's later lines have no step of their own, and nor has a declaration outside functions.

@@ -27,7 +27,6 @@ impl Coverage {
         (hinter, pool): (&Hinter, &Pool),
         covered: &BTreeSet<Step>,
         sample: &Sample,
-        until: f64,
         evidence: &mut Evidence,
     ) -> Result<()> {
         let passing = sample.passing.iter().take(sample.neighbours + PASSING).map(|it| (it, true));
@@ -39,7 +38,7 @@ impl Coverage {
         );
         let trace =
             |case: &&Case| pool.with(None, |replica| hinter.trace(replica, Mode::Cover, case));
-        let traces = pool.each(&new, until, trace)?;
+        let traces = pool.each(&new, f64::INFINITY, trace)?;
         self.0.extend(new.iter().zip(traces).map(|(case, it)| (case.input.clone(), it.covered())));
 
         // For each step, how many passing and how many failing runs take it.

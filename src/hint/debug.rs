@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
@@ -30,7 +29,7 @@ pub fn prepare(
     submission: &Path,
     folder: &Path,
 ) -> Result<String> {
-    let hinter = Hinter::new((checker, site), program, checked, Duration::ZERO)?
+    let hinter = Hinter::new((checker, site), program, checked)?
         .context("`debug` needs sources that the checker builds itself, not a ready program")?;
     let copy = Variant::build(&hinter, Aim::Debug, &[])?;
     ensure!(copy.is_built, "the program does not build with symbols:\n{}", copy.log);

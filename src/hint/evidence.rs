@@ -6,11 +6,11 @@ use super::code::{Code, Place};
 use super::warnings::Warning;
 use crate::result::Location;
 
-const MOST_LOCATIONS: usize = 5;
 const MOST_REASONS: usize = 2;
-/// What the first line needs. Beside it, others need less, but not much less than it has.
+/// What a line needs to be named.
 const ENOUGH: f64 = 3.0;
-const ENOUGH_BESIDE: f64 = 1.0;
+/// Another line with this share of its evidence is named too. If a third has, none is.
+const AS_STRONG: f64 = 0.97;
 
 /// Where a run came to grief.
 pub struct Stop {
@@ -31,6 +31,7 @@ impl Stop {
 pub enum Source {
     Site,
     Sanitizer,
+    Verified,
     Edit,
     Warning,
     Writer,
@@ -43,6 +44,7 @@ impl Source {
     fn weight(self) -> f64 {
         match self {
             Self::Site => 1000.0,
+            Self::Verified => 20.0,
             Self::Edit => 20.0,
             Self::Sanitizer => 8.0,
             Self::Warning => 4.0,
@@ -91,16 +93,25 @@ impl Evidence {
     /// The best first.
     pub fn locations(&self, code: &Code, warnings: &[Warning]) -> Vec<Location> {
         let mut suspects = Vec::from_iter(&self.0);
+        let scores = |(place, it): &(&Place, &Suspect)| {
+            (place.line, Vec::from_iter(it.reasons.iter().map(|(source, it)| (*source, it.0))))
+        };
+        tracing::debug!(suspects = ?Vec::from_iter(suspects.iter().map(scores)), "weighed");
         suspects.sort_by(|(_, one), (_, other)| other.score().total_cmp(&one.score()));
         let best = suspects.first().map_or(0.0, |(_, suspect)| suspect.score());
-        let least = (best.min(Source::Edit.weight()) / 3.0).max(ENOUGH_BESIDE);
-        suspects.retain(|(_, suspect)| best >= ENOUGH && suspect.score() >= least);
+        suspects.retain(|(_, suspect)| best >= ENOUGH && suspect.score() >= AS_STRONG * best);
+        if suspects.len() > 2 {
+            return Vec::new();
+        }
         let locations = suspects.into_iter().filter_map(|(&place, suspect)| {
             let mut reasons = Vec::from_iter(
                 suspect
                     .reasons
                     .iter()
                     .filter(|(source, _)| **source != Source::Warning)
+                    .filter(|(source, _)| {
+                        **source != Source::Edit || !suspect.reasons.contains_key(&Source::Verified)
+                    })
                     .map(|(_, it)| it),
             );
             reasons.sort_by(|one, other| other.0.total_cmp(&one.0));
@@ -117,6 +128,6 @@ impl Evidence {
             }));
             (!why.is_empty()).then(|| code.location(place, why.join(" "), &suspect.callers))?
         });
-        locations.take(MOST_LOCATIONS).collect()
+        locations.collect()
     }
 }

@@ -1,11 +1,10 @@
-//! What all the hints for one program share: its sources, its copies, and the time that is left.
+//! What all the hints for one program share: its sources, its copies, and its budget.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::budget::{self, Budget};
 use super::code::Code;
 use super::instrument;
 use super::pool::Replica;
@@ -13,35 +12,15 @@ use super::probe::{Mode, Recording, STACK};
 use super::variant::Variant;
 use crate::assignment::LARGE_INPUT;
 use crate::check::{Checked, Checker};
+use crate::language::Tracing;
 use crate::language::recipe::{Aim, Recipe};
+use crate::result::Kind;
 use crate::sandbox::Outcome;
 use crate::submission::{Order, Program, Running, Site, Start};
 use crate::suite::Case;
 use crate::text::MIB;
 
-/// What a run costs at the least, with all that goes with it.
-const RUN_SECONDS: f64 = 0.0005;
 const MOST_COPIES: usize = 4;
-
-/// Time in units of the check's own.
-pub struct Budget {
-    least_check_seconds: f64,
-    started: Instant,
-    check: Duration,
-    cpu_microseconds: AtomicU64,
-}
-
-impl Budget {
-    pub fn spend(&self, seconds: f64) {
-        self.cpu_microseconds.fetch_add((seconds * 1e6) as u64, Relaxed);
-    }
-
-    /// In checks. Load slows the check as it does us, so the clock is fair here.
-    pub fn spent(&self) -> f64 {
-        let by_work = self.cpu_microseconds.load(Relaxed) as f64 / 1e6 / self.least_check_seconds;
-        by_work.min(self.started.elapsed().div_duration_f64(self.check))
-    }
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Fit {
@@ -73,12 +52,11 @@ fn once(cell: &OnceLock<Variant>, build: impl Fn() -> Result<Variant>) -> Result
 }
 
 impl<'a> Hinter<'a> {
-    /// None if the program was not built from sources by us. The check took `check`.
+    /// None if the program was not built from sources by us.
     pub fn new(
         (checker, site): (&'a Checker<'a>, &'a Site<'a>),
         program: &'a Program,
         checked: &'a Checked,
-        check: Duration,
     ) -> Result<Option<Self>> {
         let program = checked.steady.as_deref().unwrap_or(program);
         let Some(recipe) = &checked.launch(program).recipe else { return Ok(None) };
@@ -91,12 +69,7 @@ impl<'a> Hinter<'a> {
             checked,
             recipe,
             code: Code::read(recipe, &program.provided)?,
-            budget: Budget {
-                least_check_seconds: recipe.language.profile().least_check_seconds,
-                started: Instant::now(),
-                check,
-                cpu_microseconds: 0.into(),
-            },
+            budget: Budget::default(),
             builds_many: false,
             original,
             sanitized: OnceLock::new(),
@@ -131,7 +104,7 @@ impl<'a> Hinter<'a> {
             ),
             (
                 &self.traced,
-                "Some hints are missing: the program does not build with the probe that follows its steps.",
+                "Some findings may lack a line: the checker could not make its own copy of the program to follow it.",
             ),
         ];
         let is_broken = |cell: &OnceLock<Variant>| cell.get().is_some_and(|copy| !copy.is_built);
@@ -150,7 +123,7 @@ impl<'a> Hinter<'a> {
         let order =
             Order { input: &case.input, keep: 0, start: Start::Plain, seconds: Some(cpu_seconds) };
         let (outcome, _) = running.run(&order)?;
-        self.budget.spend(outcome.seconds);
+        self.budget.spend(0.0, outcome.seconds);
         Ok(outcome)
     }
 
@@ -172,7 +145,16 @@ impl<'a> Hinter<'a> {
         let start = if is_small { Start::Warm } else { Start::Fresh };
         let (outcome, failure) =
             self.checker.try_again(running, case, start, seconds.filter(|_| is_small))?;
-        self.budget.spend(outcome.seconds + RUN_SECONDS);
+        let is_interpreted = *self.code.tracing() == Tracing::Interpreted;
+        let counted = match failure.is_some_and(Kind::is_costly) {
+            true => budget::STOPPED_RUN,
+            false => {
+                budget::RUN
+                    + budget::BYTE * case.input.len() as f64
+                    + if is_interpreted { budget::REWRITE } else { 0.0 }
+            }
+        };
+        self.budget.spend(counted, outcome.seconds);
         Ok((outcome, failure.is_none()))
     }
 

@@ -1,6 +1,7 @@
 //! From a finding to the lines of the source behind it. It runs after a check, in copies of the
 //! program, and changes no verdict and no mark.
 
+mod budget;
 mod candidate;
 mod code;
 mod coverage;
@@ -15,6 +16,7 @@ mod probe;
 mod sample;
 mod sanitizer;
 mod search;
+mod slow;
 mod stack;
 mod switchboard;
 mod variant;
@@ -23,11 +25,10 @@ mod warnings;
 mod writer;
 mod wrong_output;
 
-use std::time::Duration;
-
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::assignment::LARGE_INPUT;
 use crate::check::{Checked, Checker, UNCALLABLE};
 use crate::language::Tracing;
 use crate::language::recipe::Aim;
@@ -41,8 +42,8 @@ use hinter::Hinter;
 use sanitizer::Gravity;
 use wrong_output::Lead;
 
-/// For all the hints, in units of the check's own time.
-const BUDGET: f64 = 2.7;
+/// Any further findings get no hints.
+const MOST_FINDINGS: usize = 10;
 
 const NEEDS_SOURCES: &str =
     "To see the lines behind these findings, check the sources in place of a ready program.";
@@ -68,7 +69,7 @@ impl Level {
     pub const FOR_MARKING: Self = Self::Crash;
 }
 
-/// Gives the report's findings their locations and repairs. The check took `check`. The report
+/// Gives the report's findings their locations and repairs. The report
 /// gets a note for each kind of hint that had to be dropped. Returns the edit that makes every case
 /// pass, if one was found.
 pub fn add(
@@ -76,14 +77,13 @@ pub fn add(
     level: Level,
     (checker, site): (&Checker, &Site),
     (program, checked): (&Program, &Checked),
-    check: Duration,
 ) -> Option<Repair> {
     if level == Level::None || !report.findings.iter().any(needs_line) {
         return None;
     }
-    let mut whole = None;
+    let (mut whole, started) = (None, std::time::Instant::now());
     let notes = parallel::without_panic(|| {
-        let Some(mut hinter) = Hinter::new((checker, site), program, checked, check)? else {
+        let Some(mut hinter) = Hinter::new((checker, site), program, checked)? else {
             return Ok(Vec::from_iter((level > Level::Crash).then(|| NEEDS_SOURCES.into())));
         };
         hinter.builds_many = level >= Level::Line
@@ -91,8 +91,8 @@ pub fn add(
             && report.findings.iter().any(|finding| finding.flaw.is_none() && needs_line(finding));
         whole = for_each_finding(&hinter, &mut report.findings, level)?;
         tracing::debug!(
-            checks = hinter.budget.spent(),
-            check_seconds = check.as_secs_f64(),
+            work = hinter.budget.spent(),
+            seconds = started.elapsed().as_secs_f64(),
             "time for hints"
         );
         Ok(hinter.gaps().collect())
@@ -103,6 +103,20 @@ pub fn add(
         vec!["Some hints are missing: a tool failed, and -v tells how.".into()]
     }));
     whole
+}
+
+/// The edit that makes every case pass, if there is one. It has to mend the first finding too.
+pub fn one_edit(
+    report: &Report,
+    within: (&Checker, &Site),
+    checked: (&Program, &Checked),
+) -> Option<Repair> {
+    let first = report.findings.iter().find(|it| it.flaw.is_none() && needs_line(it))?;
+    let mut alone = Report {
+        findings: vec![Finding { own_cases: Vec::new(), ..first.clone() }],
+        ..Report::default()
+    };
+    add(&mut alone, Level::Line, within, checked)
 }
 
 fn needs_line(finding: &Finding) -> bool {
@@ -126,9 +140,9 @@ fn for_each_finding(
         }
     })?;
     let mut leads = Vec::new();
-    for finding in findings.iter_mut().filter(|it| needs_line(it)) {
+    for finding in findings.iter_mut().filter(|it| needs_line(it)).take(MOST_FINDINGS) {
         let (case, mut evidence) = (hinter.checker.case_of(finding)?, Evidence::default());
-        if hinter.budget.spent() < BUDGET || leads.is_empty() {
+        if !hinter.budget.is_exhausted() {
             find_site(hinter, finding, &case, &mut evidence)?;
         }
         if finding.flaw.is_none() {
@@ -164,6 +178,7 @@ fn find_site(
         uses_cc.then(|| tracked.as_ref().map_or_else(|| hinter.sanitized(), Ok)).transpose()?;
     match copy.map(|copy| sanitizer::site(hinter, copy, case, may_hang)).transpose()?.flatten() {
         Some((site, Gravity::Fatal | Gravity::StackOverflow)) if is_crash => {
+            let site = crash::before_rethrow(hinter, case, site.place)?.unwrap_or(site);
             evidence.add_site(site, Source::Site, 1.0);
             return Ok(());
         }
@@ -173,6 +188,10 @@ fn find_site(
     }
     let site = match (is_crash, may_hang) {
         (true, _) => crash::site(hinter, case)?,
+        // A large input keeps even a sound loop going for longer than it is watched.
+        (_, true) if case.input.len() >= LARGE_INPUT && finding.kind == Kind::Timeout => {
+            slow::site(hinter, case)?
+        }
         (_, true) => hang::site(hinter, case)?,
         _ => None,
     };

@@ -19,6 +19,8 @@ const STEPS: usize = 100_000;
 /// An interpreter counts no steps, and its worker survives being stopped.
 const INTERPRETED_SECONDS: f64 = 0.025;
 
+const CHUNK: usize = 32;
+
 /// A copy, started. One thread has it at a time, since a copy runs under one order.
 pub struct Replica<'a> {
     hinter: &'a Hinter<'a>,
@@ -78,8 +80,12 @@ impl<'a> Pool<'a> {
         until: f64,
         work: impl Fn(&T) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
-        let in_time = |item: &T| (self.hinter.budget.spent() < until).then(|| work(item));
-        parallel::map(items, self.hinter.copies(), in_time).into_iter().map_while(|it| it).collect()
+        let mut results = Vec::new();
+        // Between whole chunks, what has been spent does not depend on which thread was the quicker.
+        for chunk in items.chunks(CHUNK).take_while(|_| self.hinter.budget.spent() < until) {
+            results.extend(parallel::map(chunk, self.hinter.copies(), &work));
+        }
+        results.into_iter().collect()
     }
 }
 

@@ -10,7 +10,7 @@ use super::code::Place;
 
 pub const STACK: &str = "\x1eS";
 /// Past this many steps, a probe tells only those that are new.
-const DETAILED: usize = 20_000;
+pub const DETAILED: usize = 20_000;
 
 #[derive(Debug, Clone, Copy)]
 #[repr(u8)]
@@ -23,6 +23,8 @@ pub enum Mode {
     Trace = b't',
     /// Tells the second half of the steps, once each, and the stack of a program that stalls.
     Hang = b'h',
+    /// Tells the step that is under way, once in 5 ms, and ends the program after 250 of them.
+    Profile = b'p',
     /// Tells the stack at a crash, after the program's own standard error.
     Crash = b'x',
 }

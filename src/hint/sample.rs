@@ -22,7 +22,8 @@ pub struct Sample {
 }
 
 impl Sample {
-    pub fn around(hinter: &Hinter, case: &Case) -> Result<Self> {
+    /// Of the suite's failing cases it takes only those at the places `own`, if there are any.
+    pub fn around(hinter: &Hinter, case: &Case, own: &[usize]) -> Result<Self> {
         let assignment = hinter.checker.assignment;
         let input = str::from_utf8(&case.input).ok().filter(|input| input.len() < LARGE_INPUT);
         let input =
@@ -42,7 +43,10 @@ impl Sample {
         for (cases, passed, most) in
             [(&mut sample.passing, true, PASSING), (&mut sample.failing, false, FAILING)]
         {
-            let results = hinter.checker.suite.cases.iter().zip(&hinter.checked.passed);
+            let results = hinter.checker.suite.cases.iter().zip(&hinter.checked.passed).enumerate();
+            let results = results
+                .filter(|it| passed || own.is_empty() || own.binary_search(&it.0).is_ok())
+                .map(|it| it.1);
             let alike = results.filter(|(it, result)| {
                 **result == Some(passed)
                     && it.input.len() < LARGE_INPUT

@@ -63,7 +63,7 @@ pub fn site(
     let order =
         Order { input: &case.input, keep: 0, start: Start::Plain, seconds: Some(cpu_seconds) };
     let (outcome, _) = hinter.start(copy).run(&order)?;
-    hinter.budget.spend(outcome.seconds);
+    hinter.budget.spend(0.0, outcome.seconds);
     let said = String::from_utf8_lossy(&outcome.stderr);
     let starts = pattern!(r"(?m)==\d+==ERROR: AddressSanitizer|^[^\n]*:\d+:\d+: runtime error: ");
     let mut bounds = Vec::from_iter(starts.find_iter(&said).map(|start| start.start()).take(20));

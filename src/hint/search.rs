@@ -5,7 +5,9 @@
 
 use anyhow::Result;
 
+use super::budget;
 use super::candidate::{Candidate, Mender};
+use super::code::Code;
 use super::evidence::{Evidence, Source};
 use super::hinter::{Fit, Hinter};
 use super::instrument;
@@ -25,8 +27,13 @@ const MOST_BROKEN: usize = 4;
 const MOST_BUILT_ALONE: usize = 12;
 /// After this many candidates, the search stops if one has held up.
 const BATCH: usize = 300;
-/// Enough to name a line.
-const UNVERIFIED: f64 = 0.25;
+/// How many edits a true build may refute.
+const MOST_VERIFIED: usize = 4;
+/// Of one finding's cases among several, an edit must mend this share. The rest may have other faults too.
+const OWN_SHARE: f64 = 0.25;
+const MOST_TWINS: usize = 8;
+/// How many kinds of edit are tried on several lines at once.
+const MOST_FAMILIES: usize = 3;
 
 pub struct Search<'a> {
     pub hinter: &'a Hinter<'a>,
@@ -38,24 +45,29 @@ pub struct Search<'a> {
     pub is_alone: bool,
     /// Whether the program answers the failing input differently from run to run.
     pub is_erratic: bool,
-    /// The budget for trying edits, and for verifying them.
-    pub until: (f64, f64),
+    /// What may have been spent when edits are last tried.
+    pub until: f64,
 }
 
 #[derive(Clone)]
 pub struct Verified {
     pub candidate: Candidate,
+    /// The same edit on other lines, which it needs beside it.
+    pub others: Vec<Candidate>,
     /// Whether every case passes.
     pub is_whole: bool,
+    /// Whether it holds on so many cases that it hardly fits by chance.
+    pub is_convincing: bool,
 }
 
 impl<'a> Search<'a> {
-    /// `candidates` come the likeliest first.
+    /// `candidates` come the likeliest first. `all` has also those on lines that the input does not run.
     pub fn run(
         &self,
-        candidates: Vec<Candidate>,
+        (candidates, all): (Vec<Candidate>, &[Candidate]),
         evidence: &mut Evidence,
     ) -> Result<Option<Verified>> {
+        let likeliest = Vec::from_iter(candidates.iter().take(BATCH / 10).cloned());
         // An unoptimised build may not have the fault.
         let unedited =
             self.pool.map(|it| it.with(None, |replica| replica.fit(self.failing))).transpose()?;
@@ -69,10 +81,8 @@ impl<'a> Search<'a> {
         let passing = pool.map(|(pool, _)| self.passing_on(pool)).transpose()?.unwrap_or_default();
         let (mut menders, mut verified, mut refuters) = (Vec::new(), None, Vec::new());
         let batches = switched.chunks(BATCH).map(|batch| (batch, pool));
-        for (batch, pool) in
-            batches.chain(alone.chunks(self.hinter.copies()).map(|batch| (batch, None)))
-        {
-            if verified.is_some() || self.hinter.budget.spent() > self.until.0 {
+        for (batch, pool) in batches.chain(alone.chunks(2).map(|batch| (batch, None))) {
+            if verified.is_some() || self.hinter.budget.spent() > self.until {
                 break;
             }
             match pool {
@@ -82,7 +92,8 @@ impl<'a> Search<'a> {
                     menders.extend(new);
                 }
                 None => {
-                    for tried in parallel::map(batch, batch.len(), |it| self.try_alone(it)) {
+                    for tried in parallel::map(batch, self.hinter.copies(), |it| self.try_alone(it))
+                    {
                         menders.extend(tried?);
                     }
                 }
@@ -90,18 +101,25 @@ impl<'a> Search<'a> {
             rank(&mut menders, evidence);
             verified = self.verify(&mut menders, Mender::is_flawless, &mut refuters)?;
         }
+        if verified.is_none() {
+            verified = self.try_everywhere(&menders, &likeliest, all)?;
+        }
         // The cases that still fail may be another finding's.
         if verified.is_none() && !self.is_alone {
-            verified = self.verify(&mut menders, |it| it.broken == 0, &mut refuters)?;
+            verified = self.verify(
+                &mut menders,
+                |it| it.broken == 0 && it.mended() >= OWN_SHARE,
+                &mut refuters,
+            )?;
         }
-        weigh(&menders, verified.is_none() && !self.is_alone, evidence);
+        weigh(&menders, evidence);
         Ok(verified)
     }
 
     /// A case that the shared build gets otherwise, as by taking too many steps, tells nothing.
     fn passing_on(&self, pool: &Pool) -> Result<Vec<&'a Case>> {
         let holds = |case: &Case| pool.with(None, |replica| replica.passes(case));
-        let held = pool.each(&self.sample.passing, self.until.1, holds)?;
+        let held = pool.each(&self.sample.passing, f64::INFINITY, holds)?;
         Ok(self.sample.passing.iter().zip(held).filter(|it| it.1).map(|it| it.0).collect())
     }
 
@@ -112,7 +130,7 @@ impl<'a> Search<'a> {
         unedited: Fit,
         evidence: &mut Evidence,
     ) -> Result<Vec<Mender>> {
-        let (spent, until) = (self.hinter.budget.spent(), self.until.0);
+        let (spent, until) = (self.hinter.budget.spent(), self.until);
         let fits = pool.each(candidates, until, |it| {
             pool.with(Some(it), |replica| replica.fit(self.failing))
         })?;
@@ -155,7 +173,7 @@ impl<'a> Search<'a> {
                 })
             };
             let tried =
-                pool.each(&menders[..menders.len().min(count)], self.until.0 + 0.1, further)?;
+                pool.each(&menders[..menders.len().min(count)], self.until + 0.5, further)?;
             // An edit that was tried on nothing else says nothing.
             menders.splice(..if round == 0 { menders.len() } else { tried.len() }, tried);
             rank(menders, evidence);
@@ -190,8 +208,49 @@ impl<'a> Search<'a> {
         Variant::build(self.hinter, Aim::Edit, &changed)
     }
 
+    /// The same slip may stand in several branches. Then its edit mends only some cases, or none, until all have it.
+    fn try_everywhere(
+        &self,
+        menders: &[Mender],
+        likeliest: &[Candidate],
+        all: &[Candidate],
+    ) -> Result<Option<Verified>> {
+        let code = &self.hinter.code;
+        let harmless = menders.iter().filter(|it| it.broken == 0).map(|it| &it.candidate);
+        let of_texts = likeliest.iter().filter(|it| it.edit.kind <= Kind::Format);
+        let mut families = Vec::<Vec<Candidate>>::new();
+        for first in harmless.filter(|it| it.edit.kind <= Kind::Bound).chain(of_texts) {
+            let twins = code_twins(code, first, all);
+            if (1..=MOST_TWINS).contains(&twins.len())
+                && !families.iter().any(|it| it.contains(first))
+            {
+                families.push([first.clone()].into_iter().chain(twins).collect());
+            }
+        }
+        for mut family in families.into_iter().take(MOST_FAMILIES).filter(|_| self.is_alone) {
+            let mut edits = Vec::from_iter(family.iter().map(|it| &it.edit));
+            edits.sort_by_key(|edit| std::cmp::Reverse(edit.range.start));
+            let text = edits
+                .iter()
+                .fold(code.files[family[0].file].text.clone(), |text, edit| edit.apply(&text));
+            let copy = Variant::build(self.hinter, Aim::Edit, &[(family[0].file, text)])?;
+            if let Verdict::Holds { is_whole, is_convincing } =
+                verify::verify(self, &family[0], &copy)?
+            {
+                return Ok(Some(Verified {
+                    candidate: family.remove(0),
+                    others: family,
+                    is_whole,
+                    is_convincing,
+                }));
+            }
+        }
+        Ok(None)
+    }
+
     fn try_alone(&self, candidate: &Candidate) -> Result<Option<Mender>> {
         let (hinter, copy) = (self.hinter, self.build(candidate)?);
+        hinter.budget.spend(budget::BUILD, 0.0);
         let running = hinter.start(&copy);
         let passes =
             |case: &Case| hinter.passes(&running, case, Some(hinter.checked.short_limit()));
@@ -209,7 +268,10 @@ impl<'a> Search<'a> {
         refuters: &mut Vec<(&'a Case, bool)>,
     ) -> Result<Option<Verified>> {
         for mender in menders.iter_mut() {
-            if !may_hold(mender) || self.hinter.budget.spent() > self.until.1 {
+            if !may_hold(mender)
+                || refuters.len() >= MOST_VERIFIED
+                || self.hinter.budget.is_exhausted()
+            {
                 continue;
             }
             // What refutes one edit tends to refute the next, and costs no build.
@@ -231,8 +293,13 @@ impl<'a> Search<'a> {
             match refuted
                 .map_or_else(|| verify::verify(self, candidate, &self.build(candidate)?), Ok)?
             {
-                Verdict::Holds { is_whole } => {
-                    return Ok(Some(Verified { candidate: candidate.clone(), is_whole }));
+                Verdict::Holds { is_whole, is_convincing } => {
+                    return Ok(Some(Verified {
+                        candidate: candidate.clone(),
+                        others: Vec::new(),
+                        is_whole,
+                        is_convincing,
+                    }));
                 }
                 Verdict::OutOfTime => break,
                 Verdict::Useless => mender.broken += MOST_BROKEN,
@@ -247,18 +314,22 @@ impl<'a> Search<'a> {
     }
 }
 
+/// One for each other line.
+fn code_twins(code: &Code, first: &Candidate, all: &[Candidate]) -> Vec<Candidate> {
+    let mut twins = Vec::from_iter(all.iter().filter(|it| it.is_twin_of(first, code)).cloned());
+    twins.sort_by_key(|it| it.edit.line);
+    twins.dedup_by_key(|it| it.edit.line);
+    twins
+}
+
 fn rank(menders: &mut [Mender], evidence: &Evidence) {
     let merit =
         |it: &Mender| it.strength() + evidence.score(it.candidate.place()).min(10.0) / 400.0;
     menders.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
 }
 
-/// `lacks_repair` is for one of several findings. What an edit leaves failing may then be the
-/// others', so the best that has broken nothing is evidence, though it was never verified.
-fn weigh(menders: &[Mender], lacks_repair: bool, evidence: &mut Evidence) {
-    let is_harmless = |it: &Mender| lacks_repair && it.broken == 0 && it.kept >= ROUNDS[0].2;
-    let harmless = menders.iter().position(is_harmless);
-    for (at, mender) in menders.iter().enumerate() {
+fn weigh(menders: &[Mender], evidence: &mut Evidence) {
+    for mender in menders {
         let Mender { candidate: Candidate { edit, .. }, mends, broken, kept } = mender;
         tracing::trace!(edit.line, ?edit.kind, ?mends, broken, kept, ?edit.replacement, "mender");
         let why = match (mender.broken, mender.is_flawless()) {
@@ -268,34 +339,7 @@ fn weigh(menders: &[Mender], lacks_repair: bool, evidence: &mut Evidence) {
             (0, _) => "A small change to this line makes this input pass, though not every other.",
             _ => "A small change to this line makes this input pass, but makes others fail.",
         };
-        let least: f64 = if harmless == Some(at) { UNVERIFIED } else { 0.0 };
-        let strength = least.max(0.8 * mender.strength());
+        let strength = 0.8 * mender.strength();
         evidence.add(mender.candidate.place(), Source::Edit, strength, why.into());
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::edits::Edit;
-
-    #[test]
-    fn an_edit_that_breaks_nothing_counts_though_another_findings_cases_still_fail() {
-        let mender = |line, broken| {
-            let edit = Edit { line, range: 0..1, replacement: "1".into(), kind: Kind::Constant };
-            Mender {
-                candidate: Candidate { file: 0, edit },
-                mends: vec![false; 24],
-                broken,
-                kept: 20,
-            }
-        };
-        let menders = [mender(1, 1), mender(2, 0), mender(3, 0)];
-        for lacks_repair in [true, false] {
-            let mut evidence = Evidence::default();
-            weigh(&menders, lacks_repair, &mut evidence);
-            let counts = menders.each_ref().map(|it| evidence.score(it.candidate.place()) > 3.0);
-            assert_eq!(counts, [false, lacks_repair, false]);
-        }
     }
 }

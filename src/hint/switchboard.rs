@@ -30,7 +30,7 @@ pub fn build(hinter: &Hinter, candidates: &[&Candidate]) -> Result<Option<Built>
     let fitting =
         numbered.filter(|(_, file, edit)| instrument::can_switch(&hinter.code, *file, edit));
     let mut edits = Vec::from_iter(fitting.take(MOST_EDITS));
-    for turn in (0..MOST_BUILDS).take_while(|_| hinter.budget.spent() < super::BUDGET) {
+    for turn in (0..MOST_BUILDS).take_while(|_| !hinter.budget.is_exhausted()) {
         let texts = instrument::texts(&hinter.code, &edits);
         let copy = Variant::build(hinter, Aim::Switch, &texts)?;
         if copy.is_built {

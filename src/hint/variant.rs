@@ -140,7 +140,7 @@ impl Variant {
                 true => fresh()?,
                 false => step::run(hinter.site, &job, folder, compiler, fresh)?,
             };
-            hinter.budget.spend(outcome.seconds);
+            hinter.budget.spend(0.0, outcome.seconds);
             self.log += &String::from_utf8_lossy(&outcome.output);
             if outcome.ending != Ending::Exited(0) {
                 tracing::debug!(log = ?self.log.get(..600).unwrap_or(&self.log), "a copy did not build");

@@ -1,5 +1,8 @@
 //! An edited program, built as the check builds it, on the whole suite.
 
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use anyhow::Result;
 
 use super::candidate::Candidate;
@@ -14,12 +17,16 @@ use crate::text::pattern;
 
 /// Where runs differ, any edit may pass by chance.
 const REPEATS: usize = 6;
-const CASES_AT_ONCE: usize = 256;
+const CASES_AT_ONCE: usize = 32;
+/// An edit hardly fits by chance if it holds on this many cases, and mends this many with different answers.
+const CONVINCING: (usize, usize) = (4, 2);
+const MANY: usize = 30;
 
 pub enum Verdict<'a> {
     Holds {
         /// Whether every case passes.
         is_whole: bool,
+        is_convincing: bool,
     },
     /// It does not build soundly, or does not mend the finding's input.
     Useless,
@@ -58,32 +65,59 @@ pub fn verify<'a>(
     // Every beginning of this order is a fair sample, so a wrong edit shows early.
     let mut order = Vec::from_iter(0..cases.len());
     order.sort_by_key(|&index| (cases[index].input.len() >= LARGE_INPUT, index.reverse_bits()));
-    let (mut is_whole, is_alone) = (true, search.is_alone);
-    let (budget, until) = (&hinter.budget, search.until.1);
+    let (mut is_whole, mut held, mut mended) = (true, 0, HashSet::from([&search.failing.expected]));
     for chunk in order.chunks(CASES_AT_ONCE) {
-        let refuted = std::sync::OnceLock::new();
-        let results = parallel::map(chunk, hinter.checker.jobs, |&index| -> Result<Option<bool>> {
-            let case = &cases[index];
-            if refuted.get().is_some() || budget.spent() > until {
-                return Ok(None);
+        // One case that still fails is enough to know that not all pass.
+        let is_due =
+            |&&index: &&usize| is_whole || hinter.checked.passed.get(index) == Some(&Some(true));
+        let chunk =
+            Vec::from_iter(chunk.iter().filter(is_due).map(|&index| (index, &cases[index])));
+        let run = |(index, case): &(usize, &Case)| -> Result<(bool, bool)> {
+            let (passes, known) = (
+                hinter.passes(&running, case, None)?,
+                hinter.checked.passed.get(*index).copied().flatten(),
+            );
+            Ok((
+                passes,
+                known.map_or_else(
+                    || {
+                        Ok::<_, anyhow::Error>(
+                            !passes && hinter.passes(&hinter.original, case, None)?,
+                        )
+                    },
+                    Ok,
+                )?,
+            ))
+        };
+        // A hang takes long, and may well come in every case.
+        let first_failure = AtomicUsize::new(usize::MAX);
+        let results = parallel::map(
+            &Vec::from_iter(chunk.iter().enumerate()),
+            hinter.checker.jobs,
+            |&(at, it)| {
+                let has_passed = hinter.checked.passed.get(it.0) == Some(&Some(true));
+                let is_needed = at < first_failure.load(Relaxed) || has_passed && !search.is_alone;
+                is_needed.then(|| {
+                    run(it).inspect(|(passes, _)| {
+                        _ = (!passes).then(|| first_failure.fetch_min(at, Relaxed))
+                    })
+                })
+            },
+        );
+        for ((_, case), result) in chunk.into_iter().zip(results) {
+            let Some((passes, passed)) = result.transpose()? else { continue };
+            if !passes && (passed || search.is_alone) {
+                return Ok(Verdict::Fails { case, passed });
             }
-            if hinter.passes(&running, case, None)? {
-                return Ok(Some(true));
-            }
-            let known = hinter.checked.passed.get(index).copied().flatten();
-            let passed = known.map_or_else(|| hinter.passes(&hinter.original, case, None), Ok)?;
-            if passed || is_alone {
-                refuted.get_or_init(|| Verdict::Fails { case, passed });
-            }
-            Ok(Some(false))
-        });
-        let results: Option<Vec<bool>> =
-            results.into_iter().collect::<Result<Vec<_>>>()?.into_iter().collect();
-        match (refuted.into_inner(), results) {
-            (Some(verdict), _) => return Ok(verdict),
-            (None, None) => return Ok(Verdict::OutOfTime),
-            (None, Some(results)) => is_whole &= !results.contains(&false),
+            held += usize::from(passes && (passed || is_whole));
+            mended.extend((passes && !passed && is_whole).then_some(&case.expected));
+            is_whole &= passes;
+        }
+        if hinter.budget.is_exhausted() {
+            return Ok(Verdict::OutOfTime);
         }
     }
-    Ok(Verdict::Holds { is_whole })
+    // Among generated cases, a rare fault may have just the one.
+    let is_convincing = held >= CONVINCING.0 && mended.len() >= CONVINCING.1 || held >= MANY;
+    Ok(Verdict::Holds { is_whole, is_convincing })
 }

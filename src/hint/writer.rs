@@ -1,6 +1,6 @@
 //! The line that writes the first wrong byte, and the lines that it depends on.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use super::code::{Code, Place};
 use super::evidence::{Evidence, Source};
@@ -71,18 +71,57 @@ fn is_spelt_out(code: &Code, place: Place, word: &str) -> bool {
     own.contains(&wording(word))
 }
 
-pub fn weigh(code: &Code, trace: &Recording, expected: &[u8], evidence: &mut Evidence) {
-    let (actual, expected) =
-        (String::from_utf8_lossy(&trace.output), String::from_utf8_lossy(expected));
-    let Some((byte, wrong, right)) = first_difference(&actual, &expected) else { return };
-    let Some(steps) = trace.until(byte) else { return };
+/// Whether this string could have written the character at `byte` of the line, with all its other words in their places.
+fn spells(string: &str, line: &str, byte: usize) -> bool {
+    let inner = string.trim_start_matches(char::is_alphabetic).trim_matches(['"', '\'']);
+    let pieces = pattern!(r"%[-+\d.]*l*[a-z]|\{[^{}]*\}|\\[nt]")
+        .split(inner)
+        .filter(|piece| !piece.is_empty());
+    let holds = |piece: &str| {
+        line.match_indices(piece).any(|(at, _)| (at..at + piece.len()).contains(&byte))
+    };
+    let all = Vec::from_iter(pieces);
+    all.iter().all(|piece| line.contains(piece.trim())) && all.into_iter().any(holds)
+}
+
+pub fn weigh(
+    code: &Code,
+    trace: &Recording,
+    (actual, expected): (&str, &str),
+    evidence: &mut Evidence,
+) {
+    let Some((byte, wrong, right)) = first_difference(actual, expected) else { return };
+    // Output that goes to a file, or waits in a buffer, is not seen between the steps.
+    let is_seen = trace.output == actual.as_bytes()
+        && trace.steps.iter().any(|it| it.1 > 0 && it.1 < actual.len());
+    let steps = trace.until(if is_seen { byte } else { usize::MAX }).unwrap_or(&trace.steps);
     let mut path = Vec::from_iter(steps.iter().map(|(step, _)| step.place()));
     path.dedup();
     let ran = BTreeSet::from_iter(path.iter().copied());
-    let mut is_print = HashMap::new();
-    let writer = path
-        .iter()
-        .rposition(|place| *is_print.entry(*place).or_insert_with(|| prints(code, *place)));
+    let column = byte - actual[..byte].rfind('\n').map_or(0, |end| end + 1);
+    let has = |place: Place, fits: &dyn Fn(&str) -> bool| {
+        let mut strings = code
+            .nodes(place.file)
+            .filter(|it| syntax::is_string(*it) && syntax::line(*it) == place.line);
+        strings.any(|node| fits(code.text(place.file, node)))
+    };
+    // A line's first wrong character may be a value's, and only its later ones the string's.
+    let is_own = |string: &str| {
+        spells(string, wrong, column)
+            || (column..wrong.len()).any(|at| spells(string, wrong, at))
+                && !(0..right.len()).any(|at| spells(string, right, at))
+                && wording(string).len() > 3
+    };
+    let spelling = BTreeSet::from_iter(ran.iter().copied().filter(|&place| has(place, &is_own)));
+    let printing = BTreeSet::from_iter(ran.iter().copied().filter(|&place| prints(code, place)));
+    let last_of = |places: &BTreeSet<Place>| path.iter().rposition(|place| places.contains(place));
+    let writer = match is_seen {
+        true => last_of(&printing)
+            .filter(|&at| spelling.contains(&path[at]))
+            .or(last_of(&spelling))
+            .or(last_of(&printing)),
+        false => last_of(&spelling).or(last_of(&printing).filter(|_| printing.len() == 1)),
+    };
     let writer = writer.filter(|_| byte < actual.len() || !wrong.is_empty());
     // A string elsewhere has the right words, so the program chose the wrong message.
     let due = wording(right);
@@ -109,14 +148,14 @@ pub fn weigh(code: &Code, trace: &Recording, expected: &[u8], evidence: &mut Evi
     let is_wording = right_place.is_none()
         && !right.is_empty()
         && (due != wording(wrong) || places(wrong) != places(right))
-        && is_spelt_out(code, writer, word_at(&actual, byte))
+        && (spelling.contains(&writer) || is_spelt_out(code, writer, word_at(actual, byte)))
         || wrong
             .split_whitespace()
             .flat_map(str::chars)
             .eq(right.split_whitespace().flat_map(str::chars));
     let has_string = code.line(writer).is_some_and(|line| line.contains(['"', '\'']));
     let strength = match (is_wording && has_string, right_place) {
-        (true, _) => 0.8,
+        (true, _) => 1.0,
         (false, None) => 0.25,
         (false, Some(_)) => 0.1,
     };

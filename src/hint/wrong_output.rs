@@ -14,17 +14,12 @@ use super::probe::Mode;
 use super::sample::Sample;
 use super::search::{Search, Verified};
 use super::warnings::Warning;
-use super::{BUDGET, switchboard, writer};
-use crate::bundle::Bundle;
+use super::{switchboard, writer};
 use crate::result::{Finding, Kind, Repair};
-use crate::sandbox::Sink;
 use crate::suite::Case;
 
-/// In units of the check's own time: by when coverage has to be known, and what verifying one repair needs.
-const FOR_COVERAGE: f64 = 1.0;
-const FOR_VERIFYING: f64 = 0.8;
-/// Trying edits gets this much, however long their build took.
-const LEAST_SHARE: f64 = 0.4;
+/// The work that trying edits may take for a lone finding, and for each of several.
+const ALLOWANCE: [f64; 2] = [4.0, 1.6];
 
 /// What is known of one finding.
 pub struct Lead<'f> {
@@ -49,19 +44,16 @@ pub fn pursue(
     let likely = |(lead, (_, ran)): (&Lead, &(Sample, BTreeSet<Place>))| {
         candidate::for_finding(&hinter.code, &all, (lead.finding, ran), &lead.evidence)
     };
-    let candidates = Vec::from_iter(leads.iter().zip(&traces).map(likely));
+    let (candidates, aimed): (Vec<_>, Vec<_>) = leads.iter().zip(&traces).map(likely).unzip();
     let is_traced = hinter.traced()?.is_built;
     let built =
         is_traced.then(|| switchboard::build(hinter, &in_turns(&candidates))).transpose()?;
     let (copies, numbers) = built.flatten().unwrap_or_default();
     let pool = (!copies.is_empty()).then(|| Pool::new(hinter, &copies, numbers));
     let (count, mut whole) = (leads.len(), None::<Verified>);
-    for (index, (lead, ((sample, _), candidates))) in
-        leads.iter_mut().zip(traces.iter().zip(candidates)).enumerate()
+    for ((lead, (sample, _)), (candidates, aimed)) in
+        leads.iter_mut().zip(&traces).zip(candidates.into_iter().zip(aimed))
     {
-        let spent = hinter.budget.spent();
-        let left = (BUDGET - FOR_VERIFYING - spent).max(LEAST_SHARE);
-        let share = if index + 1 == count { left } else { left * 0.6 };
         let search = Search {
             hinter,
             pool: pool.as_ref(),
@@ -69,28 +61,52 @@ pub fn pursue(
             sample,
             is_alone: count == 1,
             is_erratic: lead.finding.kind == Kind::Inconsistent,
-            until: ((spent + share).min(BUDGET), BUDGET),
+            until: hinter.budget.spent() + ALLOWANCE[usize::from(count > 1)],
         };
         let verified = match &whole {
             Some(whole) => Some(whole.clone()),
-            None if spent > BUDGET => None,
-            None => search.run(candidates, &mut lead.evidence)?,
+            None => search.run((candidates, &[&aimed[..], &all].concat()), &mut lead.evidence)?,
         };
         let Some(verified) = verified else { continue };
-        let effect = match verified.is_whole {
-            true => "makes every case pass",
-            false => "makes this input pass, and breaks no case that passed",
-        };
-        let change = match may_tell {
-            true => verified.candidate.change(&hinter.code),
-            false => "A small change to this line".into(),
-        };
-        let why = format!("{change} {effect}.");
-        lead.evidence.add(verified.candidate.place(), Source::Edit, 1.0, why);
-        lead.finding.repair = verified.candidate.repair(&hinter.code).filter(|_| may_tell);
+        tell(hinter, (lead.finding, &mut lead.evidence), &verified, may_tell);
         whole = whole.or(verified.is_whole.then_some(verified));
     }
-    Ok(whole.and_then(|whole| whole.candidate.repair(&hinter.code)))
+    Ok(whole
+        .filter(|it| it.others.is_empty())
+        .and_then(|whole| whole.candidate.repair(&hinter.code)))
+}
+
+fn tell(
+    hinter: &Hinter,
+    (finding, evidence): (&mut Finding, &mut Evidence),
+    verified: &Verified,
+    may_tell: bool,
+) {
+    let Verified { candidate, others, is_whole, is_convincing } = verified;
+    let effect = match is_whole {
+        true => "makes every case pass",
+        false => "makes this input pass, and breaks no case that passed",
+    };
+    let may_tell = may_tell && *is_convincing;
+    let change = if may_tell {
+        candidate.change(&hinter.code)
+    } else {
+        "A small change to this line".into()
+    };
+    let lines = Vec::from_iter(others.iter().map(|it| it.edit.line.to_string())).join(", ");
+    let also = match others.len() {
+        0 => String::new(),
+        1 => format!(", and the same on line {lines},"),
+        _ => format!(", and the same on the lines {lines},"),
+    };
+    let strength = if *is_convincing { 1.0 } else { 0.5 };
+    evidence.add(
+        candidate.place(),
+        Source::Verified,
+        strength,
+        format!("{change}{also} {effect}."),
+    );
+    finding.repair = candidate.repair(&hinter.code).filter(|_| may_tell && others.is_empty());
 }
 
 /// Each finding's likeliest edit, then each one's second, and so on.
@@ -100,7 +116,7 @@ fn in_turns(lists: &[Vec<Candidate>]) -> Vec<&Candidate> {
     turns.filter(|candidate| seen.insert(*candidate)).collect()
 }
 
-/// Weighs what each finding's run shows. Returns its sample and its lines, as far as there is time.
+/// Weighs what each finding's run shows. Returns its sample and its lines.
 fn follow(
     hinter: &Hinter,
     leads: &mut [Lead],
@@ -111,29 +127,25 @@ fn follow(
     let pool = copies.as_ref().map(|copies| Pool::new(hinter, copies, HashMap::new()));
     // A slip of form spoils the other findings' outputs too, so their first wrong byte is its.
     let has_slip = leads.iter().any(|lead| lead.finding.is_slip);
+    let is_alone = leads.len() == 1;
     let (mut coverage, mut traces) = (Coverage::default(), Vec::new());
     for Lead { finding, case, evidence } in leads {
-        if !traces.is_empty() && hinter.budget.spent() > BUDGET / 2.0 {
-            break;
-        }
-        let sample = Sample::around(hinter, case)?;
+        let sample = Sample::around(hinter, case, if is_alone { &[] } else { &finding.own_cases })?;
         let Some(pool) = &pool else {
             traces.push((sample, BTreeSet::new()));
             continue;
         };
-        // Output that goes to a file, or past the probe, is not seen here.
         let is_own_output = matches!(finding.kind, Kind::WrongOutput | Kind::Inconsistent)
             && (!has_slip || finding.is_slip)
             && !hinter.checker.comparison.is_of_calls()
-            && finding.dialogue.is_none()
-            && hinter.checked.invocation(case, &|name| name.into()).answer == Sink::Stdout;
+            && finding.dialogue.is_none();
         let mode = if is_own_output { Mode::Trace } else { Mode::Cover };
         let trace = pool.with(None, |replica| hinter.trace(replica, mode, case))?;
         if is_own_output {
-            writer::weigh(&hinter.code, &trace, &Bundle::read(&case.expected).stream, evidence);
+            writer::weigh(&hinter.code, &trace, finding.wrong_text(), evidence);
         }
-        let (covered, until) = (trace.covered(), FOR_COVERAGE.max(hinter.budget.spent() + 0.15));
-        coverage.weigh((hinter, pool), &covered, &sample, until, evidence)?;
+        let covered = trace.covered();
+        coverage.weigh((hinter, pool), &covered, &sample, evidence)?;
         let ran = BTreeSet::from_iter(covered.iter().map(|step| step.place()));
         for warning in warnings.iter().filter(|warning| warning.is_grave) {
             if ran.iter().any(|place| warning.touches(&hinter.code, *place)) {

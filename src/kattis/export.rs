@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::python_pattern;
 use crate::assignment::Assignment;
-use crate::bundle::{self, Bundle};
+use crate::bundle::Bundle;
 use crate::compare::{Compare, Comparison};
 use crate::custom::Custom;
 use crate::custom::definition::Protocol;

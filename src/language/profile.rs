@@ -41,8 +41,6 @@ pub struct Profile {
     /// Without one, its sources are not parsed: hints then name only the place of a crash.
     pub idiom: Option<&'static Idiom>,
     pub tracing: Tracing,
-    /// For the hints' budget, a quick check counts as one of this many CPU seconds.
-    pub least_check_seconds: f64,
 }
 
 impl Profile {
@@ -66,7 +64,6 @@ impl Profile {
         unread_teller: None,
         idiom: None,
         tracing: Tracing::None,
-        least_check_seconds: 1.5,
     };
 }
 

@@ -14,6 +14,15 @@ pub fn verdict_phrase(verdict: Verdict) -> &'static str {
     }
 }
 
+/// A bare "Fail" beside a high score would read as a failed assignment.
+pub fn badge(verdict: Verdict, findings: usize) -> String {
+    match verdict {
+        Verdict::Fail if findings > 0 => count(findings, "mistake"),
+        Verdict::Fail => "Not full marks".into(),
+        _ => verdict_phrase(verdict).into(),
+    }
+}
+
 pub fn headline(report: &Report) -> String {
     match report.verdict {
         Verdict::Pass => "The program gave the right output on every case.".into(),

@@ -299,7 +299,10 @@ pub struct Finding {
     /// To run it again, where `input` is not all of it.
     #[serde(skip)]
     pub whole_case: Option<Vec<u8>>,
-    /// Where to look in the sources: at most five lines, the best first.
+    /// The places in the suite of the failed cases that it explains.
+    #[serde(skip)]
+    pub own_cases: Vec<usize>,
+    /// Where to look in the sources: one line, or two with equal evidence.
     #[serde(default)]
     pub locations: Vec<Location>,
     /// An edit that was verified on all the cases.
@@ -334,6 +337,13 @@ impl Finding {
 
     pub fn raw_input(&self) -> &[u8] {
         self.whole_case.as_deref().or(self.input_bytes.as_deref()).unwrap_or(self.input.as_bytes())
+    }
+
+    /// What the program wrote and what it had to: to its output, or else to the first file that differs.
+    pub fn wrong_text(&self) -> (&str, &str) {
+        let file = self.outputs.iter().filter(|it| !it.is_binary && self.actual == self.expected);
+        let mut texts = file.filter_map(|it| it.actual.as_deref().zip(it.expected.as_deref()));
+        texts.next().unwrap_or((&self.actual, &self.expected))
     }
 
     /// All the rules that it breaks.

@@ -12,6 +12,8 @@ import java.util.Set;
 public final class Probe {
     private static final int DETAILED = 20_000;
     private static final long PATIENCE_MILLIS = 2000;
+    private static final long TICK_MILLIS = 5;
+    private static final int TICKS = 250;
 
     // An initialiser would have a warm worker load the whole program anew for each case.
     private static PrintStream channel;
@@ -20,6 +22,7 @@ public final class Probe {
     private static int edit;
     private static long limit;
     private static long steps;
+    private static volatile int current;
 
     private Probe() {}
 
@@ -44,7 +47,7 @@ public final class Probe {
             System.setOut(mode == 't' ? channel : nowhere);
             System.setErr(nowhere);
         }
-        if (mode == 'h') {
+        if (mode == 'h' || mode == 'p') {
             watch(Thread.currentThread());
         }
     }
@@ -58,6 +61,10 @@ public final class Probe {
 
     public static void step(int step) {
         edit();
+        if (mode == 'p') {
+            current = step;
+            return;
+        }
         if (++steps > limit) {
             stop(Thread.currentThread());
         }
@@ -76,7 +83,11 @@ public final class Probe {
             @Override
             public void run() {
                 try {
-                    Thread.sleep(PATIENCE_MILLIS);
+                    for (int tick = 0; mode == 'p' && tick < TICKS; tick++) {
+                        Thread.sleep(TICK_MILLIS);
+                        channel.print("\036" + current + "\037");
+                    }
+                    Thread.sleep(mode == 'p' ? 0 : PATIENCE_MILLIS);
                     Probe.stop(program);
                 } catch (InterruptedException ended) {
                     // There is nothing to tell.

@@ -66,7 +66,6 @@ const PROFILE: Profile = Profile {
         has_block_values: false,
     }),
     // One run of javac takes about one.
-    least_check_seconds: 4.0,
     ..Profile::BARE
 };
 

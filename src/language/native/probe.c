@@ -10,10 +10,11 @@
 
 #include "probe.h"
 
-enum { SLOTS = 1 << 16, DETAILED = 20000, FRAMES = 64, SAMPLES = 24 };
+enum { SLOTS = 1 << 16, DETAILED = 20000, FRAMES = 64, SAMPLES = 24, TICKS = 250 };
 
 int tritree_edit;
 static char mode;
+static volatile int current;
 static long steps, limit;
 static int channel = 2, seen[SLOTS], distinct, frames, samples;
 
@@ -39,6 +40,11 @@ static void tell_stack(void) {
 }
 
 static void on_signal(int number) {
+    if (mode == 'p' && number == SIGPROF && ++samples <= TICKS) {
+        dprintf(channel, "\036%d\037", current);
+        return;
+    }
+    if (mode == 'p') _exit(3);
     if (mode == 'r') dprintf(channel, "\036S");
     else tell_stack();
     if (number != SIGPROF || ++samples == SAMPLES) _exit(3);
@@ -54,6 +60,8 @@ static int is_new(int step) {
 
 void tritree_step(int step) {
     if (!mode) return;
+    current = step;
+    if (mode == 'p') return;
     if (++steps > limit) on_signal(0);
     if (mode == 'r' || (mode == 'h' && steps < limit / 2)) return;
     if (is_new(step) || (mode == 't' && steps < DETAILED)) {
@@ -67,7 +75,7 @@ __attribute__((constructor)) static void obey(void) {
     static const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGSYS, SIGPROF, SIGALRM};
     static struct sigaction action;
     static stack_t stack;
-    static struct itimerval every = {{0, 4000}, {0, 250000}};
+    static struct itimerval every = {{0, 4000}, {0, 250000}}, ticks = {{0, 5000}, {0, 5000}};
     static char text[64];
     int order = open(getenv("TRITREE_ORDER"), O_RDONLY);
     if (read(order, text, sizeof text - 1) < 0 || sscanf(text, "%c %d %ld", &mode, &tritree_edit, &limit) != 3) _exit(3);
@@ -83,6 +91,7 @@ __attribute__((constructor)) static void obey(void) {
     action.sa_handler = on_signal;
     action.sa_flags = SA_ONSTACK | SA_RESTART;
     for (size_t at = 0; at < sizeof signals / sizeof *signals; at++) sigaction(signals[at], &action, NULL);
+    if (mode == 'p') setitimer(ITIMER_PROF, &ticks, NULL);
     if (mode == 'h') {
         setitimer(ITIMER_PROF, &every, NULL);
         alarm(2);

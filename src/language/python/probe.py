@@ -6,11 +6,13 @@ A warm worker preloads the modules that a script names, such as enum for signal.
 import os
 import signal
 import sys
+import time
 import types
 import typing
 
 DETAILED = 20_000
 FRAMES = 64
+TICK, TICKS = 0.005, 250
 # Following a program costs this many times as much as running it.
 SLOWDOWN = 20
 
@@ -23,7 +25,8 @@ numbers = {file: number for number, file in enumerate(files)}
 most = int(limit) // SLOWDOWN
 channel = os.dup(2)
 seen: set[int] = set()
-steps = 0
+steps = current = 0
+next_tick = time.perf_counter() + TICK
 
 
 def stop(_signal: int, frame: typing.Optional[types.FrameType]) -> None:  # noqa: UP045
@@ -41,6 +44,21 @@ def tell(step: int) -> None:
         if mode == "t" and not sys.stdout.closed:
             sys.stdout.flush()
         os.write(channel, b"\036%d\037" % step)
+
+
+def on_any_line(frame: types.FrameType, event: str, _argument: object) -> typing.Any:
+    """A signal's handler would run only after a slow step, and so see the wrong line."""
+    global steps, current, next_tick
+    if time.perf_counter() > next_tick:
+        os.write(channel, b"\036%d\037" % current)
+        steps, next_tick = steps + 1, time.perf_counter() + TICK
+        if steps >= TICKS:
+            os._exit(3)
+    if frame.f_code.co_filename not in numbers:
+        return None
+    if event == "line":
+        current = numbers[frame.f_code.co_filename] << 22 | frame.f_lineno << 4
+    return on_any_line
 
 
 def on_call(called: types.FrameType, _event: str, _argument: object) -> typing.Any:
@@ -77,5 +95,5 @@ os.dup2(channel if mode == "t" else nowhere, 1)
 os.dup2(nowhere, 2)
 signal.signal(signal.SIGALRM, stop)
 signal.alarm(2 if mode == "h" else 0)
-sys.settrace(on_call)
+sys.settrace(on_any_line if mode == "p" else on_call)
 exec(code, main.__dict__)  # noqa: S102

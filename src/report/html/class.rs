@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use askama::Template;
 use sha2::{Digest, Sha256};
 
+use super::mistakes::{Mistake, Mistakes};
 use super::{finding, status_word};
 use crate::check::by_group;
 use crate::class::dissent::Dissent;
@@ -13,10 +14,8 @@ use crate::class::grader::LOW_SCORE;
 use crate::class::grades;
 use crate::class::history::Change;
 use crate::class::mark::{self, Mark};
-use crate::report::diff::Compare;
-use crate::report::finding::{Shown, kind_phrase};
 use crate::report::{points, summary, visible};
-use crate::result::{Finding, GroupResult, Kind, Report, RuleStatus, Verdict};
+use crate::result::{GroupResult, Report, RuleStatus, Verdict};
 use crate::text::count;
 
 const SCRIPT: &str = include_str!("../../../templates/class.js");
@@ -24,6 +23,10 @@ const SCRIPT: &str = include_str!("../../../templates/class.js");
 const MISTAKES_SHOWN: usize = 8;
 const REVISIONS_SHOWN: usize = 200;
 const RULES_RANKED: usize = 10;
+/// Widths on paper, in pixels: of a sheet on its side; of the name, the score and the verdict; of any other column.
+const SHEET: f64 = 960.0;
+const FIRST_COLUMNS: f64 = 300.0;
+const COLUMN: f64 = 14.0;
 
 /// Why a student may need a person, as a heading and a test.
 type Concern = (&'static str, fn(&Report, &Mark) -> bool);
@@ -57,7 +60,7 @@ pub struct ClassPage {
     /// With the points that all students together earned.
     totals: Vec<GroupResult>,
     students: Vec<Student>,
-    mistakes: BTreeMap<Cause, Mistake>,
+    mistakes: Mistakes,
     dissent: Dissent,
     pub(super) doubt: Option<String>,
     /// Where there are no rules: how many students fail each stored case.
@@ -81,31 +84,16 @@ struct Student {
     late: bool,
     /// By index into [`CONCERNS`].
     concerns: Vec<usize>,
-    causes: BTreeSet<Cause>,
+    /// Its place in the order of arrival.
+    number: usize,
+    ids: Vec<String>,
+    findings: usize,
     /// By group.
     earned: BTreeMap<String, f64>,
     verdict: Verdict,
     score: Option<f64>,
     /// By index into the page's rules, as far as they were known.
     statuses: Vec<Option<RuleStatus>>,
-}
-
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-enum Cause {
-    Catalogued(String),
-    Unknown {
-        rule: Option<String>,
-        kind: &'static str,
-    },
-    /// Where no rule tells wrong outputs apart, the hash of the simplest failing input does.
-    Input(Vec<u8>),
-}
-
-struct Mistake {
-    students: usize,
-    /// The least is the example, whatever the order in which reports come.
-    rank: (usize, String),
-    example: Shown,
 }
 
 impl ClassPage {
@@ -129,11 +117,11 @@ impl ClassPage {
             [mark.doubts.clone(), edit, grades::remarks(report), vec![mark.remark()]].concat();
         let remarks = remarks.iter().filter(|remark| !remark.is_empty());
 
-        let (mut statuses, mut causes, mut earned) = Default::default();
+        let (mut statuses, mut earned) = Default::default();
         if was_run(report.verdict) {
             statuses = self.count_rules(report);
             earned = self.count_points(report);
-            causes = self.count_mistakes(report, &name);
+            self.mistakes.add(report, (self.students.len(), &name));
             self.dissent.add(report);
             for case in &report.failed_cases {
                 *self.failed_cases.entry(visible::name(case)).or_default() += 1;
@@ -150,7 +138,9 @@ impl ClassPage {
             concerns: (0..CONCERNS.len())
                 .filter(|&which| CONCERNS[which].1(report, mark))
                 .collect(),
-            causes,
+            number: self.students.len(),
+            ids: who.ids.iter().map(|id| visible::name(id)).collect(),
+            findings: report.findings.len(),
             earned,
             verdict: report.verdict,
             score: mark.score,
@@ -174,26 +164,29 @@ impl ClassPage {
 
     pub fn render(&self) -> String {
         let mut students: Vec<_> = self.students.iter().collect();
-        students.sort_by_cached_key(|student| (student.name.to_lowercase(), &student.key));
+        students.sort_by_cached_key(|student| {
+            (deunicode::deunicode(&student.name).to_lowercase(), &student.key)
+        });
         let mut scores: Vec<_> = students.iter().filter_map(|student| student.score).collect();
         scores.sort_by(f64::total_cmp);
         let programs = students.iter().filter(|student| was_run(student.verdict)).count();
 
-        let mut mistakes: Vec<_> = self.mistakes.iter().collect();
-        mistakes.sort_by_key(|(_, mistake)| Reverse(mistake.students));
-        mistakes.truncate(
-            mistakes.partition_point(|(_, mistake)| mistake.students > 1).max(MISTAKES_SHOWN),
-        );
-        let mut makers = BTreeMap::<_, Vec<_>>::new();
-        for &student in &students {
-            student.causes.iter().for_each(|cause| makers.entry(cause).or_default().push(student));
-        }
-        let mistake_numbers =
-            mistakes.iter().enumerate().map(|(number, (cause, _))| (*cause, number)).collect();
+        let mut mistakes = self.mistakes.grouped();
+        mistakes.truncate(mistakes.partition_point(|it| it.students.len() > 1).max(MISTAKES_SHOWN));
+        let makers = |mistake: &Mistake| {
+            Vec::from_iter(
+                students.iter().copied().filter(|it| mistake.students.contains(&it.number)),
+            )
+        };
         let mistakes = mistakes
             .into_iter()
-            .map(|(cause, mistake)| (mistake, makers.remove(cause).unwrap_or_default()));
-        let mistakes = mistakes.collect();
+            .map(|mistake| (makers(&mistake), mistake))
+            .map(|(makers, it)| (it, makers))
+            .collect();
+        let mut names = BTreeSet::new();
+        let shared_names =
+            students.iter().map(|it| &*it.name).filter(|name| !names.insert(*name)).collect();
+
         let concerns = CONCERNS.iter().enumerate().map(|(which, (heading, _))| {
             let concerned =
                 students.iter().copied().filter(|student| student.concerns.contains(&which));
@@ -233,7 +226,7 @@ impl ClassPage {
             flagged,
             groups,
             mistakes,
-            mistake_numbers,
+            shared_names,
             concerns,
             ranked,
             hardest,
@@ -278,25 +271,6 @@ impl ClassPage {
         statuses
     }
 
-    fn count_mistakes(&mut self, report: &Report, student: &str) -> BTreeSet<Cause> {
-        let mut counted = BTreeSet::new();
-        for finding in &report.findings {
-            let cause = cause_of(finding);
-            let rank = (finding.input.len(), student.to_owned());
-            let example = || Shown::new(finding, Compare::of(report), finding::ROOM, true);
-            let mistake = self.mistakes.entry(cause.clone()).or_insert_with(|| Mistake {
-                students: 0,
-                rank: rank.clone(),
-                example: example(),
-            });
-            mistake.students += usize::from(counted.insert(cause));
-            if rank < mistake.rank {
-                (mistake.rank, mistake.example) = (rank, example());
-            }
-        }
-        counted
-    }
-
     fn figures(&self, sorted_scores: &[f64]) -> Vec<(&'static str, String)> {
         let with = |verdict| self.students.iter().filter(|row| row.verdict == verdict).count();
         let scored = sorted_scores.len();
@@ -321,22 +295,11 @@ impl ClassPage {
 }
 
 fn earned_percent(group: &GroupResult) -> usize {
-    (100.0 * group.earned / group.points) as usize
+    (100.0 * group.earned / group.points).round() as usize
 }
 
 fn was_run(verdict: Verdict) -> bool {
     matches!(verdict, Verdict::Pass | Verdict::Fail)
-}
-
-fn cause_of(finding: &Finding) -> Cause {
-    match &finding.mistake {
-        Some(name) => Cause::Catalogued(name.clone()),
-        None if finding.rule.is_none() && finding.kind == Kind::WrongOutput => Cause::Input(
-            Sha256::digest(format!("{:?}", (&finding.input, &finding.args, &finding.files)))
-                .to_vec(),
-        ),
-        None => Cause::Unknown { rule: finding.rule.clone(), kind: kind_phrase(finding) },
-    }
 }
 
 #[derive(Template)]
@@ -357,20 +320,33 @@ struct Page<'a> {
     /// The rules that fail most.
     ranked: Vec<&'a Rule>,
     hardest: Vec<(&'a str, usize)>,
-    mistakes: Vec<(&'a Mistake, Vec<&'a Student>)>,
-    mistake_numbers: BTreeMap<&'a Cause, usize>,
+    mistakes: Vec<(Mistake<'a>, Vec<&'a Student>)>,
+    /// Those that several students have.
+    shared_names: BTreeSet<&'a str>,
     concerns: Vec<(usize, &'static str, Vec<&'a Student>)>,
 }
 
 impl Page<'_> {
     fn percent(&self, students: &usize) -> usize {
-        students * 100 / self.programs.max(1)
+        (*students as f64 * 100.0 / self.programs.max(1) as f64).round() as usize
+    }
+
+    fn label(&self, student: &Student) -> String {
+        let key = student.key.as_ref().filter(|_| self.shared_names.contains(&*student.name));
+        student.name.clone()
+            + &key.map(|key| format!(" ({})", visible::name(key))).unwrap_or_default()
+    }
+
+    /// How far the table must shrink for all its columns to fit a sheet.
+    fn print_zoom(&self) -> f64 {
+        (SHEET / (FIRST_COLUMNS + COLUMN * (self.columns.len() + self.means.len()) as f64)).min(1.0)
     }
 
     /// The values of the filter under which the student is shown.
     fn tags(&self, student: &Student) -> String {
         let concerns = student.concerns.iter().map(|which| format!("concern-{which}"));
-        let numbers = student.causes.iter().filter_map(|cause| self.mistake_numbers.get(cause));
+        let numbers = (0..self.mistakes.len())
+            .filter(|&at| self.mistakes[at].0.students.contains(&student.number));
         let any = (!student.concerns.is_empty()).then(|| "concern".to_owned());
         Vec::from_iter(
             any.into_iter()
@@ -386,6 +362,14 @@ impl Page<'_> {
 }
 
 impl Student {
+    /// What Find looks at, beside the rules that fail.
+    fn findable(&self) -> String {
+        Vec::from_iter(
+            [&self.name].into_iter().chain(&self.key).chain(&self.ids).map(|it| visible::name(it)),
+        )
+        .join(" ")
+    }
+
     fn status(&self, column: &Column) -> Option<RuleStatus> {
         self.statuses.get(column.index).copied().flatten()
     }

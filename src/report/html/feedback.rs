@@ -116,8 +116,10 @@ fn name(report: &Report) -> Option<String> {
 
 /// A teacher's words are never cut.
 fn comments(mark: &Mark) -> Vec<String> {
-    let lines = mark.comments.iter().flat_map(|comment| comment.lines());
-    lines.map(|line| visible::clipped(line, usize::MAX)).collect()
+    let shown = |comment: &String| {
+        Vec::from_iter(comment.lines().map(|line| visible::clipped(line, usize::MAX))).join("\n")
+    };
+    mark.comments.iter().map(shown).collect()
 }
 
 fn for_students(report: &Report) -> Report {

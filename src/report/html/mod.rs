@@ -8,6 +8,7 @@ mod class_test;
 mod feedback;
 mod finding;
 mod handout;
+mod mistakes;
 mod tree;
 
 pub use handout::{ClassPages, handout};

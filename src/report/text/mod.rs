@@ -5,6 +5,8 @@ mod points;
 mod steps;
 mod wrap;
 
+use std::path::Path;
+
 use anstyle::{AnsiColor, Style};
 
 use super::diff::{Compare, Diff, Row};
@@ -12,7 +14,6 @@ use super::finding::{ADVICE, Evidence, Room, Shown};
 use super::summary;
 use super::visible::{self, Line, columns};
 use crate::result::{Report, Verdict};
-pub use hints::hints;
 pub use steps::steps;
 use wrap::wrap;
 
@@ -31,11 +32,17 @@ const YELLOW: Style = AnsiColor::Yellow.on_default();
 const CYAN: Style = AnsiColor::Cyan.on_default();
 
 pub fn render(report: &Report) -> String {
+    render_from(report, "".as_ref())
+}
+
+/// `folder` is the submission's, which a hint's file is named from.
+pub fn render_from(report: &Report, folder: &Path) -> String {
     let mut page = Page::default();
     page.heading(report);
     for (index, finding) in report.findings.iter().enumerate() {
         page.space();
-        page.finding(index + 1, &Shown::new(finding, Compare::of(report), ROOM, true));
+        let shown = Shown::new(finding, Compare::of(report), ROOM, true);
+        page.finding(index + 1, &Shown { hints: super::hint::hints(finding, folder), ..shown });
     }
     page.trouble(report);
     if report.verdict == Verdict::Fail && (!report.rules.is_empty() || !report.groups.is_empty()) {
