@@ -25,7 +25,7 @@ TO_FILES = {
         (r"PrintWriter\(System.out\)", "PrintWriter(args[1])"),
     ],
     "python-lines": [
-        (r"\bprint\((.*)\)\n", r"print(\1, file=out)\n"),
+        (r"\bprint\((?!.*file=)(.*)\)\n", r"print(\1, file=out)\n"),
         (r"in sys.stdin", "in open(sys.argv[1])"),
         (r"    main\(\)", '    with open(sys.argv[2], "w") as out: main()'),
     ],

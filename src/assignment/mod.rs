@@ -199,6 +199,12 @@ pub trait Generator: Oracle {
         &[]
     }
 
+    /// Up to `count` inputs like these, each with its answer. They serve the hints alone, and need not be legal.
+    fn lookalikes(&self, _stored: &[&str], count: usize) -> Vec<[Vec<u8>; 2]> {
+        let answered = |it: Draft| self.solve(&it.input).ok().map(|due| [it.input, due.output]);
+        self.generate(0, count).into_iter().flatten().filter_map(answered).collect()
+    }
+
     /// Offers simpler variants of the shrinker's best input, once over. It is called again for as
     /// long as that helps. Variants that the reference refuses are filtered out for it.
     fn shrink(&self, shrinker: &mut Shrinker);

@@ -23,7 +23,7 @@ const MAX_SUITE: usize = 1024 * MIB;
 const PATIENCE: usize = 12;
 const ROUNDS: usize = 6;
 /// No case from this number on is a large one.
-const SMALL_NUMBERS: u64 = 1000;
+pub(super) const SMALL_NUMBERS: u64 = 1000;
 /// A short input with an answer of this many bytes is as dear as a large case, and as few are kept.
 const LONG_ANSWER: usize = 64 << 10;
 const LONG_ANSWERS: usize = 16;

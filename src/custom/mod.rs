@@ -5,6 +5,7 @@ mod cases;
 pub mod definition;
 pub mod interactor;
 pub mod judge;
+mod lookalikes;
 mod needs;
 mod parts;
 pub mod reference;
@@ -438,6 +439,10 @@ impl Generator for Custom<'_> {
 
     fn given_cases(&self) -> &[Given] {
         &self.samples
+    }
+
+    fn lookalikes(&self, stored: &[&str], count: usize) -> Vec<[Vec<u8>; 2]> {
+        self.answered_like(stored, count)
     }
 
     fn shrink(&self, shrinker: &mut Shrinker) {

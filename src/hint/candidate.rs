@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::code::{Code, Place};
 use super::evidence::Evidence;
+use super::trial::Showing;
 use crate::edits::{self, Edit, syntax};
 use crate::language::Tracing;
 use crate::result::{Finding, Kind, Repair};
@@ -22,11 +23,12 @@ pub struct Mender {
     pub mends: Vec<bool>,
     pub broken: usize,
     pub kept: usize,
+    pub showing: Option<Showing>,
 }
 
 impl Mender {
     pub fn new(candidate: Candidate) -> Self {
-        Self { candidate, mends: Vec::new(), broken: 0, kept: 0 }
+        Self { candidate, mends: Vec::new(), broken: 0, kept: 0, showing: None }
     }
 
     /// The share of failing cases, the finding's own among them.
@@ -34,8 +36,12 @@ impl Mender {
         (1 + self.mends.iter().filter(|it| **it).count()) as f64 / (1 + self.mends.len()) as f64
     }
 
+    pub fn is_harmless(&self) -> bool {
+        self.broken == 0 && !self.showing.is_some_and(|it| it.is_by_chance())
+    }
+
     pub fn is_flawless(&self) -> bool {
-        self.broken == 0 && !self.mends.contains(&false)
+        self.is_harmless() && !self.mends.contains(&false)
     }
 
     /// From 0 to 1. Among equals, the commoner slip is the likelier.
@@ -43,7 +49,8 @@ impl Mender {
         // As if it had broken one case and kept one, so that a few prove little.
         let harmless = (1 + self.kept) as f64 / (2 + self.broken + self.kept) as f64;
         let whole = if self.is_flawless() { 1.0 } else { 0.75 };
-        whole * self.mended() * harmless.powi(2) * self.candidate.commonness()
+        let credit = self.showing.map_or(1.0, |it| 0.15 + 0.85 * it.credit());
+        whole * self.mended() * harmless.powi(2) * credit * self.candidate.commonness()
     }
 }
 

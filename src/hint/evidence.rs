@@ -9,8 +9,9 @@ use crate::result::Location;
 const MOST_REASONS: usize = 2;
 /// What a line needs to be named.
 const ENOUGH: f64 = 3.0;
-/// Another line with this share of its evidence is named too. If a third has, none is.
-const AS_STRONG: f64 = 0.97;
+/// Another line that comes this near is as strong. Then neither is named, unless just these two have [`STRONG`] evidence.
+const LEAD: f64 = 0.8;
+const STRONG: f64 = 8.0;
 
 /// Where a run came to grief.
 pub struct Stop {
@@ -99,8 +100,8 @@ impl Evidence {
         tracing::debug!(suspects = ?Vec::from_iter(suspects.iter().map(scores)), "weighed");
         suspects.sort_by(|(_, one), (_, other)| other.score().total_cmp(&one.score()));
         let best = suspects.first().map_or(0.0, |(_, suspect)| suspect.score());
-        suspects.retain(|(_, suspect)| best >= ENOUGH && suspect.score() >= AS_STRONG * best);
-        if suspects.len() > 2 {
+        suspects.retain(|(_, suspect)| best >= ENOUGH && suspect.score() > best - LEAD);
+        if suspects.len() > if best >= STRONG { 2 } else { 1 } {
             return Vec::new();
         }
         let locations = suspects.into_iter().filter_map(|(&place, suspect)| {

@@ -19,6 +19,7 @@ mod search;
 mod slow;
 mod stack;
 mod switchboard;
+mod trial;
 mod variant;
 mod verify;
 mod warnings;

@@ -3,6 +3,8 @@
 //! Every candidate gets that input. Those that mend it get a few other cases, the best of them
 //! many, and the very best a true build and the whole suite.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 
 use super::budget;
@@ -13,6 +15,7 @@ use super::hinter::{Fit, Hinter};
 use super::instrument;
 use super::pool::Pool;
 use super::sample::Sample;
+use super::trial::Trial;
 use super::variant::Variant;
 use super::verify::{self, Verdict};
 use crate::edits::Kind;
@@ -31,6 +34,8 @@ const BATCH: usize = 300;
 const MOST_VERIFIED: usize = 4;
 /// Of one finding's cases among several, an edit must mend this share. The rest may have other faults too.
 const OWN_SHARE: f64 = 0.25;
+/// How many menders are put on trial: in all, and of one line.
+const ON_TRIAL: (usize, usize) = (24, 6);
 const MOST_TWINS: usize = 8;
 /// How many kinds of edit are tried on several lines at once.
 const MOST_FAMILIES: usize = 3;
@@ -41,6 +46,7 @@ pub struct Search<'a> {
     pub pool: Option<&'a Pool<'a>>,
     pub failing: &'a Case,
     pub sample: &'a Sample,
+    pub trial: &'a Trial,
     /// Whether the program has no other finding, so that a repair has to make every case pass.
     pub is_alone: bool,
     /// Whether the program answers the failing input differently from run to run.
@@ -108,7 +114,7 @@ impl<'a> Search<'a> {
         if verified.is_none() && !self.is_alone {
             verified = self.verify(
                 &mut menders,
-                |it| it.broken == 0 && it.mended() >= OWN_SHARE,
+                |it| it.is_harmless() && it.mended() >= OWN_SHARE,
                 &mut refuters,
             )?;
         }
@@ -178,6 +184,20 @@ impl<'a> Search<'a> {
             menders.splice(..if round == 0 { menders.len() } else { tried.len() }, tried);
             rank(menders, evidence);
         }
+        if self.trial.is_empty() {
+            return Ok(());
+        }
+        let mut on_line = HashMap::<_, usize>::new();
+        menders.retain(|it| {
+            *on_line.entry(it.candidate.place()).and_modify(|it| *it += 1).or_default() < ON_TRIAL.1
+        });
+        menders.truncate(ON_TRIAL.0);
+        let put = |it: &Mender| {
+            pool.with(Some(&it.candidate), |copy| self.trial.put(&|it| copy.passes(it)))
+        };
+        for (at, showing) in pool.each(menders, f64::INFINITY, put)?.into_iter().enumerate() {
+            menders[at].showing = Some(showing);
+        }
         Ok(())
     }
 
@@ -216,7 +236,7 @@ impl<'a> Search<'a> {
         all: &[Candidate],
     ) -> Result<Option<Verified>> {
         let code = &self.hinter.code;
-        let harmless = menders.iter().filter(|it| it.broken == 0).map(|it| &it.candidate);
+        let harmless = menders.iter().filter(|it| it.is_harmless()).map(|it| &it.candidate);
         let of_texts = likeliest.iter().filter(|it| it.edit.kind <= Kind::Format);
         let mut families = Vec::<Vec<Candidate>>::new();
         for first in harmless.filter(|it| it.edit.kind <= Kind::Bound).chain(of_texts) {
@@ -257,7 +277,11 @@ impl<'a> Search<'a> {
         let (mender, passing) =
             (Mender::new(candidate.clone()), Vec::from_iter(&self.sample.passing));
         let is_mender = copy.is_built && passes(self.failing)?;
-        is_mender.then(|| self.go_on(&mender, usize::MAX, &passing, &passes)).transpose()
+        if !is_mender {
+            return Ok(None);
+        }
+        let showing = (!self.trial.is_empty()).then(|| self.trial.put(&passes)).transpose()?;
+        Ok(Some(Mender { showing, ..self.go_on(&mender, usize::MAX, &passing, &passes)? }))
     }
 
     /// The first edit that holds up in a true build. The menders learn what refuted the others.
@@ -330,13 +354,15 @@ fn rank(menders: &mut [Mender], evidence: &Evidence) {
 
 fn weigh(menders: &[Mender], evidence: &mut Evidence) {
     for mender in menders {
-        let Mender { candidate: Candidate { edit, .. }, mends, broken, kept } = mender;
-        tracing::trace!(edit.line, ?edit.kind, ?mends, broken, kept, ?edit.replacement, "mender");
-        let why = match (mender.broken, mender.is_flawless()) {
+        let Mender { candidate: Candidate { edit, .. }, mends, broken, kept, showing } = mender;
+        tracing::debug!(edit.line, ?edit.kind, ?mends, broken, kept, ?showing, ?edit.replacement, "mender");
+        let why = match (mender.is_harmless(), mender.is_flawless()) {
             (_, true) => {
                 "A small change to this line makes this input pass, and every other that it was tried on."
             }
-            (0, _) => "A small change to this line makes this input pass, though not every other.",
+            (true, _) => {
+                "A small change to this line makes this input pass, though not every other."
+            }
             _ => "A small change to this line makes this input pass, but makes others fail.",
         };
         let strength = 0.8 * mender.strength();

@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::candidate::Candidate;
 use super::search::Search;
+use super::trial::MANY;
 use super::variant::Variant;
 use crate::assignment::LARGE_INPUT;
 use crate::edits::{Edit, Kind};
@@ -20,7 +21,6 @@ const REPEATS: usize = 6;
 const CASES_AT_ONCE: usize = 32;
 /// An edit hardly fits by chance if it holds on this many cases, and mends this many with different answers.
 const CONVINCING: (usize, usize) = (4, 2);
-const MANY: usize = 30;
 
 pub enum Verdict<'a> {
     Holds {
@@ -28,7 +28,7 @@ pub enum Verdict<'a> {
         is_whole: bool,
         is_convincing: bool,
     },
-    /// It does not build soundly, or does not mend the finding's input.
+    /// It does not build soundly, does not mend the finding's input, or fits by chance.
     Useless,
     /// On a case that it must not fail. `passed` is of the unchanged program.
     Fails {
@@ -117,7 +117,13 @@ pub fn verify<'a>(
             return Ok(Verdict::OutOfTime);
         }
     }
+    let limit = Some(hinter.checked.short_limit());
+    let showing = search.trial.put(&|case| hinter.passes(&running, case, limit))?;
+    if showing.is_by_chance() {
+        return Ok(Verdict::Useless);
+    }
     // Among generated cases, a rare fault may have just the one.
-    let is_convincing = held >= CONVINCING.0 && mended.len() >= CONVINCING.1 || held >= MANY;
+    let is_enough = held >= CONVINCING.0 && mended.len() >= CONVINCING.1 || held >= MANY;
+    let is_convincing = showing.is_convincing().unwrap_or(is_enough);
     Ok(Verdict::Holds { is_whole, is_convincing })
 }

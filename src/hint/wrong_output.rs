@@ -13,6 +13,7 @@ use super::pool::Pool;
 use super::probe::Mode;
 use super::sample::Sample;
 use super::search::{Search, Verified};
+use super::trial::Trial;
 use super::warnings::Warning;
 use super::{switchboard, writer};
 use crate::result::{Finding, Kind, Repair};
@@ -50,6 +51,7 @@ pub fn pursue(
         is_traced.then(|| switchboard::build(hinter, &in_turns(&candidates))).transpose()?;
     let (copies, numbers) = built.flatten().unwrap_or_default();
     let pool = (!copies.is_empty()).then(|| Pool::new(hinter, &copies, numbers));
+    let trial = pool.as_ref().map(|it| Trial::new(hinter, it)).transpose()?.unwrap_or_default();
     let (count, mut whole) = (leads.len(), None::<Verified>);
     for ((lead, (sample, _)), (candidates, aimed)) in
         leads.iter_mut().zip(&traces).zip(candidates.into_iter().zip(aimed))
@@ -59,6 +61,7 @@ pub fn pursue(
             pool: pool.as_ref(),
             failing: &lead.case,
             sample,
+            trial: &trial,
             is_alone: count == 1,
             is_erratic: lead.finding.kind == Kind::Inconsistent,
             until: hinter.budget.spent() + ALLOWANCE[usize::from(count > 1)],

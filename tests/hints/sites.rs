@@ -111,3 +111,51 @@ fn a_memory_error_under_a_right_output_is_a_finding_only_with_sanitize() {
     assert_eq!(first["line"], line_of(&source, " fault"), "{report:#}");
     assert!(first["why"].as_str().unwrap().contains("outside a"), "{first:#}");
 }
+
+#[test]
+fn a_rethrow_is_followed_to_the_first_exception() {
+    let java = r#"try {
+                if (i == 3) total += Integer.parseInt("x"); // first
+            } catch (Exception any) {
+                throw new IllegalStateException("bad input");
+            }"#;
+    let python = r#"try:
+            i == 3 and int("x")  # first
+        except ValueError:
+            raise RuntimeError("bad input")"#;
+    for (language, fault) in
+        [(1, java), (2, python)].into_iter().filter(|it| have(PROGRAMS[it.0].0))
+    {
+        let source = program(language, "<=", fault);
+        let report = check(&course(), PROGRAMS[language].1, &source, &["--hints=crash"]);
+        let line = source.lines().position(|line| line.contains(" first")).unwrap() + 1;
+        assert_eq!(report["findings"][0]["locations"][0]["line"], line, "{report:#}");
+    }
+}
+
+#[test]
+fn a_slow_run_is_shown_where_the_time_goes_and_not_where_the_input_is_read() {
+    let source = r#"import sys
+seen = []
+for word in sys.stdin.read().split():
+    word = word.strip()
+    if word not in seen:  # slow
+        seen.append(word)
+print(len(seen))
+"#;
+    if have("python3") {
+        let scratch = Scratch::new();
+        scratch.write("task/assignment.toml", "name = \"distinct\"\n");
+        for count in [1, 2, 200_000] {
+            let words = String::from_iter((0..count).map(|number| format!("{number}\n")));
+            scratch.write(&format!("cases/{count}.in"), words);
+            scratch.write(&format!("cases/{count}.out"), format!("{count}\n"));
+        }
+        scratch.write("count.py", source);
+        let flags = ["--assignment=task", "--corpus=cases", "--time-limit=1", "--hints=crash"];
+        let report = scratch.check(&[&["count.py"][..], &flags].concat());
+        let first = &report["findings"][0]["locations"][0];
+        assert_eq!(first["line"], line_of(source, " slow"), "{first:#}");
+        assert!(first["why"].to_string().contains("most of the time"), "{first:#}");
+    }
+}

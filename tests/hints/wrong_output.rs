@@ -68,8 +68,9 @@ fn every_format_shows_the_line_as_text_unless_its_case_is_withheld() {
         scratch.run(&[&["check", "class/ann", "--hints=crash"], SUM, flags].concat()).stdout
     };
     let text = output(&[]);
-    let [verdict, hint] = ["FAIL", "class/ann/sum.py:2"].map(|part| text.find(part).expect(part));
-    assert!(verdict < hint && !text.contains('\x1b'), "{text}");
+    let parts = ["ZeroDivisionError", "class/ann/sum.py:2", "FAIL"];
+    let places = parts.map(|part| text.find(part).expect(part));
+    assert!(places.is_sorted() && !text.contains('\x1b'), "{text}");
     assert!(output(&["--format=junit", "--reveal-corpus"]).contains(r#"file="sum.py" line="2""#));
     assert!(output(&["--format=gradescope", "--reveal-corpus"]).contains("sum.py:2"));
     for format in ["--format=junit", "--format=gradescope"] {
@@ -120,4 +121,62 @@ fn a_ready_program_gets_a_note_in_place_of_hints() {
     scratch.script("work/run", "#!/bin/sh\necho 'Sum: 0'\n");
     let report = scratch.check(&[&["work/run", "--hints=repair"], SUM].concat());
     assert!(report["notes"].to_string().contains("check the sources"), "{report:#}");
+}
+
+#[test]
+fn the_writer_of_a_wrong_word_is_found_in_a_program_that_writes_to_a_file() {
+    let source = r#"import sys
+n = int(open(sys.argv[1]).read())
+with open(sys.argv[2], "w") as out:
+    out.write(" ".join(["Grand", "total"]) + ": ")  # word
+    out.write(str(n * (n + 1) // 2))
+    out.write("\n")
+"#;
+    if have("python3") {
+        let finding = &check(&course(), "sum.py", source, &["--hints=line"])["findings"][0];
+        let [location] = &finding["locations"].as_array().unwrap()[..] else {
+            panic!("{finding:#}")
+        };
+        assert_eq!(location["line"], line_of(source, " word"));
+        assert!(location["why"].to_string().contains("first wrong character"), "{location:#}");
+    }
+}
+
+#[test]
+fn the_same_slip_in_two_branches_is_told_as_one() {
+    let source = r#"n = int(input())
+if n % 2:
+    print("Sum;", (n + 1) // 2 * n)
+else:
+    print("Sum;", n // 2 * (n + 1))
+"#;
+    if have("python3") {
+        let finding = &check(&course(), "sum.py", source, &["--hints=repair"])["findings"][0];
+        let [location] = &finding["locations"].as_array().unwrap()[..] else {
+            panic!("{finding:#}")
+        };
+        let other = if location["line"] == 3 { 5 } else { 3 };
+        let said = format!("and the same on line {other}, makes every case pass");
+        assert!(location["why"].to_string().contains(&said), "{location:#}");
+    }
+}
+
+#[test]
+fn an_edit_that_fits_too_few_cases_is_no_repair() {
+    if have("python3") {
+        let scratch = course();
+        for (input, sum) in [(0, 0), (3, 6)] {
+            scratch.write(&format!("few/{input}.in"), format!("{input}\n"));
+            scratch.write(&format!("few/{input}.out"), format!("Sum: {sum}\n"));
+        }
+        // `n * 2` fits both.
+        scratch.write("sum.py", "n = int(input())\nprint('Sum:', n * 1)\n");
+        let report = scratch.check(&["sum.py", SUM[0], "--corpus=few", "--hints=repair"]);
+        let finding = &report["findings"][0];
+        assert!(
+            finding["repair"].is_null() && !finding.to_string().contains("Changing"),
+            "{finding:#}"
+        );
+        assert_eq!(finding["locations"][0]["line"], 2);
+    }
 }

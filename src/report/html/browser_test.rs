@@ -1,11 +1,6 @@
 //! The pages in a real browser.
 
-use std::fs::{self, File};
-use std::io::ErrorKind;
-use std::process::Command;
-use std::time::{Duration, Instant};
-
-use super::{ClassPage, feedback};
+use super::{ClassPage, browser, feedback};
 use crate::report::samples;
 
 /// Works the first frame as a teacher would, then looks for injected elements in all of them.
@@ -35,38 +30,6 @@ const DRIVER: &str = r##"<script>onload = () => {
   document.body.textContent = JSON.stringify(seen);
 };</script>"##;
 
-/// The document after its scripts ran; none without Chromium.
-pub(super) fn load(page: &str) -> Option<String> {
-    let folder = tempfile::tempdir().unwrap();
-    let [input, output, errors, profile] =
-        ["page.html", "dom", "errors", "profile"].map(|name| folder.path().join(name));
-    fs::write(&input, page).unwrap();
-    let started = Command::new("chromium")
-        .args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run"])
-        .args(["--disable-background-networking", "--disable-component-update", "--disable-sync"])
-        .args(["--host-resolver-rules=MAP * ~NOTFOUND", "--dump-dom"])
-        .args(rustix::process::geteuid().is_root().then_some("--no-sandbox"))
-        .arg(format!("--user-data-dir={}", profile.display()))
-        .arg(format!("file://{}", input.display()))
-        .stdout(File::create(&output).unwrap())
-        .stderr(File::create(&errors).unwrap())
-        .spawn();
-    let mut browser = match started {
-        Err(error) if error.kind() == ErrorKind::NotFound => return None,
-        started => started.unwrap(),
-    };
-    let deadline = Instant::now() + Duration::from_secs(120);
-    while browser.try_wait().unwrap().is_none() {
-        if Instant::now() > deadline {
-            browser.kill().unwrap();
-        }
-        std::thread::sleep(Duration::from_millis(50));
-    }
-    let dom = fs::read_to_string(output).unwrap();
-    assert!(!dom.is_empty(), "Chromium failed:\n{}", fs::read_to_string(errors).unwrap());
-    Some(dom)
-}
-
 #[test]
 fn pages_sort_and_filter_and_run_no_injected_markup() {
     let mut class = ClassPage::new();
@@ -75,22 +38,8 @@ fn pages_sort_and_filter_and_run_no_injected_markup() {
     let (class, student) = (class.render(), feedback(&samples::hostile(), true));
     // Escaping has to hold without the policy too.
     let unguarded = |page: &str| page.replace("Content-Security-Policy", "none");
-    let frames = [class.clone(), unguarded(&class), unguarded(&student), student].map(|page| {
-        format!(
-            "<iframe srcdoc=\"{}\"></iframe>",
-            page.replace('&', "&amp;").replace('"', "&quot;")
-        )
-    });
-    let harness = format!("<!DOCTYPE html><meta charset=utf-8>{DRIVER}<body>{}", frames.concat());
-    let Some(dom) = load(&harness) else {
-        assert!(std::env::var("CI").as_deref() != Ok("true"), "CI needs chromium on PATH");
-        eprintln!("skipped: chromium is not on PATH");
-        return;
-    };
-
-    let body = dom.split_once("<body>").and_then(|(_, rest)| rest.split_once("</body>"));
-    let seen: serde_json::Value =
-        serde_json::from_str(body.expect("a document").0).expect("the driver's results");
+    let pages = [class.clone(), unguarded(&class), unguarded(&student), student];
+    let Some(seen) = browser::drive(DRIVER, &pages) else { return };
     assert_eq!(seen["injected"], false);
     assert_eq!(seen["elements"], serde_json::json!([1, 1, 0, 0]));
     for (order, sign) in [("ascending", 1.0), ("descending", -1.0)] {
@@ -103,4 +52,25 @@ fn pages_sort_and_filter_and_run_no_injected_markup() {
     assert_eq!(seen["byName"], serde_json::json!(["student-03"]));
     assert_eq!(seen["byRule"], serde_json::json!(["student-05", "student-10"]));
     assert_eq!(seen["byVerdict"], serde_json::json!(["student-09"]));
+}
+
+#[test]
+fn print_keeps_every_student_and_rule_and_spends_no_sheet_on_rules_that_hold() {
+    let mut class = ClassPage::new();
+    let reports = Vec::from_iter(samples::class(60));
+    reports.iter().for_each(|report| class.add(report));
+    let Some(sheets) = browser::print(&class.render()) else { return };
+    let printed = sheets.concat();
+    let table = printed.split_once("Students and rules").expect(&printed).1;
+    for report in &reports {
+        let name = &report.student.as_ref().unwrap().name;
+        let row = table.lines().find(|line| line.contains(name)).expect(name);
+        assert_eq!(row.matches(['✓', '✗', '?']).count(), report.rules.len(), "{row}");
+    }
+
+    let sheets = browser::print(&feedback(&reports[0], true)).unwrap();
+    assert!(sheets.len() <= 2, "{sheets:#?}");
+    assert!(
+        sheets.concat().contains("add.rightmost") && !sheets.concat().contains("about subtree")
+    );
 }

@@ -1,12 +1,12 @@
 //! The class page's ways to decide what to look at, in a real browser.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::ClassPage;
-use super::browser_test::load;
+use super::{ClassPage, browser};
 use crate::class::adjustments::Adjustment;
 use crate::class::mark::{Dated, Mark};
 use crate::report::samples;
+use crate::result::Finding;
 
 const DRIVER: &str = r##"<script>onload = () => {
   const page = document.querySelector("iframe").contentDocument;
@@ -46,18 +46,7 @@ fn students_are_grouped_by_mistake_and_by_why_they_need_a_person() {
         }
         class.add_marked(&report, &mark);
     }
-    let page = class.render().replace('&', "&amp;").replace('"', "&quot;");
-    let harness = format!(
-        "<!DOCTYPE html><meta charset=utf-8>{DRIVER}<body><iframe srcdoc=\"{page}\"></iframe>"
-    );
-    let Some(dom) = load(&harness) else {
-        assert!(std::env::var("CI").as_deref() != Ok("true"), "CI needs chromium on PATH");
-        eprintln!("skipped: chromium is not on PATH");
-        return;
-    };
-    let body = dom.split_once("<body>").and_then(|(_, rest)| rest.split_once("</body>"));
-    let seen: Value =
-        serde_json::from_str(body.expect("a document").0).expect("the driver's results");
+    let Some(seen) = browser::drive(DRIVER, &[class.render()]) else { return };
 
     let concerns = [
         ("No score", 13),
@@ -80,5 +69,72 @@ fn students_are_grouped_by_mistake_and_by_why_they_need_a_person() {
     assert_eq!(
         [&seen["images"], &seen["hasComment"], &seen["hasBadPlural"]],
         [&json!(0), &json!(true), &json!(false)]
+    );
+}
+
+#[test]
+fn equal_findings_form_one_group_whatever_is_known_of_their_cause() {
+    let [known, other] = [0, 1].map(|at| samples::findings().remove(at));
+    let unnamed = Finding { mistake: None, ..known.clone() };
+    let without_rule = |it: &Finding| Finding { rule: None, mistake: None, ..it.clone() };
+    let longer = Finding { input: known.input.repeat(2), ..without_rule(&known) };
+    let findings = [known, unnamed, without_rule(&other), without_rule(&other), longer];
+    let mut class = ClassPage::new();
+    for (name, finding) in ["a", "b", "c", "d", "e"].into_iter().zip(findings) {
+        class.add(&samples::handed_in(name, samples::failing(vec![finding])));
+    }
+    let Some(seen) = browser::drive(DRIVER, &[class.render()]) else { return };
+    let groups = seen["mistakes"].as_array().unwrap().iter().map(|group| &group["shown"]);
+    assert_eq!(json!(Vec::from_iter(groups)), json!([["a", "b"], ["c", "d"], ["e"]]));
+}
+
+const FINDER: &str = r##"<script>onload = async () => {
+  const frame = document.querySelector("iframe");
+  const find = (selector) => frame.contentDocument.querySelector(selector);
+  const shown = () => [...find("#students").tBodies[0].rows]
+    .filter((row) => row.getClientRects().length).map((row) => row.querySelector("a").textContent);
+  const enter = (selector, value, event) => {
+    find(selector).value = value;
+    find(selector).dispatchEvent(new Event(event));
+    return shown();
+  };
+  const go = (step) => new Promise((done) => {
+    frame.onload = () => setTimeout(done);
+    setTimeout(step);
+  });
+  const seen = { first: shown() };
+  for (const word of ["Ram", "emile", "kim-2", "s1004", ""]) seen[word] = enter("#search", word, "input");
+  find("#headings .name button").click();
+  seen.left = enter("#verdict", "pass", "change");
+  await go(() => (frame.contentWindow.location = "about:blank"));
+  seen.wasAway = !find("#students");
+  await go(() => history.back());
+  [seen.back, seen.choice] = [shown(), find("#verdict").value];
+  document.body.textContent = JSON.stringify(seen);
+};</script>"##;
+
+#[test]
+fn find_knows_names_keys_and_ids_and_back_restores_the_table() {
+    let people = [("Zoe", "zoe"), ("Émile", "e"), ("Kim", "kim"), ("Kim", "kim-2"), ("Ram", "ram")];
+    let mut class = ClassPage::new();
+    for (number, (name, key)) in (1001..).zip(people) {
+        let report =
+            if name == "Kim" { samples::failing(samples::findings()) } else { samples::passing() };
+        let mut report = samples::handed_in(key, report);
+        let student = report.student.as_mut().unwrap();
+        (student.name, student.ids) = (name.into(), vec![format!("s{number}")]);
+        student.notes.push("Ramp.java is the program.".into());
+        class.add(&report);
+    }
+    let Some(seen) = browser::drive(FINDER, &[class.render()]) else { return };
+    let first = seen["first"].as_array().unwrap();
+    assert_eq!([&first[0], &first[3], &first[4]], ["Émile", "Ram", "Zoe"]);
+    assert_ne!(first[1], first[2]);
+    assert_eq!([&seen["Ram"], &seen["emile"]], [&json!(["Ram"]), &json!(["Émile"])]);
+    assert_eq!([&seen["kim-2"], &seen["s1004"]], [&json!([first[2]]); 2]);
+    assert_eq!(seen["left"], json!(["Zoe", "Ram", "Émile"]));
+    assert_eq!(
+        [&seen["wasAway"], &seen["back"], &seen["choice"]],
+        [&json!(true), &seen["left"], &json!("pass")]
     );
 }

@@ -1,6 +1,8 @@
 //! Self-contained pages: one for each student, and one for the class.
 
 #[cfg(test)]
+mod browser;
+#[cfg(test)]
 mod browser_test;
 mod class;
 #[cfg(test)]
