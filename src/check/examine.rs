@@ -19,7 +19,7 @@ use crate::text::count;
 /// than twice that of the fixed cases and this much beside.
 const BY_HEART: (usize, f64) = (8, 0.1);
 
-/// A report without a score. Also whether each of the suite's cases passed, if it ran.
+/// A report without a score. Also whether each of the suite's cases and bare cases passed, if it ran.
 pub fn examine(
     checker: &Checker,
     subject: &dyn Subject,
@@ -58,16 +58,16 @@ pub fn examine(
             Some(Ledger::new(&readings, reading, &Vec::from_iter(owners), is_by_heart))
         }
     };
-    let results =
-        Vec::from_iter(checker.suite.cases.iter().map(|case| Some(&runs.all[runs.result(case)?])));
-    for (at, case) in checker.suite.cases.iter().enumerate() {
-        let has_failed = results[at].is_some_and(|run| run.failure.is_some());
-        has_failed
-            .then(|| diagnosis.finding_of(case))
-            .flatten()
-            .into_iter()
-            .for_each(|it| findings[it].own_cases.push(at));
+    let result = |case: &Case| Some(&runs.all[runs.result(case)?]);
+    let mut passed = Vec::new();
+    for (at, case) in checker.suite.with_bare().enumerate() {
+        passed.push(result(case).map(|run| run.failure.is_none()));
+        if let Some(own) = (passed[at] == Some(false)).then(|| diagnosis.finding_of(case)).flatten()
+        {
+            findings[own].own_cases.push(at);
+        }
     }
+    let results = Vec::from_iter(checker.suite.cases.iter().map(result));
     let passes = results.iter().flatten().filter(|run| run.failure.is_none());
     let mut notes = notes(&diagnosis, &screening, is_by_heart);
     let is_told = findings.iter().any(|it| it.flaw == Some(Flaw::UncaughtException));
@@ -84,7 +84,7 @@ pub fn examine(
         ..blank
     };
     tally::fill_in(&mut report, runs)?;
-    Ok((report, results.iter().map(|run| run.map(|it| it.failure.is_none())).collect()))
+    Ok((report, passed))
 }
 
 /// Returns the ways to judge the outputs, and which of them gives the best mark.

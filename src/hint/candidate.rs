@@ -46,11 +46,17 @@ impl Mender {
 
     /// From 0 to 1. Among equals, the commoner slip is the likelier.
     pub fn strength(&self) -> f64 {
-        // As if it had broken one case and kept one, so that a few prove little.
-        let harmless = (1 + self.kept) as f64 / (2 + self.broken + self.kept) as f64;
+        // A repair breaks a case only where two faults cancelled, and a few cases prove little.
+        let harmless = (1 + self.kept) as f64 / (1 + self.broken + self.kept) as f64;
+        let proven = (1 + self.kept) as f64 / (2 + self.kept) as f64;
         let whole = if self.is_flawless() { 1.0 } else { 0.75 };
         let credit = self.showing.map_or(1.0, |it| 0.15 + 0.85 * it.credit());
-        whole * self.mended() * harmless.powi(2) * credit * self.candidate.commonness()
+        whole
+            * self.mended().powf(0.7)
+            * harmless.powi(12)
+            * proven.powi(2)
+            * credit
+            * self.candidate.commonness()
     }
 }
 

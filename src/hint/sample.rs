@@ -43,7 +43,7 @@ impl Sample {
         for (cases, passed, most) in
             [(&mut sample.passing, true, PASSING), (&mut sample.failing, false, FAILING)]
         {
-            let results = hinter.checker.suite.cases.iter().zip(&hinter.checked.passed).enumerate();
+            let results = hinter.checker.suite.with_bare().zip(&hinter.checked.passed).enumerate();
             let results = results
                 .filter(|it| passed || own.is_empty() || own.binary_search(&it.0).is_ok())
                 .map(|it| it.1);

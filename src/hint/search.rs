@@ -24,7 +24,7 @@ use crate::parallel;
 use crate::suite::Case;
 
 /// For each round: how many menders take part, and on how many failing and passing cases.
-const ROUNDS: [(usize, usize, usize); 2] = [(BATCH, 6, 20), (4, usize::MAX, usize::MAX)];
+const ROUNDS: [(usize, usize, usize); 2] = [(BATCH, 6, 20), (5, usize::MAX, usize::MAX)];
 /// An edit that breaks this many cases is tried on no more.
 const MOST_BROKEN: usize = 4;
 const MOST_BUILT_ALONE: usize = 12;
@@ -32,8 +32,9 @@ const MOST_BUILT_ALONE: usize = 12;
 const BATCH: usize = 300;
 /// How many edits a true build may refute.
 const MOST_VERIFIED: usize = 4;
-/// Of one finding's cases among several, an edit must mend this share. The rest may have other faults too.
-const OWN_SHARE: f64 = 0.25;
+/// Of one finding's cases among several, an edit must mend the first share, and the second ends the search.
+/// The rest may have other faults too.
+const OWN_SHARE: (f64, f64) = (0.25, 0.6);
 /// How many menders are put on trial: in all, and of one line.
 const ON_TRIAL: (usize, usize) = (24, 6);
 const MOST_TWINS: usize = 8;
@@ -83,7 +84,8 @@ impl<'a> Search<'a> {
         let code = &self.hinter.code;
         // What the compiler refused in the shared build, it would refuse again.
         alone.retain(|it| pool.is_none() || !instrument::can_switch(code, it.file, &it.edit));
-        alone.truncate(MOST_BUILT_ALONE);
+        // Several findings share the waiting, and a build costs as much as hundreds of runs.
+        alone.truncate(if self.is_alone || pool.is_none() { MOST_BUILT_ALONE } else { 0 });
         let passing = pool.map(|(pool, _)| self.passing_on(pool)).transpose()?.unwrap_or_default();
         let (mut menders, mut verified, mut refuters) = (Vec::new(), None, Vec::new());
         let batches = switched.chunks(BATCH).map(|batch| (batch, pool));
@@ -105,7 +107,9 @@ impl<'a> Search<'a> {
                 }
             }
             rank(&mut menders, evidence);
-            verified = self.verify(&mut menders, Mender::is_flawless, &mut refuters)?;
+            let is_good = |it: &Mender| it.is_harmless() && it.mended() >= OWN_SHARE.1;
+            let may_hold = if self.is_alone { Mender::is_flawless } else { is_good };
+            verified = self.verify(&mut menders, may_hold, &mut refuters)?;
         }
         if verified.is_none() {
             verified = self.try_everywhere(&menders, &likeliest, all)?;
@@ -114,12 +118,25 @@ impl<'a> Search<'a> {
         if verified.is_none() && !self.is_alone {
             verified = self.verify(
                 &mut menders,
-                |it| it.is_harmless() && it.mended() >= OWN_SHARE,
+                |it| it.is_harmless() && it.mended() >= OWN_SHARE.0,
                 &mut refuters,
             )?;
         }
+        tracing::debug!(input = ?String::from_utf8_lossy(&self.failing.input), "searched");
         weigh(&menders, evidence);
         Ok(verified)
+    }
+
+    /// An earlier finding's edit, if it mends this one too.
+    pub fn earlier<'v>(&self, known: &'v [Verified]) -> Result<Option<&'v Verified>> {
+        let Some(pool) = self.pool.filter(|_| !self.is_erratic) else { return Ok(None) };
+        let passes = |edit| pool.with(edit, |replica| replica.passes(self.failing));
+        for it in known.iter().filter(|it| it.others.is_empty() && pool.holds(&it.candidate)) {
+            if passes(Some(&it.candidate))? && !passes(None)? {
+                return Ok(Some(it));
+            }
+        }
+        Ok(None)
     }
 
     /// A case that the shared build gets otherwise, as by taking too many steps, tells nothing.
@@ -178,8 +195,10 @@ impl<'a> Search<'a> {
                     self.go_on(mender, failing, passing, &|it| replica.passes(it))
                 })
             };
-            let tried =
-                pool.each(&menders[..menders.len().min(count)], self.until + 0.5, further)?;
+            // An edit that has broken several cases is worth no more.
+            menders.sort_by_key(|it| it.broken > 1);
+            let count = count.min(menders.partition_point(|it| it.broken <= 1));
+            let tried = pool.each(&menders[..count], self.until + 0.5, further)?;
             // An edit that was tried on nothing else says nothing.
             menders.splice(..if round == 0 { menders.len() } else { tried.len() }, tried);
             rank(menders, evidence);

@@ -20,7 +20,7 @@ use crate::result::{Finding, Kind, Repair};
 use crate::suite::Case;
 
 /// The work that trying edits may take for a lone finding, and for each of several.
-const ALLOWANCE: [f64; 2] = [4.0, 1.6];
+const ALLOWANCE: [f64; 2] = [4.0, 1.1];
 
 /// What is known of one finding.
 pub struct Lead<'f> {
@@ -52,7 +52,7 @@ pub fn pursue(
     let (copies, numbers) = built.flatten().unwrap_or_default();
     let pool = (!copies.is_empty()).then(|| Pool::new(hinter, &copies, numbers));
     let trial = pool.as_ref().map(|it| Trial::new(hinter, it)).transpose()?.unwrap_or_default();
-    let (count, mut whole) = (leads.len(), None::<Verified>);
+    let (count, mut known) = (leads.len(), Vec::<Verified>::new());
     for ((lead, (sample, _)), (candidates, aimed)) in
         leads.iter_mut().zip(&traces).zip(candidates.into_iter().zip(aimed))
     {
@@ -66,17 +66,16 @@ pub fn pursue(
             is_erratic: lead.finding.kind == Kind::Inconsistent,
             until: hinter.budget.spent() + ALLOWANCE[usize::from(count > 1)],
         };
-        let verified = match &whole {
-            Some(whole) => Some(whole.clone()),
+        let verified = match known.iter().find(|it| it.is_whole).or(search.earlier(&known)?) {
+            Some(earlier) => Some(earlier.clone()),
             None => search.run((candidates, &[&aimed[..], &all].concat()), &mut lead.evidence)?,
         };
         let Some(verified) = verified else { continue };
         tell(hinter, (lead.finding, &mut lead.evidence), &verified, may_tell);
-        whole = whole.or(verified.is_whole.then_some(verified));
+        known.push(verified);
     }
-    Ok(whole
-        .filter(|it| it.others.is_empty())
-        .and_then(|whole| whole.candidate.repair(&hinter.code)))
+    let whole = known.iter().find(|it| it.is_whole && it.others.is_empty());
+    Ok(whole.and_then(|it| it.candidate.repair(&hinter.code)))
 }
 
 fn tell(

@@ -299,7 +299,7 @@ pub struct Finding {
     /// To run it again, where `input` is not all of it.
     #[serde(skip)]
     pub whole_case: Option<Vec<u8>>,
-    /// The places in the suite of the failed cases that it explains.
+    /// The places of the failed cases that it explains, among the suite's cases and bare cases.
     #[serde(skip)]
     pub own_cases: Vec<usize>,
     /// Where to look in the sources: one line, or two with equal evidence.

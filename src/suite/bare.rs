@@ -3,6 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use sha2::{Digest, Sha256};
+
 use super::compact::catches;
 use super::{Case, Origin, Suite, excerpts};
 use crate::assignment::rubric::{Rule, Tier};
@@ -10,7 +12,7 @@ use crate::assignment::shrink::{Shrinker, Trial};
 use crate::assignment::trace::Fact;
 use crate::assignment::{Assignment, LARGE_INPUT, Steering};
 use crate::compare::Compare;
-use crate::parallel;
+use crate::{cache, parallel, sandbox};
 
 /// How many cases are made for one aim, each without the stray rules of those before it.
 const ROUNDS: usize = 3;
@@ -23,8 +25,31 @@ const EFFORT: usize = 4;
 
 pub type Rules = BTreeSet<&'static str>;
 
+/// A built-in assignment's take seconds to make, and follow from this executable and the suite alone.
+pub fn recalled(assignment: &dyn Assignment, suite: &Suite, jobs: usize) -> Vec<Case> {
+    let place = || {
+        let own = assignment.model().and(sandbox::own_executable().ok())?.metadata().ok()?;
+        let fixed = suite.cases.iter().filter(|it| it.origin == Origin::Generated);
+        let key = (
+            (own.len(), own.modified().ok()?, assignment.name(), suite.is_full),
+            (format!("{:?}", assignment.readings()), Vec::from_iter(fixed.map(|it| &it.input))),
+        );
+        cache::build_place(Sha256::new_with_prefix(postcard::to_stdvec(&key).ok()?))
+    };
+    let Some(place) = place() else { return make(assignment, suite, jobs) };
+    if let Some(kept) = cache::read::<Vec<_>>(&place) {
+        let case =
+            |(name, input, expected, origin)| Case { origin, ..Case::new(name, input, expected) };
+        return kept.into_iter().map(case).collect();
+    }
+    let cases = make(assignment, suite, jobs);
+    let parts = cases.iter().map(|it| (&it.name, &it.input, &it.expected, it.origin));
+    cache::write(&place, &Vec::from_iter(parts));
+    cases
+}
+
 /// Each is named for its rule, and the most telling of a rule's comes first.
-pub fn make(assignment: &dyn Assignment, suite: &Suite, jobs: usize) -> Vec<Case> {
+fn make(assignment: &dyn Assignment, suite: &Suite, jobs: usize) -> Vec<Case> {
     let rules = assignment.rubric().rules;
     let is_small =
         |case: &&Case| case.origin == Origin::Generated && case.input.len() < LARGE_INPUT;

@@ -24,7 +24,7 @@ const TRACED_AT_ONCE: usize = 128;
 const FIXED_SEED: u64 = 0;
 const OWN_SEEDS: u64 = 1 << 53;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Origin {
     #[default]
     Generated,
@@ -235,7 +235,12 @@ impl Suite {
     /// A few further cases for each rule, unless all cases are a teacher's. They take time to make,
     /// and only a program that fails needs them.
     pub fn bare_cases(&self, assignment: &dyn Assignment, jobs: usize) -> &[Case] {
-        self.bare.get_or_init(|| bare::make(assignment, self, jobs))
+        self.bare.get_or_init(|| bare::recalled(assignment, self, jobs))
+    }
+
+    /// The cases, and then the bare ones if they have been made.
+    pub fn with_bare(&self) -> impl Iterator<Item = &Case> {
+        self.cases.iter().chain(self.bare.get().into_iter().flatten())
     }
 
     /// Small cases to test a guess on, unless the suite has them all.

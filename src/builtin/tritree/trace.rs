@@ -250,7 +250,8 @@ impl<'a> Tracer<'a> {
         }
         // A large tree cannot help having similar names, so the ways say nothing of it.
         let is_small = tree.nodes.len() <= 150;
-        let near = tree.below(ROOT).into_iter().flat_map(|node| likeness(&tree[node].payload, a));
+        let (nodes, kind) = (tree.below(ROOT).into_iter(), unusual(a));
+        let near = nodes.flat_map(|node| likeness(&tree[node].payload, (a, kind)));
         let near = near.take(if is_small { usize::MAX } else { 1 });
         self.facts.extend(
             near.map(|way| Fact { rule: exact_match, detail: if is_small { way } else { "" } }),
@@ -429,8 +430,7 @@ fn unusual(payload: &str) -> Option<&'static str> {
 }
 
 /// The ways in which a sloppy comparison could take one for the other.
-fn likeness(payload: &str, wanted: &str) -> impl Iterator<Item = &'static str> + use<> {
-    let kind = unusual(wanted);
+fn likeness(payload: &str, (wanted, kind): (&str, Option<&str>)) -> impl Iterator<Item = &'static str> + use<> {
     let is_pattern = kind.is_some_and(|kind| kind.len() == 1);
     let ways = [
         (payload.eq_ignore_ascii_case(wanted), "case"),

@@ -20,7 +20,7 @@ pub struct Checked {
     pub(super) launch: usize,
     pub(super) harness: Arc<dyn Harness>,
     pub easy_seconds: f64,
-    /// For each of the suite's cases that the check ran, whether it passed.
+    /// For each of the suite's cases and bare cases that the check ran, whether it passed.
     pub passed: Vec<Option<bool>>,
 }
 

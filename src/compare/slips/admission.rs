@@ -131,7 +131,7 @@ impl Lenient {
 fn shape((input, answer): &Example) -> Vec<u8> {
     let quoted = answer.split_inclusive(u8::is_ascii_whitespace).flat_map(|piece| {
         let word = piece.trim_ascii_end();
-        let is_quoted = !word.is_empty() && input.windows(word.len()).any(|it| it == word);
+        let is_quoted = !word.is_empty() && memchr::memmem::find(input, word).is_some();
         [if is_quoted { VALUE } else { word }, &piece[word.len()..]]
     });
     around_numbers(&Vec::from_iter(quoted).concat()).into_owned()
