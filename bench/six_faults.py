@@ -14,19 +14,20 @@ from subjects import PROJECT
 FAULTS = 6
 # Each keeps every line in its place.
 TO_FILES = {
-    "c-lines": [
-        (r"\bprintf\(", "fprintf(out, "),
-        (r"\bgetchar\(\)", "fgetc(in)"),
-        (r"\ntypedef ", "\nstatic FILE *in, *out; typedef "),
+    "c-fresh": [
+        (r'\bputs\("(.*)"\)', r'fputs("\1\\n", out)'),
+        (r"\bputchar\((.*)\)", r"fputc(\1, out)"),
+        (r"\bstd(in|out)\b", r"\1"),
+        (r"typedef struct Node", "static FILE *in, *out; typedef struct Node"),
         (r"int main\(void\) \{", 'int main(int n, char **a) { if (n != 3) return 1; in = fopen(a[1], "r"); out = fopen(a[2], "w");'),
     ],
-    "java-lines": [
-        (r"new InputStreamReader\(System.in\)", "new java.io.FileReader(args[0])"),
-        (r"PrintWriter\(System.out\)", "PrintWriter(args[1])"),
+    "java-fresh": [
+        (r"private final PrintWriter out = .*", "private static PrintWriter out;"),
+        (r"\(System.in, (.*)", r'(new java.io.FileInputStream(args[0]), \1 out = new PrintWriter(args[1], "UTF-8");'),
     ],
-    "python-lines": [
+    "python-fresh": [
         (r"\bprint\((?!.*file=)(.*)\)\n", r"print(\1, file=out)\n"),
-        (r"in sys.stdin", "in open(sys.argv[1])"),
+        (r"sys\.stdin", "open(sys.argv[1])"),
         (r"    main\(\)", '    with open(sys.argv[2], "w") as out: main()'),
     ],
 }
@@ -34,7 +35,7 @@ TO_FILES = {
 
 def with_files(subject: str, source: str) -> str:
     for find, replace in TO_FILES[subject]:
-        source = re.sub(find, replace, source, count=1 if "typedef" in find else 0)
+        source = re.sub(find, replace, source)
     return source
 
 

@@ -180,3 +180,24 @@ fn an_edit_that_fits_too_few_cases_is_no_repair() {
         assert_eq!(finding["locations"][0]["line"], 2);
     }
 }
+
+#[test]
+fn cases_like_the_stored_ones_tell_a_repair_from_a_chance_fit() {
+    if have("python3") {
+        let scratch = course();
+        for input in [0, 1, 3, 40] {
+            scratch.write(&format!("few/{input}.in"), format!("{input}\n"));
+        }
+        let repair = |last: &str| {
+            scratch.write("sum.py", format!("n = int(input())\nprint('Sum:', {last})\n"));
+            let report = scratch.check(&["sum.py", SUM[0], "--corpus=few", "--hints=repair"]);
+            assert_eq!(report["cases"]["total"], 4);
+            report["findings"][0]["repair"].clone()
+        };
+        // It mends just one of the four, and yet is right.
+        let after = repair("n * (n + 1) // 2 if n < 30 else n * (n - 1) // 2")["after"].clone();
+        assert!(after.is_string());
+        // `n > 1` makes all four pass, but no other case.
+        assert!(repair("[n, 6 if n < 9 else 820][n > 3]").is_null());
+    }
+}
