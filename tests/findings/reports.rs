@@ -6,8 +6,8 @@ fn the_readme_shows_the_real_report_on_the_bundled_example() {
     if !have("cc") {
         return;
     }
-    let run =
-        Scratch::new().command(&["examples/faulty.c"]).current_dir(project("")).output().unwrap();
+    let words = ["examples/faulty.c", "--hints=repair"];
+    let run = Scratch::new().command(&words).current_dir(project("")).output().unwrap();
     let report = String::from_utf8(run.stdout).unwrap();
     assert_eq!(run.status.code(), Some(1));
     assert!(std::fs::read_to_string(project("README.md")).unwrap().contains(&report), "{report}");

@@ -36,12 +36,15 @@ fn each_level_gives_away_no_more_than_it_says_and_none_changes_the_result() {
 }
 
 #[test]
-fn an_edit_that_mends_one_case_and_breaks_another_is_no_repair() {
+fn an_edit_that_mends_one_case_and_breaks_another_is_no_repair_and_blames_no_line() {
     if have("python3") {
         let source = "n = int(input())\nprint('Sum:', [0, 1, 3, 6, 28, 45][min(n, 4)])\n";
-        let finding = &check(&course(), "sum.py", source, &["--hints=repair"])["findings"][0];
-        assert_eq!(finding["locations"][0]["line"], 2);
+        let scratch = course();
+        let finding = &check(&scratch, "sum.py", source, &["--hints=repair"])["findings"][0];
         // `min(n, 5)` mends 9, and breaks 7.
+        let told = scratch.run(&[&["check", "-v", "work/sum.py", "--hints=repair"], SUM].concat());
+        assert!(told.stderr.contains(r#"edit.replacement="5""#), "{}", told.stderr);
+        assert_eq!(finding["locations"], serde_json::json!([]));
         assert!(finding["repair"].is_null(), "{finding:#}");
     }
 }

@@ -67,6 +67,8 @@ fn print_keeps_every_student_and_rule_and_spends_no_sheet_on_rules_that_hold() {
         let row = table.lines().find(|line| line.contains(name)).expect(name);
         assert_eq!(row.matches(['✓', '✗', '?']).count(), report.rules.len(), "{row}");
     }
+    let last = sheets.iter().rfind(|sheet| sheet.contains("student-60")).unwrap();
+    assert!(last.contains("Verdict") && last.contains("rightmost"), "{last}");
 
     let sheets = browser::print(&feedback(&reports[0], true)).unwrap();
     assert!(sheets.len() <= 2, "{sheets:#?}");

@@ -107,7 +107,7 @@ const FINDER: &str = r##"<script>onload = async () => {
   find("#headings .name button").click();
   seen.left = enter("#verdict", "pass", "change");
   await go(() => (frame.contentWindow.location = "about:blank"));
-  seen.wasAway = !find("#students");
+  seen.wasAway = !frame.contentDocument?.querySelector("#students");
   await go(() => history.back());
   [seen.back, seen.choice] = [shown(), find("#verdict").value];
   document.body.textContent = JSON.stringify(seen);
