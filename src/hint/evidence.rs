@@ -63,6 +63,10 @@ struct Suspect {
 }
 
 impl Suspect {
+    fn is_repaired(&self) -> bool {
+        self.reasons.get(&Source::Verified).is_some_and(|it| it.0 >= Source::Verified.weight())
+    }
+
     fn score(&self) -> f64 {
         self.reasons.values().map(|(score, _)| score).sum()
     }
@@ -102,7 +106,13 @@ impl Evidence {
         let best = suspects.first().map_or(0.0, |(_, suspect)| suspect.score());
         suspects.retain(|(_, suspect)| best >= ENOUGH && suspect.score() > best - LEAD);
         if suspects.len() > if best >= STRONG { 2 } else { 1 } {
-            return Vec::new();
+            suspects.clear();
+        }
+        // Where a run stops is certain, and yet the line to change may be another.
+        let repaired = self.0.iter().find(|(_, suspect)| suspect.is_repaired());
+        if let Some(repaired) = repaired.filter(|_| best >= Source::Site.weight()) {
+            suspects.retain(|(place, _)| *place != repaired.0);
+            suspects.insert(0, repaired);
         }
         let locations = suspects.into_iter().filter_map(|(&place, suspect)| {
             let mut reasons = Vec::from_iter(

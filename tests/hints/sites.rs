@@ -159,3 +159,16 @@ print(len(seen))
         assert!(first["why"].to_string().contains("most of the time"), "{first:#}");
     }
 }
+
+#[test]
+fn the_line_that_mends_a_crash_comes_before_its_site() {
+    let source = "n = int(input())\nsums = [0] * n  # fault\nfor i in range(1, n + 1):\n    sums[i] = sums[i - 1] + i\nprint('Sum:', sums[n])\n";
+    if have("python3") {
+        let finding = &check(&course(), "sum.py", source, &["--hints=repair"])["findings"][0];
+        let [first, site] = &finding["locations"].as_array().unwrap()[..] else {
+            panic!("{finding:#}")
+        };
+        assert_eq!([&first["line"], &finding["repair"]["line"]], [line_of(source, " fault"); 2]);
+        assert!(site["why"].to_string().contains("IndexError"), "{site:#}");
+    }
+}
