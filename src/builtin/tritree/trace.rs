@@ -430,7 +430,10 @@ fn unusual(payload: &str) -> Option<&'static str> {
 }
 
 /// The ways in which a sloppy comparison could take one for the other.
-fn likeness(payload: &str, (wanted, kind): (&str, Option<&str>)) -> impl Iterator<Item = &'static str> + use<> {
+fn likeness(
+    payload: &str,
+    (wanted, kind): (&str, Option<&str>),
+) -> impl Iterator<Item = &'static str> + use<> {
     let is_pattern = kind.is_some_and(|kind| kind.len() == 1);
     let ways = [
         (payload.eq_ignore_ascii_case(wanted), "case"),

@@ -1,11 +1,11 @@
 import sys
 
 
-def is_letter(c):
+def is_letter(c: str) -> bool:
     return "a" <= c <= "z" or "A" <= c <= "Z"
 
 
-def is_key(text):
+def is_key(text: str) -> bool:
     for c in text:
         if not is_letter(c):
             return False
