@@ -18,6 +18,8 @@ pub(super) struct Stock<'t> {
     tests: Vec<Node<'t>>,
     accesses: Vec<Node<'t>>,
     statements: Vec<Node<'t>>,
+    /// Variables, each with an access that is assigned to it.
+    copies: Vec<(Node<'t>, Node<'t>)>,
     /// The right sides of remainders.
     moduli: Vec<Node<'t>>,
 }
@@ -61,6 +63,11 @@ impl<'t> Stock<'t> {
             stock.moduli.extend(
                 node.child_by_field_name("right").filter(|it| is_remainder && is_short(it)),
             );
+            let is_stored = syntax::is_field(node, "value")
+                || syntax::is_field(node, "right")
+                    && node.parent().is_some_and(|it| it.kind().starts_with("assignment"));
+            let variable = node.prev_named_sibling().filter(|it| it.kind() == "identifier");
+            stock.copies.extend(variable.filter(|_| is_stored && is_access(node)).zip(Some(node)));
             let sort = match node {
                 _ if !is_short(&node) => continue,
                 _ if is_text(node) => &mut stock.texts,
@@ -119,6 +126,10 @@ impl<'t> Stock<'t> {
                 |other: Node, _: &str| first(&source[other.byte_range()]) == first(own);
             rivals =
                 if is_whole { nearest(&self.accesses, 2, &is_related_access) } else { Vec::new() };
+            // A value that was put aside in a variable, as for a swap.
+            let copies = self.copies.iter().filter(|(_, value)| editor.text(*value) == own);
+            let copies = Vec::from_iter(copies.filter(|it| it.1 != node).map(|it| it.0));
+            rivals.extend(nearest(&copies, 1, &|_, _| is_whole));
         }
         let is_sum =
             node.child_by_field_name("operator").is_some_and(|it| ["+", "-"].contains(&it.kind()));

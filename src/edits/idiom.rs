@@ -14,6 +14,8 @@ pub struct Idiom {
     /// A test that always holds, and one that never does.
     pub outcomes: [&'static str; 2],
     pub idle_statement: &'static str,
+    /// What begins a test that is made only if the one before it fails.
+    pub else_if: &'static str,
     pub statement_end: &'static str,
     /// The type that is wider than `int`.
     pub long: &'static str,
@@ -27,8 +29,8 @@ pub struct Idiom {
     pub is_overloaded: bool,
     /// Whether a function is known only after it is first named.
     pub declares_first: bool,
-    /// The function for an absolute value that this source can call.
-    pub absolute: fn(&str) -> Option<&'static str>,
+    /// The absolute value of `#`, as this source can write it.
+    pub absolute: fn(&str) -> &'static str,
     /// For a type, the tests that a variable `#` holds something, each with its opposite.
     pub emptiness: fn(&str) -> &'static [[&'static str; 2]],
     /// Functions, a number of arguments, and what a call with so many may lack.
@@ -49,6 +51,7 @@ impl Idiom {
         null: "0",
         outcomes: ["1", "0"],
         idle_statement: ";",
+        else_if: "else if",
         statement_end: ";",
         long: "long long",
         steps: &[" + 1", " - 1"],
@@ -56,7 +59,7 @@ impl Idiom {
         as_decimal: Some("(double)"),
         is_overloaded: true,
         declares_first: false,
-        absolute: |_| None,
+        absolute: |_| "# < 0 ? -(#) : #",
         emptiness: |declared| match declared {
             "boolean" | "bool" => &[["#", "!#"]],
             "int" | "long" | "size_t" | "long long" => &[["# > 0", "# <= 0"]],

@@ -133,7 +133,8 @@ impl<'a> Editor<'a> {
     fn add_repeats(&mut self) {
         let mut alike = BTreeMap::<_, Vec<&Edit>>::new();
         for edit in self.edits.iter().filter(|it| {
-            !it.range.is_empty() && (it.kind <= Kind::Constant || it.kind == Kind::Variable)
+            !it.range.is_empty()
+                && (it.kind <= Kind::Constant || [Kind::Variable, Kind::Call].contains(&it.kind))
         }) {
             let same = alike
                 .entry((edit.line, &self.source[edit.range.clone()], &edit.replacement))

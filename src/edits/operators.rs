@@ -75,6 +75,17 @@ pub(super) fn propose(editor: &mut Editor, node: Node) {
         {
             absolute(editor, *value);
         }
+        // An array that is one short.
+        ("array_declarator" | "dimensions_expr", [.., size])
+            if !syntax::is_field(*size, "declarator") =>
+        {
+            editor.replace(*size, format!("{} + 1", editor.text(*size)), Kind::Expression);
+        }
+        ("binary_operator", [items, count])
+            if items.kind() == "list" && syntax::is_term(*count) =>
+        {
+            editor.replace(*count, format!("({} + 1)", editor.text(*count)), Kind::Expression);
+        }
         ("slice", ends) => ends.iter().for_each(|end| bound(editor, *end)),
         _ => {}
     }
@@ -172,6 +183,6 @@ fn shift(editor: &mut Editor, node: Node, kind: Kind) {
 }
 
 fn absolute(editor: &mut Editor, value: Node) {
-    let Some(function) = (editor.idiom.absolute)(editor.source) else { return };
-    editor.replace(value, format!("{function}({})", editor.text(value)), Kind::Call);
+    let form = (editor.idiom.absolute)(editor.source);
+    editor.replace(value, form.replace('#', editor.text(value)), Kind::Call);
 }

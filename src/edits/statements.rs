@@ -7,6 +7,9 @@ use super::{Editor, Idiom, Kind};
 pub(super) fn propose<'a>(editor: &mut Editor<'a>, names: &Names<'a>, node: Node) {
     let Idiom { idle_statement: nothing, statement_end: end, long, .. } = *editor.idiom;
     let (text, above) = (editor.text(node), node.parent());
+    if node.kind() == "if_statement" {
+        missing_else(editor, node);
+    }
     match node.kind() {
         // A stray semicolon after a test.
         "expression_statement" | ";"
@@ -87,6 +90,25 @@ pub(super) fn propose<'a>(editor: &mut Editor<'a>, names: &Names<'a>, node: Node
         }
         _ => {}
     }
+}
+
+/// A test that should be made only if those of the statement before it fail.
+fn missing_else(editor: &mut Editor, test: Node) {
+    let mut earlier = std::iter::successors(test.prev_named_sibling(), Node::prev_named_sibling);
+    let before = earlier.find(|it| !it.is_extra()).filter(|it| it.kind() == "if_statement");
+    if let Some(keyword) = test.child(0).filter(|_| before.is_some_and(lacks_else)) {
+        editor.replace(keyword, editor.idiom.else_if, Kind::Statement);
+    }
+}
+
+/// Whether a chain of tests may take none of its branches.
+fn lacks_else(branch: Node) -> bool {
+    let last = branch.children_by_field_name("alternative", &mut branch.walk()).last();
+    let inner = |it: Node<'_>| match it.kind() {
+        "else_clause" => syntax::parts(it).pop().is_some_and(lacks_else),
+        _ => lacks_else(it),
+    };
+    syntax::condition(branch).is_some() && !syntax::is_loop(branch) && last.is_none_or(inner)
 }
 
 /// Whether one of its variables is an index or has a remainder taken, which only whole numbers can.

@@ -47,7 +47,8 @@ impl Mender {
     /// From 0 to 1. Among equals, the commoner slip is the likelier.
     pub fn strength(&self) -> f64 {
         // A repair breaks a case only where two faults cancelled, and a few cases prove little.
-        let harmless = (1 + self.kept) as f64 / (1 + self.broken + self.kept) as f64;
+        let kept = self.kept + self.showing.map_or(0, |it| it.kept() / 2);
+        let harmless = (1 + kept) as f64 / (1 + self.broken + kept) as f64;
         let proven = (1 + self.kept) as f64 / (2 + self.kept) as f64;
         let whole = if self.is_flawless() { 1.0 } else { 0.75 };
         let credit = self.showing.map_or(1.0, |it| 0.15 + 0.85 * it.credit());
@@ -144,7 +145,8 @@ pub fn for_finding(
     };
     let usual = all.iter().map(|it| (if is_outgrown(it) { 10.0 } else { 0.0 }, it));
     let likelihood = |(bonus, it): (f64, &Candidate)| {
-        let prior = bonus + 0.5 * evidence.score(it.place()) - 0.15 * f64::from(it.edit.kind as u8);
+        let prior = bonus + 0.5 * evidence.score(it.place()).min(16.0)
+            - 0.15 * f64::from(it.edit.kind as u8);
         places.contains(&it.place()).then(|| (prior, it.clone()))
     };
     let mut ranked =

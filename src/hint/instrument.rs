@@ -147,8 +147,8 @@ fn host(code: &Code, file: usize, edit: &Edit) -> Option<(Range<usize>, Host)> {
     let Tracing::Rewritten(how) = code.tracing() else { return None };
     let root = code.files[file].tree.as_ref()?.root_node();
     let edited = root.descendant_for_byte_range(edit.range.start, edit.range.end)?;
-    // Without its stray semicolon, a test takes in the next statement.
-    (code.text(file, edited) != ";").then_some(())?;
+    // Without its stray semicolon, a test takes in the next statement, and an `else` joins two.
+    (code.text(file, edited) != ";" && !edit.replacement.starts_with("else ")).then_some(())?;
     for node in syntax::ancestors(edited) {
         let above = node.parent()?;
         let is_value = syntax::is_field(node, "value");

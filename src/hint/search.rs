@@ -90,7 +90,8 @@ impl<'a> Search<'a> {
         let (mut menders, mut verified, mut refuters) = (Vec::new(), None, Vec::new());
         let batches = switched.chunks(BATCH).map(|batch| (batch, pool));
         for (batch, pool) in batches.chain(alone.chunks(2).map(|batch| (batch, None))) {
-            if verified.is_some() || self.hinter.budget.spent() > self.until {
+            let is_settled = verified.as_ref().is_some_and(|it: &Verified| it.is_convincing);
+            if is_settled || self.hinter.budget.spent() > self.until {
                 break;
             }
             match pool {
@@ -109,7 +110,15 @@ impl<'a> Search<'a> {
             rank(&mut menders, evidence);
             let is_good = |it: &Mender| it.is_harmless() && it.mended() >= OWN_SHARE.1;
             let may_hold = if self.is_alone { Mender::is_flawless } else { is_good };
-            verified = self.verify(&mut menders, may_hold, &mut refuters)?;
+            // One that may fit by chance stands only until a better one is found.
+            let is_new = |it: &Mender| match verified {
+                Some(_) => {
+                    may_hold(it) && it.showing.and_then(|it| it.is_convincing()) == Some(true)
+                }
+                None => may_hold(it),
+            };
+            let found = self.verify(&mut menders, is_new, &mut refuters)?;
+            verified = found.or(verified);
         }
         if verified.is_none() {
             verified = self.try_everywhere(&menders, &likeliest, all)?;
@@ -307,7 +316,7 @@ impl<'a> Search<'a> {
     fn verify(
         &self,
         menders: &mut [Mender],
-        may_hold: fn(&Mender) -> bool,
+        may_hold: impl Fn(&Mender) -> bool,
         refuters: &mut Vec<(&'a Case, bool)>,
     ) -> Result<Option<Verified>> {
         for mender in menders.iter_mut() {

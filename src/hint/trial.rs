@@ -67,6 +67,10 @@ impl Trial {
 }
 
 impl Showing {
+    pub fn kept(&self) -> usize {
+        self.passing - self.broken
+    }
+
     /// It breaks so many cases that illegal ones do not explain it.
     pub fn is_by_chance(&self) -> bool {
         self.broken > 1 + self.passing / 10

@@ -77,6 +77,29 @@ fn a_step_too_many_or_too_few_and_a_missing_part_have_their_edit() {
 }
 
 #[test]
+fn a_short_array_a_missing_else_and_a_value_put_aside_have_their_edit() {
+    let c = "void f(int n, int *a) {\n int b[n], t = a[0], x;\n a[0] = a[1]; a[1] = a[0];\n x = abs(n) * abs(t);\n if (n) x = 1;\n if (t) x = 2; else x = 3;\n if (x) n = 0; }";
+    let java = "class A { void f(int n) {\n int[] a = new int[n];\n if (n > 1) n--; else if (n > 0) n++;\n // Odd\n if (n < 0) n = 0; } }";
+    let python = "a = [0] * n\nif n:\n    n = 1\nelif a:\n    n = 2\nif m:\n    n = 3\n";
+    let wanted: [(&Idiom, &str, &[&str]); 3] = [
+        (
+            idiom("a.c"),
+            c,
+            &["b[n + 1]", "a[1] = t;", "fabs(n) * fabs(t)", "else if (t)", "< 0 ? -("],
+        ),
+        (idiom("a.java"), java, &["new int[n + 1]", "else if (n < 0)"]),
+        (idiom("a.py"), python, &["[0] * (n + 1)", "elif m"]),
+    ];
+    for (language, source, results) in wanted {
+        let edits = edits(language, source);
+        for result in results {
+            assert!(offers(&edits, source, result), "{source}: {result}");
+        }
+    }
+    assert!(!offers(&edits(idiom("a.c"), c), c, "else if (x)"));
+}
+
+#[test]
 fn a_chain_changes_as_one_and_another_function_s_local_is_not_borrowed() {
     let c = "int f(int a, int b) { if (a || b || a > b) a = b; return a; }\nint g(int a) { int N = 3; if (a < N) return 1; return 0; }";
     let edits = edits(idiom("a.c"), c);

@@ -7,8 +7,9 @@ pub const CPP_IDIOM: Idiom = Idiom {
     grammar: || tree_sitter_cpp::LANGUAGE.into(),
     declares_first: true,
     absolute: |source| {
-        let known = [("math", "fabs"), ("stdlib", "abs")];
-        known.into_iter().find(|(header, _)| source.contains(header)).map(|it| it.1)
+        let known = [("math", "fabs(#)"), ("stdlib", "abs(#)")];
+        let known = known.into_iter().find(|(header, _)| source.contains(header));
+        known.map_or((Idiom::BRACES.absolute)(source), |it| it.1)
     },
     emptiness,
     propose: variables,
@@ -39,6 +40,10 @@ fn variables(editor: &mut Editor, node: Node) {
     let text = editor.text(node);
     if node.kind() == "pointer_expression" && text.starts_with('&') {
         editor.replace(node, &text[1..], Kind::Operator);
+    }
+    let is_bare = node.parent().is_some_and(|above| above.kind() == "declaration");
+    if node.kind() == "array_declarator" && is_bare {
+        editor.replace(node, format!("{text} = {{0}}"), Kind::Statement);
     }
     let Some(above) = (node.kind() == "identifier").then(|| node.parent()).flatten() else {
         return;

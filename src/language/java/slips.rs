@@ -10,7 +10,7 @@ pub const IDIOM: Idiom = Idiom {
     outcomes: ["Boolean.TRUE", "Boolean.FALSE"],
     long: "long",
     steps: &[" + 1", " - 1", ".substring(1)"],
-    absolute: |_| Some("Math.abs"),
+    absolute: |_| "Math.abs(#)",
     emptiness,
     propose: compared_objects,
     ..Idiom::BRACES

@@ -11,11 +11,12 @@ pub const IDIOM: Idiom = Idiom {
     null: "None",
     outcomes: ["True", "False"],
     idle_statement: "pass",
+    else_if: "elif",
     statement_end: "",
     steps: &[" + 1", " - 1", "[1:]", "[:-1]"],
     rivals: &[("/", &["//", "*", "%"]), ("%", &["//"])],
     as_decimal: None,
-    absolute: |_| Some("abs"),
+    absolute: |_| "abs(#)",
     emptiness: |_| &[["#", "not #"]],
     last_arguments: &[
         (&["strip", "rstrip"], 0, &[r#""\r\n""#]),
