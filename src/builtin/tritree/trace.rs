@@ -60,15 +60,18 @@ fn finish(mut trace: Trace, amounts: [usize; MEASURES.len()]) -> Trace {
 
 pub fn trace(input: &str, readings: &Readings) -> Trace {
     let mut tracer = Tracer::new(readings);
-    let (mut trace, mut most) = (Trace::default(), [0; MEASURES.len()]);
+    let (mut trace, mut most, mut shown_facts) = (Trace::default(), [0; MEASURES.len()], 0);
     for line in input.split_terminator('\n') {
         let written = tracer.machine.output.len();
         let facts = tracer.observe(line);
-        facts.iter().for_each(|fact| trace.note(fact.rule, fact.detail));
+        // A line has the same fact once for each similar name.
+        let unlike = facts.chunk_by(|one, other| one == other).map(|it| it[0]);
+        unlike.for_each(|fact| trace.note(fact.rule, fact.detail));
         if tracer.machine.stopped {
             // An error shows how its line was read, but nothing of the tree.
             trace.shown.extend(facts.iter().map(|fact| fact.rule).filter(|rule| !rule.is_empty()));
-        } else if tracer.machine.output.len() > written {
+        } else if tracer.machine.output.len() > written && trace.facts.len() > shown_facts {
+            shown_facts = trace.facts.len();
             trace.show();
         }
         most.iter_mut().zip(tracer.amounts.listed()).for_each(|(most, now)| *most = now.max(*most));
@@ -239,7 +242,8 @@ impl<'a> Tracer<'a> {
     /// The matches, noting what makes the search for them tricky.
     fn search(&mut self, a: &str, exact_match: &'static str) -> Vec<Id> {
         let tree = &self.machine.tree;
-        let matches = tree.find(a);
+        let nodes = tree.below(ROOT);
+        let matches = Vec::from_iter(nodes.iter().copied().filter(|&it| tree[it].payload == a));
         self.amounts.matches = matches.len();
         let is_nested = |&node: &Id| {
             let mut above = std::iter::successors(tree[node].parent, |&(up, _)| tree[up].parent);
@@ -250,8 +254,8 @@ impl<'a> Tracer<'a> {
         }
         // A large tree cannot help having similar names, so the ways say nothing of it.
         let is_small = tree.nodes.len() <= 150;
-        let (nodes, kind) = (tree.below(ROOT).into_iter(), unusual(a));
-        let near = nodes.flat_map(|node| likeness(&tree[node].payload, (a, kind)));
+        let kind = unusual(a);
+        let near = nodes.into_iter().flat_map(|node| likeness(&tree[node].payload, (a, kind)));
         let near = near.take(if is_small { usize::MAX } else { 1 });
         self.facts.extend(
             near.map(|way| Fact { rule: exact_match, detail: if is_small { way } else { "" } }),
