@@ -109,6 +109,9 @@ fn leave_out(editor: &mut Editor, node: Node) {
         }
         _ => cores.extend(syntax::arguments(node).into_iter().take(2)),
     }
+    // As in `1.trim()`, which would not parse, and so cost the shared build another try.
+    let is_receiver = node.parent().and_then(receiver) == Some(node);
+    cores.retain(|core| !is_receiver || syntax::is_term(*core));
     for core in cores.into_iter().filter(|core| core.kind() != "keyword_argument") {
         editor.replace(node, editor.text(core), Kind::Expression);
     }

@@ -72,6 +72,8 @@ fn a_step_too_many_or_too_few_and_a_missing_part_have_their_edit() {
     }
     // C would take an unknown function for a new one, and then refuse its definition.
     assert!(!offers(&edits(idiom("a.c"), c), c, "return late(d)"));
+    let chain = "class A { char c = s.substring(1).charAt(0); }";
+    assert!(!offers(&edits(idiom("a.java"), chain), chain, "= 1.charAt"));
     let source = "for side in 'LR': pass";
     assert!(offers(&from_input(idiom("a.py"), source, "AddM(a)"), source, "'LMR'"));
 }
