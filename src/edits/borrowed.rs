@@ -44,6 +44,14 @@ fn is_text(node: Node) -> bool {
         && node.parent().is_some_and(|above| above.kind() != "preproc_include")
 }
 
+/// The variable that this access is assigned to.
+fn copied_to(node: Node<'_>) -> Option<Node<'_>> {
+    is_access(node).then_some(())?;
+    let is_stored = syntax::is_field(node, "value")
+        || syntax::is_field(node, "right") && node.parent()?.kind().starts_with("assignment");
+    node.prev_named_sibling().filter(|it| is_stored && it.kind() == "identifier")
+}
+
 impl<'t> Stock<'t> {
     pub fn new(source: &str, root: Node<'t>) -> Self {
         let mut stock = Self::default();
@@ -63,11 +71,7 @@ impl<'t> Stock<'t> {
             stock.moduli.extend(
                 node.child_by_field_name("right").filter(|it| is_remainder && is_short(it)),
             );
-            let is_stored = syntax::is_field(node, "value")
-                || syntax::is_field(node, "right")
-                    && node.parent().is_some_and(|it| it.kind().starts_with("assignment"));
-            let variable = node.prev_named_sibling().filter(|it| it.kind() == "identifier");
-            stock.copies.extend(variable.filter(|_| is_stored && is_access(node)).zip(Some(node)));
+            stock.copies.extend(copied_to(node).map(|variable| (variable, node)));
             let sort = match node {
                 _ if !is_short(&node) => continue,
                 _ if is_text(node) => &mut stock.texts,

@@ -7,10 +7,8 @@ use super::{Editor, Idiom, Kind};
 pub(super) fn propose<'a>(editor: &mut Editor<'a>, names: &Names<'a>, node: Node) {
     let Idiom { idle_statement: nothing, statement_end: end, long, .. } = *editor.idiom;
     let (text, above) = (editor.text(node), node.parent());
-    if node.kind() == "if_statement" {
-        missing_else(editor, node);
-    }
     match node.kind() {
+        "if_statement" => missing_else(editor, node),
         // A stray semicolon after a test.
         "expression_statement" | ";"
             if text == ";"

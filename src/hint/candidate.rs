@@ -47,6 +47,7 @@ impl Mender {
     /// From 0 to 1. Among equals, the commoner slip is the likelier.
     pub fn strength(&self) -> f64 {
         // A repair breaks a case only where two faults cancelled, and a few cases prove little.
+        // A trial's cases may be illegal, so they count half.
         let kept = self.kept + self.showing.map_or(0, |it| it.kept() / 2);
         let harmless = (1 + kept) as f64 / (1 + self.broken + kept) as f64;
         let proven = (1 + self.kept) as f64 / (2 + self.kept) as f64;
@@ -145,6 +146,7 @@ pub fn for_finding(
     };
     let usual = all.iter().map(|it| (if is_outgrown(it) { 10.0 } else { 0.0 }, it));
     let likelihood = |(bonus, it): (f64, &Candidate)| {
+        // A crash's site must not crowd out every other line.
         let prior = bonus + 0.5 * evidence.score(it.place()).min(16.0)
             - 0.15 * f64::from(it.edit.kind as u8);
         places.contains(&it.place()).then(|| (prior, it.clone()))

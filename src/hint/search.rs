@@ -111,14 +111,10 @@ impl<'a> Search<'a> {
             let is_good = |it: &Mender| it.is_harmless() && it.mended() >= OWN_SHARE.1;
             let may_hold = if self.is_alone { Mender::is_flawless } else { is_good };
             // One that may fit by chance stands only until a better one is found.
-            let is_new = |it: &Mender| match verified {
-                Some(_) => {
-                    may_hold(it) && it.showing.and_then(|it| it.is_convincing()) == Some(true)
-                }
-                None => may_hold(it),
-            };
-            let found = self.verify(&mut menders, is_new, &mut refuters)?;
-            verified = found.or(verified);
+            let convinces =
+                |it: &Mender| it.showing.and_then(|it| it.is_convincing()) == Some(true);
+            let is_due = |it: &Mender| may_hold(it) && (verified.is_none() || convinces(it));
+            verified = self.verify(&mut menders, is_due, &mut refuters)?.or(verified);
         }
         if verified.is_none() {
             verified = self.try_everywhere(&menders, &likeliest, all)?;

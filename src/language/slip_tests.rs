@@ -8,6 +8,15 @@ fn offers(edits: &[Edit], source: &str, wanted: &str) -> bool {
     edits.iter().any(|edit| edit.apply(source).contains(wanted))
 }
 
+fn assert_offered(wanted: &[(&Idiom, &str, &[&str])]) {
+    for (language, source, results) in wanted {
+        let edits = edits(language, source);
+        for result in *results {
+            assert!(offers(&edits, source, result), "{source}: {result}");
+        }
+    }
+}
+
 #[test]
 fn common_slips_have_their_edit_in_each_language() {
     let c = "int f(int *a, int n, int m) {\n int s;\n for (int i = 1; i <= n; i++);\n s += a[n];\n printf(\"%f\", s / 2);\n}";
@@ -27,12 +36,9 @@ fn common_slips_have_their_edit_in_each_language() {
         ),
         (idiom("a.py"), python, &["range(a + 1)", "range(b)", "if b:", "continue", "a // 2"]),
     ];
-    for (language, source, results) in wanted {
-        let edits = edits(language, source);
-        for result in results {
-            assert!(offers(&edits, source, result), "{source}: {result}");
-        }
-        for edit in edits {
+    assert_offered(&wanted);
+    for (language, source, _) in wanted {
+        for edit in edits(language, source) {
             assert_eq!(edit.line, source[..edit.range.start].matches('\n').count() + 1);
         }
     }
@@ -64,12 +70,7 @@ fn a_step_too_many_or_too_few_and_a_missing_part_have_their_edit() {
             &["b.endswith(')')", "min(xs)", "xs[-1]", "print(b, ", "print(b.lower())"],
         ),
     ];
-    for (language, source, results) in wanted {
-        let edits = edits(language, source);
-        for result in results {
-            assert!(offers(&edits, source, result), "{source}: {result}");
-        }
-    }
+    assert_offered(&wanted);
     // C would take an unknown function for a new one, and then refuse its definition.
     assert!(!offers(&edits(idiom("a.c"), c), c, "return late(d)"));
     let chain = "class A { char c = s.substring(1).charAt(0); }";
@@ -92,12 +93,7 @@ fn a_short_array_a_missing_else_and_a_value_put_aside_have_their_edit() {
         (idiom("a.java"), java, &["new int[n + 1]", "else if (n < 0)"]),
         (idiom("a.py"), python, &["[0] * (n + 1)", "elif m"]),
     ];
-    for (language, source, results) in wanted {
-        let edits = edits(language, source);
-        for result in results {
-            assert!(offers(&edits, source, result), "{source}: {result}");
-        }
-    }
+    assert_offered(&wanted);
     assert!(!offers(&edits(idiom("a.c"), c), c, "else if (x)"));
 }
 

@@ -41,8 +41,9 @@ fn variables(editor: &mut Editor, node: Node) {
     if node.kind() == "pointer_expression" && text.starts_with('&') {
         editor.replace(node, &text[1..], Kind::Operator);
     }
-    let is_bare = node.parent().is_some_and(|above| above.kind() == "declaration");
-    if node.kind() == "array_declarator" && is_bare {
+    if node.kind() == "array_declarator"
+        && node.parent().is_some_and(|it| it.kind() == "declaration")
+    {
         editor.replace(node, format!("{text} = {{0}}"), Kind::Statement);
     }
     let Some(above) = (node.kind() == "identifier").then(|| node.parent()).flatten() else {
